@@ -1,0 +1,47 @@
+"""A Monte Carlo strategy simulator for Taco vs. Burrito and Tacocat Spelled Backwards."""
+
+import importlib
+from typing import Any
+
+from tacosim.errors import InputError, Interrupted, ScriptError, TacosimError, TacosimWarning
+from tacosim.version import VERSION as __version__
+
+# Loaded on first use, so that `tacosim --help` does not wait for numba.
+_HOMES = {
+    "run": "studies.matches",
+    "tournament": "studies.matches",
+    "value": "studies.cards",
+    "compare": "studies.variants",
+    "sweep": "studies.grids",
+    "tune": "studies.tuning",
+    "report": "studies.reporting",
+    "load": "studies.stored",
+    "resume": "studies.stored",
+    "new": "studies.authoring",
+    "check": "studies.authoring",
+    "list": "studies.authoring",
+    "rules": "studies.authoring",
+    "Result": "studies.result",
+    "Summary": "studies.result",
+    "replay": "live.replays",
+    "events": "live.replays",
+    "Replay": "live.replays",
+    "new_game": "live.stepping",
+    "LiveGame": "live.stepping",
+    "play": "live.keyboard",
+}
+
+# `list` is left out, so that `import *` does not hide Python's own.
+__all__ = ["InputError", "Interrupted", "ScriptError", "TacosimError", "TacosimWarning", "__version__"]
+__all__ += [name for name in _HOMES if name != "list"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tacosim' has no attribute '{name}'")
+    module = importlib.import_module(f"tacosim.{_HOMES[name]}")
+    return getattr(module, "list_choices" if name == "list" else name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_HOMES})

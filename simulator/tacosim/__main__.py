@@ -1,0 +1,5 @@
+"""`python -m tacosim`."""
+
+from tacosim.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Statistics: sums in, tables and sentences out."""

@@ -1,0 +1,211 @@
+"""Estimates with 95% intervals, from integer sums. The game is always the unit."""
+
+import math
+from collections.abc import Callable, Sequence
+from statistics import NormalDist
+from typing import NamedTuple, TypeAlias
+
+NORMAL = NormalDist()
+Z = NORMAL.inv_cdf(0.975)
+LEVEL = 0.05
+
+
+class Estimate(NamedTuple):
+    """`p` tests a difference against zero. Where one game cannot give an interval, it has no ends."""
+
+    value: float
+    low: float = -math.inf
+    high: float = math.inf
+    p: float = 1.0
+
+    @property
+    def half_width(self) -> float:
+        return (self.high - self.low) / 2
+
+    def scaled(self, factor: float, shift: float = 0) -> "Estimate":
+        value, low, high = (end * factor + shift for end in self[:3])
+        return Estimate(value, low, high, self.p)
+
+    def columns(self, value: str, prefix: str = "") -> dict[str, float | None]:
+        ends = [end if math.isfinite(end) else None for end in self[:3]]
+        return dict(zip((value, f"{prefix}low", f"{prefix}high"), ends))
+
+
+MISSING = Estimate(math.nan)
+NO_CHANGE = Estimate(0.0, 0.0, 0.0)
+
+
+class Moments:
+    """Reads what `runs.sums.moments` wrote."""
+
+    def __init__(self, sums: Sequence[int]) -> None:
+        self.games = sums[0]
+        self.width = math.isqrt(len(sums) - 1)
+        self.totals = sums[1 : 1 + self.width]
+        self._products = sums[1 + self.width :]
+        self.means = [total / self.games for total in self.totals]
+
+    def product(self, first: int, second: int) -> int:
+        return self._products[first * self.width + second]
+
+    def only(self, *columns: int) -> "Moments":
+        products = [self.product(first, second) for first in columns for second in columns]
+        return Moments([self.games, *(self.totals[column] for column in columns), *products])
+
+    def variance(self, weights: Sequence[float]) -> float:
+        """Of one game's weighted sum of the columns."""
+        used = [(column, weight) for column, weight in enumerate(weights) if weight]
+        scatter = sum(
+            a * b * (self.games * self.product(i, j) - self.totals[i] * self.totals[j])
+            for i, a in used
+            for j, b in used
+        )
+        return max(scatter, 0) / (self.games * max(self.games - 1, 1))
+
+
+# A function of some columns' means: its value, and its slope along each.
+Statistic: TypeAlias = Callable[[Sequence[float]], tuple[float, list[float]]]
+
+
+def mean_of(means: Sequence[float]) -> tuple[float, list[float]]:
+    return means[0], [1.0]
+
+
+def ratio_of(means: Sequence[float]) -> tuple[float, list[float]]:
+    top, bottom = means
+    return (top / bottom, [1 / bottom, -top / bottom**2]) if bottom else (math.nan, [0.0, 0.0])
+
+
+def spread_of(means: Sequence[float]) -> tuple[float, list[float]]:
+    """The standard deviation, from a column and its square."""
+    spread = math.sqrt(max(means[1] - means[0] ** 2, 0))
+    return (spread, [-means[0] / spread, 0.5 / spread]) if spread else (0.0, [0.0, 0.0])
+
+
+def gap_of(means: Sequence[float]) -> tuple[float, list[float]]:
+    return means[0] - means[1], [1.0, -1.0]
+
+
+def two_sided_p(value: float, error: float) -> float:
+    return 2 * NORMAL.cdf(-abs(value) / error) if error else float(value == 0)
+
+
+def _student(games: int) -> float:
+    if games > 200:  # SciPy is slow to import, and here one term of the series is exact enough
+        return Z + (Z**3 + Z) / (4 * (games - 1))
+    from scipy.special import stdtrit
+
+    return float(stdtrit(games - 1, 1 - LEVEL / 2))
+
+
+def _around(value: float, variance: float, games: int) -> Estimate:
+    if games < 2:
+        return Estimate(value)
+    error = math.sqrt(variance / games)
+    reach = _student(games) * error
+    return Estimate(value, value - reach, value + reach, two_sided_p(value, error))
+
+
+def wilson(hits: float, games: float) -> Estimate:
+    if games == 0:
+        return MISSING
+    centre = (hits + Z**2 / 2) / (games + Z**2)
+    reach = Z * math.sqrt(hits * (games - hits) / games + Z**2 / 4) / (games + Z**2)
+    return Estimate(hits / games, centre - reach if hits else 0.0, centre + reach if hits < games else 1.0)
+
+
+def share(moments: Moments, column: int = 0) -> Estimate:
+    return wilson(moments.totals[column], moments.games)
+
+
+def smooth(moments: Moments, statistic: Statistic, width: int) -> Estimate:
+    """A statistic of the first `width` columns, by the delta method."""
+    value, slopes = statistic(moments.means[:width])
+    return _around(value, moments.variance(slopes), moments.games)
+
+
+def clustered_share(moments: Moments) -> Estimate:
+    """Hits over chances, where a game has several: Wilson's interval at the effective sample size."""
+    rate, slopes = ratio_of(moments.means[:2])
+    if math.isnan(rate):
+        return MISSING
+    variance = moments.variance(slopes) / moments.games
+    size = rate * (1 - rate) / variance if variance > 1e-18 else min(moments.games, moments.totals[1])
+    return wilson(rate * size, size)
+
+
+def paired_variance(moments: Moments, slopes: Sequence[float], base_slopes: Sequence[float]) -> float:
+    """Of one game's difference between two arms, whose columns lie side by side.
+
+    Arms that rarely differ may not have differed yet, so a few differences as large as those
+    between unrelated games are counted in. Without them the interval covers far too seldom.
+    """
+    apart = moments.variance(slopes) + moments.variance([0.0] * len(slopes) + list(base_slopes))
+    return moments.variance([*slopes, *(-slope for slope in base_slopes)]) + Z**2 * apart / moments.games
+
+
+def smooth_difference(moments: Moments, statistic: Statistic) -> Estimate:
+    half = moments.width // 2
+    (value, slopes), (base, base_slopes) = statistic(moments.means[:half]), statistic(moments.means[half:])
+    return _around(value - base, paired_variance(moments, slopes, base_slopes), moments.games)
+
+
+def share_difference(moments: Moments) -> Estimate:
+    """Tango's score interval for the first column's share minus the second's, on the same games."""
+    from scipy.optimize import brentq
+
+    games, both = moments.games, moments.product(0, 1)
+    gained, lost = moments.totals[0] - both, moments.totals[1] - both
+    observed = (gained - lost) / games
+
+    def excess(delta: float, side: int) -> float:
+        b = -gained - lost + (2 * games - gained + lost) * delta
+        loss_rate = (math.sqrt(max(b * b + 8 * games * lost * delta * (1 - delta), 0)) - b) / (4 * games)
+        error = math.sqrt(max(games * (2 * loss_rate + delta * (1 - delta)), 0))
+        return side * games * (delta - observed) - Z * error
+
+    def end(side: int) -> float:
+        if observed == side:
+            return observed
+        return float(brentq(excess, observed + side * 1e-3 / games, side, args=(side,), xtol=1e-14))
+
+    return Estimate(observed, end(-1), end(1), two_sided_p(gained - lost, math.sqrt(gained + lost)))
+
+
+def _pairs(seats: int) -> list[list[float]]:
+    return [[(seat == a) - (seat == b) for seat in range(seats)] for a in range(seats) for b in range(a)]
+
+
+def _bounded_gap(value: float, variances: Sequence[float], games: int, floor: float) -> Estimate:
+    error = math.sqrt(max(variances) / games)
+    reach = NORMAL.inv_cdf(1 - LEVEL / 2 / len(variances)) * error
+    p = min(1.0, len(variances) * two_sided_p(value, error))
+    return Estimate(value, max(value - reach, floor), min(value + reach, 1.0), p)
+
+
+def seat_gap(moments: Moments, seats: int) -> Estimate:
+    """The best seat's win rate minus the worst's.
+
+    Noise alone makes this positive, so the interval is one that holds for all pairs of seats at once.
+    It reaches down to zero unless some seat really is better.
+    """
+    rates = moments.means[:seats]
+    variances = [moments.variance(pair) + Z**2 / moments.games for pair in _pairs(seats)]
+    return _bounded_gap(max(rates) - min(rates), variances, moments.games, 0.0)
+
+
+def seat_gap_difference(moments: Moments) -> Estimate:
+    seats = moments.width // 2
+    rates, base = moments.means[:seats], moments.means[seats:]
+    variances = [paired_variance(moments, pair, pair) for pair in _pairs(seats)]
+    return _bounded_gap(max(rates) - min(rates) - (max(base) - min(base)), variances, moments.games, -1.0)
+
+
+def holm(p_values: Sequence[float]) -> list[bool]:
+    """Which tests are significant, with a 5% chance of any false alarm among them all."""
+    significant = [False] * len(p_values)
+    for passed, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        if not p_values[index] <= LEVEL / (len(p_values) - passed):
+            break
+        significant[index] = True
+    return significant

@@ -1,0 +1,73 @@
+"""The options that commands share, each defined once."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+PLOT_KINDS = (".png", ".svg", ".pdf")
+
+
+def _check_plot(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in PLOT_KINDS:
+        raise click.BadParameter(f"the name must end in {', '.join(PLOT_KINDS)}.")
+    if path and not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
+        raise click.BadParameter(f"{path.parent} is not a folder.")
+    return path
+
+
+def _several(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+rules = _several(
+    click.option("--variant", metavar="A+B", help="Variants to play; see `tacosim list`."),
+    click.option("--rules", metavar="FILE", multiple=True, help="A rules file, applied after --variant."),
+    click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, applied last."),
+)
+timeout = click.option(
+    "--timeout", type=float, metavar="S", help="Seconds that a script may take over a decision [20]."
+)
+table = _several(
+    click.option(
+        "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
+    ),
+    click.option("--players", type=int, metavar="N", help="Repeat the last strategy until N seats are filled."),
+    click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
+    rules,
+    timeout,
+)
+running = _several(
+    click.option("--games", metavar="N", help="Games in each arm, such as 200k or 1m [100k]."),
+    click.option("--precision", metavar="P", help="Stop at this half-width, such as 0.1%; --games is the cap."),
+    click.option("--workers", type=int, metavar="N", help="Threads to use [all cores]."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+)
+out = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
+plot = click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), callback=_check_plot, help="Draw a PNG, SVG or PDF."
+)
+form = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="CSV and JSON give the main table alone.",
+)
+trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
+output = _several(plot, form)
+study = _several(table, running, out, output)
+
+
+def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Parsed options as a Python function takes them: --set joins --rules, and what was not given is left out."""
+    arguments = dict(options)
+    if "settings" in arguments:
+        from tacosim.core.houserules import parse_assignments
+
+        # One at a time, so that a later --set overrides an earlier one.
+        settings = [parse_assignments([text]) for text in arguments.pop("settings")]
+        arguments["rules"] = [*map(Path, arguments["rules"]), *settings]
+    return {name: value for name, value in arguments.items() if value not in (None, (), [])}

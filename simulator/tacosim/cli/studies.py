@@ -1,0 +1,164 @@
+"""The commands that play many games, or show what was played."""
+
+from typing import Any
+
+import click
+
+from tacosim.cli import options
+from tacosim.cli.output import call, call_and_show
+
+against = click.option(
+    "--against", metavar="S", multiple=True, help="An opponent. Repeatable; the last fills the table."
+)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@options.study
+def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """Win rates by strategy and by seat.
+
+    \b
+    Examples:
+      tacosim run burrito greedy my_bot.py random --players 4 --games 1m
+      tacosim run tacocat greedy random --set jumbo_attacks=false
+    """
+    call_and_show("run", game, strategies, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@click.option("--card", metavar="KEY", multiple=True, help="A card's key, or all [Hot Sauce Boss, or every rank].")
+@click.option(
+    "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking or all."
+)
+@options.study
+def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """What being dealt a card is worth to the first entrant.
+
+    \b
+    Examples:
+      tacosim value burrito greedy --players 3
+      tacosim value burrito --card all --plot cards.png
+      tacosim value burrito --detail all
+    """
+    call_and_show("value", game, strategies, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("variants", nargs=-1)
+@click.option("--skill/--no-skill", default=True, help="Also measure skill and the roster's ranking [yes].")
+@options.study
+def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
+    """The balance of variants, inline settings and rules files.
+
+    \b
+    Examples:
+      tacosim compare burrito
+      tacosim compare burrito classic secret+craftiest-crow ours.toml
+      tacosim compare burrito classic classic:deck.hot_sauce_boss=1
+    """
+    call_and_show("compare", game, variants, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("axes", nargs=-1)
+@click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
+@options.study
+def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
+    """Every metric over a grid of settings, parameters and players.
+
+    \b
+    Examples:
+      tacosim sweep burrito deck.hot_sauce_boss=0..6 players=2..4
+      tacosim sweep burrito param.spite=0..1:0.25 --strategy greedy
+    """
+    call_and_show("sweep", game, axes, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@against
+@options.study
+def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """Rank strategies, by default the built-in ones, head to head.
+
+    \b
+    Examples:
+      tacosim tournament burrito --players 4 --plot ranks.png
+      tacosim tournament burrito v1.py v2.py --against expert
+    """
+    call_and_show("tournament", game, strategies, **given)
+
+
+@click.command()
+@click.argument("script")
+@click.option("--game", help="Needed if the script could play either game.")
+@against
+@click.option("--only", metavar="NAME", multiple=True, help="Tune this parameter and hold the rest. Repeatable.")
+@click.option("--generations", type=int, metavar="N", help="Rounds of the optimiser [30].")
+@click.option("--trial-games", metavar="N", help="Games for each candidate [a twentieth of --games].")
+@options.study
+def tune(script: str, **given: Any) -> None:
+    """Optimise a script's PARAMS, and test the gain on fresh deals.
+
+    \b
+    Examples:
+      tacosim tune my_bot.py --against expert --players 3
+      tacosim tune greedy --game burrito --only spite
+    """
+    call_and_show("tune", script, **given)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@options.running
+@options.timeout
+@options.trust
+@options.output
+def resume(folder: str, **given: Any) -> None:
+    """Finish a stored study, or extend it to --games in all.
+
+    \b
+    Example:
+      tacosim resume runs/first --games 10m
+    """
+    call_and_show("resume", folder, **given)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@options.output
+def load(folder: str, **given: Any) -> None:
+    """Print a stored result again, without playing.
+
+    \b
+    Example:
+      tacosim load runs/first --plot first.svg
+    """
+    call_and_show("load", folder, **given)
+
+
+@click.command()
+@click.argument("sources", metavar="DIR...|GAME", nargs=-1, required=True)
+@click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
+@options.table
+@options.running
+@options.out
+def report(sources: tuple[str, ...], **given: Any) -> None:
+    """One HTML page to share, on stored results or on a game.
+
+    \b
+    Examples:
+      tacosim report runs/first runs/boss --html boss.html
+      tacosim report burrito --rules ours.toml --players 3
+    """
+    click.echo(f"Wrote {call('report', sources, **given)}.")
+
+
+COMMANDS = (run, value, compare, sweep, tournament, tune, resume, load, report)

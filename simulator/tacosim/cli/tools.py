@@ -1,0 +1,120 @@
+"""The commands for one game, one script or one set of rules."""
+
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tacosim
+from tacosim.cli import options
+from tacosim.cli.output import call, call_and_show, save_plot
+
+
+@click.command()
+@click.argument("source", metavar="DIR|GAME")
+@click.argument("strategies", nargs=-1)
+@click.option("--game-id", type=int, default=0, metavar="N", help="Which game [0].")
+@click.option("--arm", metavar="NAME", help="Which arm of a stored study [the first].")
+@click.option("--seat", type=int, metavar="N", help="Show only what this seat knew.")
+@click.option("--explain", is_flag=True, help="Show the open moves, with a rate script's ratings.")
+@click.option("--debug", is_flag=True, help="Interpret your scripts, for tracebacks, print and breakpoint().")
+@click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
+@click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
+@click.option("--serve-turn", type=int, metavar="N", help="Make it play --card on this turn, as `value` does.")
+@options.table
+@options.trust
+@options.plot
+def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given: Any) -> None:
+    """Retell one game in plain sentences.
+
+    \b
+    Examples:
+      tacosim replay runs/first --game-id 7 --explain
+      tacosim replay tacocat expert random --seed 1 --seat 0
+    """
+    try:
+        save_plot(tacosim.replay(source, *strategies, echo=click.echo, **options.as_arguments(given)), plot)
+    except Exception as error:
+        if not given["debug"] or isinstance(error, tacosim.TacosimError | BrokenPipeError):
+            raise
+        traceback.print_exception(error)
+        sys.exit(2)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("opponents", nargs=-1)
+@click.option("--seat", type=int, metavar="N", help="Your seat; 0 plays first [drawn].")
+@options.table
+def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
+    """Play a game yourself, with a coach.
+
+    \b
+    Examples:
+      tacosim play burrito expert greedy --variant secret
+      tacosim play tacocat search
+    """
+    tacosim.play(game, opponents, **options.as_arguments(given))
+
+
+@click.command()
+@click.argument("game")
+@click.argument("file")
+def new(game: str, file: str) -> None:
+    """Write a commented strategy script to start from.
+
+    \b
+    Example:
+      tacosim new burrito my_bot.py
+    """
+    path = call("new", game, file)
+    click.echo(f"Wrote {path}. Try: tacosim run {game} {path} expert")
+
+
+@click.command()
+@click.argument("script")
+@click.option("--game", help="Only this game [all that the script can play].")
+@click.option("--games", metavar="N", help="The most games in each try [1000].")
+@click.option("--seed", type=int, metavar="N", help="The seed of every try [0].")
+@options.timeout
+@options.form
+def check(script: str, **given: Any) -> None:
+    """Try a script under every variant and at every table size.
+
+    \b
+    Example:
+      tacosim check my_bot.py
+    """
+    tries = call_and_show("check", script, **given)._findings.tables[0].rows
+    sys.exit(2 if any(row["fault"] for row in tries) else 0)
+
+
+@click.command("list")
+@click.argument("game", required=False)
+@options.form
+def list_choices(game: str | None, **given: Any) -> None:
+    """The games, their variants and the built-in strategies.
+
+    \b
+    Example:
+      tacosim list burrito
+    """
+    call_and_show("list", game, **given)
+
+
+@click.command()
+@click.argument("game")
+@options.rules
+def rules(game: str, **given: Any) -> None:
+    """Print the rules in force, as a file that --rules reads.
+
+    \b
+    Example:
+      tacosim rules burrito --variant secret > ours.toml
+    """
+    click.echo(call("rules", game, **given), nl=False)
+
+
+COMMANDS = (replay, play, new, check, list_choices, rules)

@@ -1,0 +1,101 @@
+"""Compiling an entry point and all its routines as one unit.
+
+Left alone, numba optimises and emits every function, and then again inside each of its callers.
+Here a routine stops at unoptimised IR, and the entry point does that work once, for all of them.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba import types
+from numba.core import ir
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler, DefaultPassBuilder
+from numba.core.compiler_machinery import LoweringPass, register_pass
+from numba.core.typed_passes import IRLegalization
+
+
+class _RoutineLibrary(JITCodeLibrary):
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _EntryLibrary(JITCodeLibrary):
+    _linking_libraries: list[Any]
+
+    def _optimize_functions(self, module: Any) -> None:
+        pass
+
+    def finalize(self) -> None:
+        needed = self._linking_libraries
+        for library in needed:
+            if isinstance(library, _RoutineLibrary):
+                needed += [callee for callee in library._linking_libraries if callee not in needed]
+        # A function that nothing has asked for yet would be dropped, so routines stay external until all are in.
+        own = {function.name for function in self.get_defined_functions()}
+        for library in dict.fromkeys(needed):
+            if isinstance(library, _RoutineLibrary):
+                self._reload_init.update(library._reload_init)
+                self._final_module.link_in(library._final_module, preserve=True)
+        for function in self.get_defined_functions():
+            if function.name not in own and function.linkage == llvm.Linkage.external:
+                function.linkage = "internal"
+        self._linking_libraries = [library for library in needed if not isinstance(library, _RoutineLibrary)]
+        super().finalize()
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple) and all(isinstance(part, types.Integer) for part in index):
+        return types.UniTuple(types.uint64, len(index))
+    return types.uint64 if isinstance(index, types.Integer) else index
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _NoNegativeIndexes(LoweringPass):
+    """Engines never count from an array's end, so they need not test each index for a sign."""
+
+    _name = "tacosim_no_negative_indexes"
+
+    def __init__(self) -> None:
+        LoweringPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        for node, call in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or (isinstance(node, ir.Expr) and node.op == "getitem")
+            if indexes and isinstance(call.args[0], types.Array):
+                del state.calltypes[node]
+                state.calltypes[node] = call.replace(args=(call.args[0], _unsigned(call.args[1]), *call.args[2:]))
+        return True
+
+
+class _Pipeline(Compiler):
+    library_class: type
+
+    def define_pipelines(self) -> list[Any]:
+        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        if not self.state.flags.boundscheck:
+            passes.add_pass_after(_NoNegativeIndexes, IRLegalization)
+            passes.finalize()
+        return [passes]
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(function)
+
+
+class RoutinePipeline(_Pipeline):
+    library_class = _RoutineLibrary
+
+
+class EntryPipeline(_Pipeline):
+    library_class = _EntryLibrary

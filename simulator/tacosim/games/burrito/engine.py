@@ -1,0 +1,230 @@
+"""The course of a game: the deal, a turn, blocking, and the end."""
+
+from tacosim.core import chance
+from tacosim.core.jit import routine
+from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
+from tacosim.core.story import leaders, note_standings
+from tacosim.games.burrito import cards, effects
+from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
+from tacosim.games.burrito.effects import ask
+from tacosim.games.burrito.table import (
+    announce,
+    clear_table,
+    gain,
+    give_up,
+    is_face_down,
+    rescore,
+    seat_after,
+    tell,
+    throw_away,
+)
+
+
+@routine
+def in_endgame(state: State) -> bool:
+    return (state.pile_size == 0) | state.rules.empty_hand_ends_at_once
+
+
+@routine
+def post_scores(state: State) -> None:
+    for seat in range(state.players):
+        state.scores[seat] = state.seats[seat].score
+
+
+@routine
+def begin_turn(state: State) -> None:
+    seat = state.current = state.next_seat
+    state.next_seat = seat_after(state, seat, 1)
+    state.turns += 1
+    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.favour.seat)
+    state.pending_card = NO_CARD
+    state.pending_target = state.last_to_play = NO_TARGET
+    state.blocks = 0
+    tell(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
+    ask(state, seat, cards.TURN)
+    if state.pile_size == 0:
+        return
+    card = chance.draw(state)
+    if card == HEALTH_INSPECTOR:
+        tell(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
+        state.phase = cards.TURN_OVER
+        effects.fire_inspector(state, seat)
+    else:
+        tell(state, cards.DRAW, seat, card, NO_TARGET, 1 << seat)
+        gain(state, seat, card)
+
+
+@routine
+def end_game(state: State) -> None:
+    """A tie-breaking Food Fight gives each tied player the same chance, so lots stand in for it."""
+    post_scores(state)
+    leading = leaders(state)
+    contenders = 0
+    for seat in range(state.players):
+        if leading >> seat & 1:
+            contenders += 1
+            if chance.below(state.luck, contenders) == 0:
+                state.winner = seat
+    state.tied = contenders > 1
+    if state.tied:
+        tell(state, cards.TIE_BREAK, state.winner, NO_CARD, NO_TARGET, EVERYONE)
+    ask(state, NOBODY, cards.GAME_OVER)
+
+
+@routine
+def end_turn(state: State) -> bool:
+    """Returns whether the game is over."""
+    if state.pending_card != NO_CARD:
+        throw_away(state, state.pending_card, 1)
+        state.pending_card = NO_CARD
+    if state.tracking:
+        post_scores(state)
+        note_standings(state)
+        tell(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
+    over = state.last_card_by != NO_TARGET
+    if in_endgame(state):
+        for seat in range(state.players):
+            over |= state.seats[seat].hand_size == 0
+    return over
+
+
+@routine
+def pass_turns(state: State) -> None:
+    """Go on to the next decision. An Inspector can end a turn before it has one."""
+    while state.phase == cards.TURN_OVER:
+        if end_turn(state):
+            end_game(state)
+        else:
+            begin_turn(state)
+
+
+@routine
+def play_from_hand(state: State, action: int, seat: int, card: int, target: int) -> None:
+    """A play, a discard or a block."""
+    face_down = (action == cards.PLAY) & is_face_down(state, card)
+    give_up(state, seat, card, face_down)
+    announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
+    state.last_to_play = seat
+    if in_endgame(state) & (state.seats[seat].hand_size == 0):
+        state.last_card_by = seat
+        tell(state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat)
+    if action == cards.BLOCK:
+        throw_away(state, NO_BUENO, 1)
+        state.blocks += 1
+    else:
+        state.pending_card = card
+        state.pending_target = target
+    if action != cards.DISCARD:
+        state.actions_played[seat] |= int(card >= cards.MEAL_KINDS) << card
+        state.phase = cards.CONTESTED
+
+
+@routine
+def is_blockable(state: State) -> bool:
+    rules, card = state.rules, state.pending_card
+    if state.last_card_by != NO_TARGET and not rules.last_card_blockable:
+        return False
+    exempt_food = (card <= cards.FOOD3) & (not rules.food_blockable)
+    return not (exempt_food | ((card < cards.MEAL_KINDS) & (not rules.meal_cards_blockable)))
+
+
+@routine
+def contest(state: State) -> None:
+    """Ask the next holder of a No Bueno after the decider. When none is left, the play stands or falls."""
+    if is_blockable(state):
+        seat = seat_after(state, state.decider, 1)
+        while seat != state.last_to_play:
+            if state.seats[seat].hand[NO_BUENO]:
+                ask(state, seat, cards.BLOCKING)
+                return
+            seat = seat_after(state, seat, 1)
+    state.phase = cards.TURN_OVER
+    if state.blocks & 1:
+        state.boss_fates[state.current, cards.BOSS_BLOCKED] += state.pending_card == cards.HOT_SAUCE_BOSS
+        tell(state, cards.BLOCKED, state.current, state.pending_card, state.pending_target, EVERYONE)
+    else:
+        effects.take_effect(state)
+
+
+@routine
+def continue_crow(state: State, action: int, card: int, target: int) -> None:
+    if action == cards.GIVE:
+        state.receiver = target
+        state.phase = cards.SENDING_BACK
+        return
+    if action == cards.LIFT:
+        effects.crow_lifts(state, state.pending_target, card, state.seats[state.pending_target].meal_size)
+        if state.rules.crow_swaps:
+            state.phase = cards.GIVING
+            return
+        state.receiver = state.current
+    effects.finish_crow(state, card if action == cards.SEND_BACK else NO_CARD)
+
+
+@routine
+def apply(state: State, move: int) -> None:
+    seat = state.decider
+    action, card, steps, _ = move_parts(move)
+    target = NO_TARGET if steps == NO_TARGET else seat_after(state, seat, steps)
+    state.phase = cards.TURN_OVER
+    if action <= cards.BLOCK:
+        play_from_hand(state, action, seat, card, target)
+    elif action == cards.PASS:
+        state.phase = cards.CONTESTED
+    elif action <= cards.CLAIM:
+        if action == cards.SALVAGE:
+            effects.remove_from_trash(state, seat, card)
+        else:
+            effects.remove_from_flips(state, card)
+        effects.take_openly(state, action, seat, card)
+    elif action == cards.INSPECT:
+        effects.inspect(state, seat, target)
+    else:
+        continue_crow(state, action, card, target)
+    if state.phase == cards.CONTESTED:
+        contest(state)
+    pass_turns(state)
+
+
+@routine
+def set_table(state: State, key: int) -> None:
+    """Everything but the cards."""
+    clear_table(state)
+    chance.start(state.shuffling, key, chance.SHUFFLING)
+    chance.start(state.luck, key, chance.LUCK)
+    state.winner = NOBODY
+    state.next_seat = 0
+    state.pending_card = state.lifted.card = NO_CARD
+    state.last_card_by = state.receiver = NO_TARGET
+    for seat in range(state.players):
+        player = state.seats[seat]
+        player.head_start = state.head_starts[seat] + (state.favour.points if seat == state.favour.seat else 0)
+        player.panda_retakes = state.rules.panda_retakes
+        rescore(state.rules, player)
+
+
+@routine
+def start_play(state: State) -> None:
+    if state.tracking:
+        post_scores(state)
+        note_standings(state)
+    begin_turn(state)
+    pass_turns(state)
+
+
+@routine
+def deal(state: State, key: int) -> None:
+    set_table(state, key)
+    # Counts down to 1, which is the turn to play the favoured card.
+    state.turns_to_wait = state.favour.turn + 1 if state.favour.turn else 0
+    for card in range(HEALTH_INSPECTOR):
+        chance.add_to_pile(state, card, state.rules.deck[card])
+    hand_size = int(state.rules.hand_size)
+    chance.lay_out_hands(state, hand_size, state.favour.card, key)
+    for seat in range(state.players):
+        for place in range(hand_size):
+            card = state.pile[state.pile_size + seat * hand_size + place]
+            gain(state, seat, card)
+            tell(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
+    chance.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])
+    start_play(state)

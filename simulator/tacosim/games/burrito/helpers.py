@@ -1,0 +1,45 @@
+"""What most scripts want to work out from a view."""
+
+from tacosim.core.jit import helper
+from tacosim.core.records import View
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS
+from tacosim.games.burrito.state import MAX_MULTIPLIERS
+
+
+@helper
+def multiplier(view: View, bosses: int) -> int:
+    """What a meal with this many Bosses is multiplied by."""
+    return int(view.rules.multipliers[max(0, min(bosses, MAX_MULTIPLIERS))])
+
+
+@helper
+def meal_score(view: View, seat: int) -> int:
+    """The score of a meal as far as it is known, without the head start."""
+    return int(view.seats[seat].score - view.seats[seat].head_start)
+
+
+@helper
+def score_change(view: View, seat: int, card: int, copies: int) -> int:
+    """How a seat's known score changes if its meal gains `copies` of a card. Use -1 for a loss."""
+    player = view.seats[seat]
+    bosses = player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS)
+    points = player.points + copies * view.rules.points[card]
+    return int(points * multiplier(view, bosses) + player.head_start - player.score)
+
+
+@helper
+def leader(view: View) -> int:
+    """The opponent with the highest known score; of those tied, the first to play after me."""
+    best = 1
+    for seat in range(2, view.players):
+        best = seat if view.seats[seat].score > view.seats[best].score else best
+    return best
+
+
+@helper
+def unseen(view: View, card: int) -> int:
+    """How many copies of a card could be in the pile, in other hands or face down."""
+    placed = view.trash[card] + view.flipped[card] + (view.pending_card == card) + (view.lifted_card == card)
+    for seat in range(view.players):
+        placed += view.seats[seat].hand[card] + view.seats[seat].meal[card]
+    return int(view.rules.deck[card] - placed)

@@ -1,0 +1,96 @@
+"""The moves open at each decision. Targets count from the decider."""
+
+from typing import Any
+
+from tacosim.core.jit import routine
+from tacosim.core.listing import kinds_in, offer, offer_kinds
+from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
+from tacosim.games.burrito import cards
+from tacosim.games.burrito.cards import CRAFTY_CROW, DISCARD, FOOD_FIGHT, ORDER_ENVY, PLAY, TRASH_PANDA
+from tacosim.games.burrito.table import may_look, seat_after, steps_between
+from tacosim.limits import SEATS
+
+
+@routine
+def offer_on_each(moves: Any, count: int, card: int, first: int, players: int, held: int) -> int:
+    for steps in range(SEATS):
+        moves[count + steps] = move_code(PLAY, card, first + steps, 1)
+    return count + ((players - first) & -(held >> card & 1))
+
+
+@routine
+def list_plays(state: State, moves: Any) -> int:
+    seat, players = state.decider, state.players
+    held = kinds_in(state.seats[seat].hand)
+    barred = 0 if state.seats[seat].panda_retakes else state.trash[TRASH_PANDA]
+    can_salvage = int(state.trash_size > barred)
+    count = 0
+    if held >> CRAFTY_CROW & 1:
+        for target in range(0 if state.rules.crow_swaps else 1, players):
+            has_meal = state.seats[seat_after(state, seat, target)].meal_size > 0
+            count = offer(moves, count, PLAY, CRAFTY_CROW, target, has_meal)
+    for card in range(cards.MEAL_KINDS):
+        count = offer_on_each(moves, count, card, 0, players, held)
+    count = offer_on_each(moves, count, ORDER_ENVY, 1, players, held)
+    count = offer(moves, count, PLAY, TRASH_PANDA, NO_TARGET, held >> TRASH_PANDA & can_salvage)
+    count = offer(moves, count, PLAY, FOOD_FIGHT, NO_TARGET, held >> FOOD_FIGHT & 1)
+    return offer_kinds(moves, count, DISCARD, held, cards.HEALTH_INSPECTOR, NO_TARGET)
+
+
+@routine
+def time_favoured_card(state: State, moves: Any, count: int) -> int:
+    """For the timing study: hold the favoured card back, and on its turn serve it to oneself."""
+    player, kept = state.seats[state.decider], state.favour.card
+    if player.hand[kept] == 0:
+        state.turns_to_wait = 0
+    elif state.turns_to_wait == 1:
+        state.turns_to_wait = 0
+        return offer(moves, 0, PLAY, kept, 0, True)
+    elif player.hand[kept] == 1 and player.hand_size > 1:
+        others = 0
+        for index in range(count):
+            moves[others] = moves[index]
+            others += int(move_parts(int(moves[index]))[1] != kept)
+        return others
+    return count
+
+
+@routine
+def list_meal_cards(state: State, moves: Any, action: int, owner: int) -> int:
+    """What a Crow can take from a meal: any kind in it, or one card blind."""
+    player = state.seats[owner]
+    target = steps_between(state, state.decider, owner)
+    if not may_look(state, state.decider, owner):
+        return offer(moves, 0, action, UNKNOWN, target, player.meal_size > 0)
+    return offer_kinds(moves, 0, action, kinds_in(player.meal), cards.MEAL_KINDS, target)
+
+
+@routine
+def list_moves(state: State, moves: Any) -> int:
+    phase, seat = state.phase, state.decider
+    count = 0
+    if phase == cards.TURN:
+        count = list_plays(state, moves)
+        if state.turns_to_wait and seat == state.favour.seat:
+            count = time_favoured_card(state, moves, count)
+    elif phase == cards.BLOCKING:
+        count = offer(moves, count, cards.PASS, NO_CARD, NO_TARGET, True)
+        count = offer(moves, count, cards.BLOCK, cards.NO_BUENO, NO_TARGET, True)
+    elif phase == cards.SALVAGING:
+        barred = int(state.seats[seat].panda_retakes == 0) << TRASH_PANDA
+        count = offer_kinds(moves, 0, cards.SALVAGE, kinds_in(state.trash) & ~barred, cards.KINDS, NO_TARGET)
+    elif phase == cards.CLAIMING:
+        count = offer_kinds(moves, 0, cards.CLAIM, kinds_in(state.flipped), cards.KINDS, NO_TARGET)
+    elif phase == cards.LIFTING:
+        count = list_meal_cards(state, moves, cards.LIFT, state.pending_target)
+    elif phase == cards.GIVING:
+        for target in range(state.players):
+            is_other = seat_after(state, seat, target) != state.pending_target
+            count = offer(moves, count, cards.GIVE, NO_CARD, target, is_other)
+    elif phase == cards.SENDING_BACK:
+        count = list_meal_cards(state, moves, cards.SEND_BACK, state.receiver)
+        count = offer(moves, count, cards.KEEP, NO_CARD, NO_TARGET, True)
+    else:
+        for target in range(state.players):
+            count = offer(moves, count, cards.INSPECT, cards.HEALTH_INSPECTOR, target, True)
+    return count

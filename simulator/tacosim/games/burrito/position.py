@@ -1,0 +1,38 @@
+"""Starting a game from a set position."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tacosim.core.chance import add_to_pile
+from tacosim.core.position import Position
+from tacosim.core.records import State
+from tacosim.errors import InputError
+from tacosim.games.burrito.cards import CARDS, HEALTH_INSPECTOR, MEAL_KINDS
+from tacosim.games.burrito.engine import set_table, start_play
+from tacosim.games.burrito.table import gain, serve, throw_away
+
+
+def set_position(state: State, parts: Mapping[str, Any]) -> None:
+    """Cards that are not named form the pile, or if the pile is given they leave the game."""
+    position = Position(parts, ("hands", "meals", "trash", "pile", "to_play"), CARDS, state)
+    set_table(state, int(state.shuffling.key))
+    hands, meals = position.cards_by_seat("hands"), position.cards_by_seat("meals")
+    for seat, (hand, meal) in enumerate(zip(hands, meals)):
+        if HEALTH_INSPECTOR in hand or any(card >= MEAL_KINDS for card in meal):
+            raise InputError("A hand cannot hold an Inspector, and a meal holds only food, aches and Bosses.")
+        for card in hand:
+            gain(state, seat, card)
+        for card in meal:
+            serve(state, seat, card, seat, 1 << seat)
+    for card in position.cards("trash"):
+        throw_away(state, card, 1)
+    position.stack(position.cards("pile"))
+    for card, copies in position.left.items():
+        if "pile" in parts:
+            state.rules.deck[card] -= copies
+        else:
+            add_to_pile(state, card, copies)
+    if not all(hands) and (state.pile_size == 0 or state.rules.empty_hand_ends_at_once):
+        raise InputError("That game is already over: a hand is empty in the endgame. Give each seat a card.")
+    state.next_seat = position.number("to_play", 0, state.players - 1)
+    start_play(state)

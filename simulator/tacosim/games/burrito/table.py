@@ -1,0 +1,178 @@
+"""Moving cards between hands, meals and the trash, and who sees them move."""
+
+from tacosim.core.jit import routine
+from tacosim.core.machine import clear, copy
+from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
+from tacosim.core.story import note
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, MEAL_KINDS, OPEN, SECRET
+from tacosim.games.burrito.state import EVENT_WINDOW, MAX_MULTIPLIERS
+
+
+@routine
+def seat_after(state: State, seat: int, steps: int) -> int:
+    ahead = seat + steps
+    return ahead - state.players if ahead >= state.players else ahead
+
+
+@routine
+def steps_between(state: State, viewer: int, seat: int) -> int:
+    """A seat as `viewer` counts it. A value that stands for no seat stays as it is."""
+    if seat >= state.players:
+        return seat
+    return seat - viewer if seat >= viewer else seat - viewer + state.players
+
+
+@routine
+def tell(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
+    if state.recording:
+        note(state, action, seat, card, target, witnesses, state.pile_size)
+
+
+@routine
+def announce(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
+    """Add a public event. Its card is named only if it was face up."""
+    state.event_count += 1
+    newest = -state.event_count & (EVENT_WINDOW - 1)
+    code = move_code(action, card if witnesses == EVERYONE else UNKNOWN, seat, target)
+    state.events[newest] = state.events[newest + EVENT_WINDOW] = code
+    tell(state, action, seat, card, target, witnesses)
+
+
+@routine
+def is_face_down(state: State, card: int) -> bool:
+    return (state.rules.meals != OPEN) & (card < MEAL_KINDS)
+
+
+@routine
+def may_look(state: State, seat: int, owner: int) -> bool:
+    return state.rules.meals == OPEN or (state.rules.meals == SECRET and seat == owner)
+
+
+@routine
+def gain(state: State, seat: int, card: int) -> None:
+    state.seats[seat].hand[card] += 1
+    state.seats[seat].hand_size += 1
+
+
+@routine
+def forget_one(state: State, seat: int, card: int) -> None:
+    if state.known[seat, seat, card]:
+        for viewer in range(state.players):
+            state.known[seat, viewer, card] -= state.known[seat, viewer, card] > 0
+
+
+@routine
+def give_up(state: State, seat: int, card: int, face_down: bool) -> None:
+    """Take a card from a hand. Face down, it could be any meal card that the others knew to be there."""
+    state.seats[seat].hand[card] -= 1
+    state.seats[seat].hand_size -= 1
+    if face_down:
+        for kind in range(MEAL_KINDS):
+            forget_one(state, seat, kind)
+    else:
+        forget_one(state, seat, card)
+
+
+@routine
+def throw_away(state: State, card: int, copies: int) -> None:
+    state.trash[card] += copies
+    state.trash_size += copies
+
+
+@routine
+def rescore(rules: Record, player: Record) -> None:
+    multiplier = rules.multipliers[min(player.meal[HOT_SAUCE_BOSS], MAX_MULTIPLIERS)]
+    player.score = player.points * multiplier + player.head_start
+
+
+@routine
+def count_in_meal(rules: Record, player: Record, card: int, copies: int) -> None:
+    player.meal[card] += copies
+    player.points += int(rules.points[card]) * copies
+    rescore(rules, player)
+
+
+@routine
+def serve(state: State, owner: int, card: int, played_by: int, seen: int) -> None:
+    player = state.seats[owner]
+    if state.rules.meals != OPEN:
+        placed = state.face_down[owner, player.meal_size]
+        placed.card = card
+        placed.played_by = played_by
+        placed.seen = seen | int(state.rules.meals == SECRET) << owner
+    player.meal_size += 1
+    count_in_meal(state.rules, player, card, 1)
+
+
+@routine
+def lift(state: State, owner: int, card: int, place: int) -> None:
+    """Move a card from a meal to `state.lifted`: the one at `place` if it is UNKNOWN, else the first copy."""
+    player = state.seats[owner]
+    state.lifted.card, state.lifted.played_by, state.lifted.seen = card, owner, EVERYONE
+    player.meal_size -= 1
+    if state.rules.meals != OPEN:
+        while card != UNKNOWN and state.face_down[owner, place].card != card:
+            place += 1
+        copy(state.lifted, state.face_down[owner, place])
+        for later in range(place, player.meal_size):
+            copy(state.face_down[owner, later], state.face_down[owner, later + 1])
+    count_in_meal(state.rules, player, state.lifted.card, -1)
+
+
+@routine
+def throw_away_meal(state: State, owner: int) -> None:
+    player = state.seats[owner]
+    for card in range(MEAL_KINDS):
+        throw_away(state, card, player.meal[card])
+    clear(player.meal)
+    player.meal_size = player.points = 0
+    rescore(state.rules, player)
+
+
+@routine
+def exchange_meals(state: State, first: int, second: int) -> None:
+    one, other = state.seats[first], state.seats[second]
+    for card in range(MEAL_KINDS):
+        one.meal[card], other.meal[card] = other.meal[card], one.meal[card]
+    one.meal_size, other.meal_size = other.meal_size, one.meal_size
+    one.points, other.points = other.points, one.points
+    rescore(state.rules, one)
+    rescore(state.rules, other)
+    if state.rules.meals == OPEN:
+        return
+    looks = int(state.rules.meals == SECRET)
+    for place in range(max(one.meal_size, other.meal_size)):
+        here, there = state.face_down[first, place], state.face_down[second, place]
+        here.card, there.card = there.card, here.card
+        here.played_by, there.played_by = there.played_by, here.played_by
+        here.seen, there.seen = there.seen | looks << first, here.seen | looks << second
+
+
+@routine
+def exchange_hands(state: State, first: int, second: int) -> None:
+    one, other = state.seats[first], state.seats[second]
+    one.hand_size, other.hand_size = other.hand_size, one.hand_size
+    known = state.known
+    for card in range(KINDS):
+        one.hand[card], other.hand[card] = other.hand[card], one.hand[card]
+        for viewer in range(state.players):
+            was_first = known[first, viewer, card]
+            known[first, viewer, card] = known[second, viewer, card]
+            known[second, viewer, card] = was_first
+        known[first, second, card] = known[first, first, card] = one.hand[card]
+        known[second, first, card] = known[second, second, card] = other.hand[card]
+
+
+@routine
+def clear_table(state: State) -> None:
+    """No card anywhere, and nothing remembered."""
+    state.turns = state.pile_size = state.stacked = 0
+    state.trash_size = state.flip_count = state.event_count = state.turns_to_wait = 0
+    clear(state.trash)
+    clear(state.flipped)
+    clear(state.seats)
+    clear(state.known)
+    for slot in range(2 * EVENT_WINDOW):
+        state.events[slot] = move_code(0, NO_CARD, NO_TARGET, NO_TARGET)
+    clear(state.actions_played)
+    clear(state.boss_fates)

@@ -1,0 +1,83 @@
+"""What a player knows for certain, with seats counted from that player."""
+
+import numpy as np
+
+from tacosim.core.jit import routine
+from tacosim.core.machine import as_codes, clear, copy, copy_start
+from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
+from tacosim.games.burrito.cards import HIDDEN, OPEN
+from tacosim.games.burrito.state import BYTES_BEFORE_HAND, EVENT_WINDOW
+from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore, seat_after, steps_between
+
+SEAT_BYTES = 0x01010000  # the low bit of an event code's seat and of its target
+
+
+@routine
+def observe_hidden_meal(state: State, viewer: int, owner: int, shown: Record) -> None:
+    clear(shown.meal)
+    shown.points = 0
+    rescore(state.rules, shown)
+    for place in range(shown.meal_size):
+        placed = state.face_down[owner, place]
+        if placed.seen >> viewer & 1:
+            count_in_meal(state.rules, shown, placed.card, 1)
+        else:
+            shown.hidden += 1
+            shown.hidden_by[steps_between(state, viewer, placed.played_by)] += 1
+
+
+@routine
+def observe_events(state: State, viewer: int, view: View) -> None:
+    """The newest events first. Both seats of an event are recounted at once, without a branch."""
+    copy(view.events, state.events[-state.event_count & (EVENT_WINDOW - 1) :])
+    codes = as_codes(view.events)
+    ahead, lap = np.int32(state.players - viewer), np.int32(state.players)
+    for age in range(EVENT_WINDOW):
+        real = np.int32(~codes[age] >> 6 & SEAT_BYTES)  # NO_TARGET has bit 6, and no seat has
+        code = np.int32(codes[age] + real * ahead)
+        wrapped = np.int32(np.int32(code + SEAT_BYTES * (16 - lap)) >> 4) & real
+        codes[age] = code - wrapped * lap
+
+
+@routine
+def observe_play(state: State, viewer: int, view: View) -> None:
+    concealed = is_face_down(state, state.pending_card) & (viewer != state.current)
+    view.pending_card = UNKNOWN if concealed else state.pending_card
+    view.pending_target = steps_between(state, viewer, state.pending_target)
+    view.blocks = state.blocks
+    view.last_to_play = steps_between(state, viewer, state.last_to_play)
+    told = state.rules.show_hand_sizes | (state.last_card_by == viewer)
+    view.last_card = (state.last_card_by != NO_TARGET) & told
+    view.receiver = steps_between(state, viewer, state.receiver)
+    view.lifted_card = state.lifted.card
+    view.lifted_by = NO_TARGET
+    if state.lifted.card != NO_CARD and not state.lifted.seen >> viewer & 1:
+        view.lifted_card = UNKNOWN
+        view.lifted_by = steps_between(state, viewer, state.lifted.played_by)
+
+
+@routine
+def observe(state: State, viewer: int, view: View) -> None:
+    view.players = state.players
+    view.phase = state.phase
+    view.turn = state.turns
+    view.current = steps_between(state, viewer, state.current)
+    view.pile_size = state.pile_size
+    observe_play(state, viewer, view)
+    copy(view.hand, state.seats[viewer].hand)
+    copy(view.trash, state.trash)
+    copy(view.flipped, state.flipped)
+    copy(view.rules, state.rules)
+    copy(view.seats[0], state.seats[viewer])
+    for steps in range(1, state.players):
+        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
+        copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
+        copy(shown.hand, state.known[seat, viewer])
+        if not state.rules.show_hand_sizes:
+            shown.hand_size = HIDDEN
+    if state.rules.meals != OPEN:
+        for steps in range(state.players):
+            observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
+    view.event_count = min(state.event_count, EVENT_WINDOW)
+    if not view._ignores_events:
+        observe_events(state, viewer, view)

@@ -1,0 +1,40 @@
+"""What a finished game leaves in its row."""
+
+from typing import Any
+
+from tacosim.core.game import Breakdown
+from tacosim.core.jit import routine
+from tacosim.core.job import SEAT_FIGURE_SLOTS
+from tacosim.core.records import NO_TARGET, NOBODY, State
+from tacosim.core.settings import Rules
+from tacosim.games.tacocat.state import MAX_SPACES
+
+SPACE_COUNTS = ("rounds", "arrow_wins", "duels", "duel_wins")
+FIGURES = (
+    "rounds",
+    "first_round_winner",
+    *(f"{count}_on_{space}" for space in range(MAX_SPACES) for count in SPACE_COUNTS),
+)
+SEAT_FIGURES = ("associated",)
+
+
+@routine
+def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
+    figures[0] = state.rounds
+    figures[1] = NOBODY if state.first_round_winner == NO_TARGET else state.first_round_winner
+    for space in range(state.rules.spaces):
+        for count in range(4):
+            figures[2 + 4 * space + count] = state.space_counts[space, count]
+    for seat in range(2):
+        seat_figures[seat * SEAT_FIGURE_SLOTS] = 1 << int(state.first_showdown[seat])
+
+
+def breakdowns(rules: Rules) -> list[Breakdown]:
+    found = []
+    for space, hand_size in enumerate(rules["board"]):
+        is_centre = space == len(rules["board"]) // 2
+        place = f"space {space} ({'centre, ' * is_centre}{hand_size} cards)"
+        found.append(Breakdown(place, "duel's winner", f"duel_wins_on_{space}", f"duels_on_{space}"))
+        if not is_centre:
+            found.append(Breakdown(place, "arrow's player", f"arrow_wins_on_{space}", f"rounds_on_{space}"))
+    return found

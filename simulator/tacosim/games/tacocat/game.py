@@ -1,0 +1,44 @@
+"""Tacocat Spelled Backwards, as the core sees it."""
+
+from tacosim.core.game import Engine, Game
+from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
+from tacosim.games.tacocat.narration import NARRATOR
+from tacosim.games.tacocat.position import set_position
+
+GAME = Game(
+    name="tacocat",
+    title="Tacocat Spelled Backwards",
+    engine=Engine(
+        state=state.STATE,
+        view=state.VIEW,
+        deal=rounds.deal,
+        list_moves=moves.list_moves,
+        apply=engine.apply,
+        observe=view.observe,
+        sample_world=worlds.sample_world,
+        cards_held=worlds.cards_held,
+        write_figures=figures.write_figures,
+    ),
+    narrator=NARRATOR,
+    settings=rules.SETTINGS,
+    variants=rules.VARIANTS,
+    seats=range(2, 3),
+    printed_seats=range(2, 3),
+    check_rules=rules.check_rules,
+    pack_rules=rules.pack_rules,
+    set_position=set_position,
+    cards=cards.CARDS,
+    card_titles=cards.TITLES,
+    dealt_copies=rules.dealt_copies,
+    figures=figures.FIGURES,
+    seat_figures=figures.SEAT_FIGURES,
+    plain_figures=("rounds",),
+    metrics={"rounds": "Rounds"},
+    switches=(),
+    association="shows the rank in the first round's showdown",
+    roster=("expert", "counter", "guard", "jumbo", "greedy"),
+    stages={"round": "first_round_winner"},
+    breakdown_title="Who takes the round",
+    breakdowns=figures.breakdowns,
+    caveat=rules.caveat,
+)

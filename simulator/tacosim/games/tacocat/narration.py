@@ -1,0 +1,111 @@
+"""Tacocat Spelled Backwards in plain words."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from tacosim.core.game import Happening, Narrator
+from tacosim.core.records import NO_TARGET, UNKNOWN, Move, State, View
+from tacosim.games.tacocat import cards
+
+ACTIONS = {
+    getattr(cards, name.upper()): name
+    for name in (
+        *("set_aside", "stop", "duel", "attack", "run", "defend", "sacrifice", "begin", "deal", "exchange"),
+        *("draw", "stand", "duel_won", "duel_tied", "show", "round_won", "round_tied"),
+    )
+}
+HAPPENINGS = {
+    cards.BEGIN: "\nA round is dealt on space {space}; {arrow}.",
+    cards.EXCHANGE: "{seat} discards {cards}.",
+    cards.DRAW: "{seat} draws {cards}.",
+    cards.STAND: "{seat} exchanges nothing.",
+    cards.DUEL: "{seat} duels with {cards}.",
+    cards.DUEL_WON: "{seat} wins the duel.",
+    cards.DUEL_TIED: "The duel is tied.",
+    cards.ATTACK: "{seat} attacks with {cards}.",
+    cards.DEFEND: "{seat} defends with {cards}.",
+    cards.SACRIFICE: "{seat} sacrifices {cards}.",
+    cards.SHOW: "{seat} shows {cards}.",
+    cards.ROUND_WON: "{seat} wins the round, and has won {won}.",
+    cards.ROUND_TIED: "A tie on the centre moves nothing.",
+}
+MOVES = {
+    cards.SET_ASIDE: "set aside {}",
+    cards.STOP: "stop exchanging",
+    cards.DUEL: "duel with {}",
+    cards.ATTACK: "attack with {}",
+    cards.RUN: "attack with {}",
+    cards.DEFEND: "defend with {}",
+    cards.SACRIFICE: "sacrifice {}",
+}
+
+
+def _words(ranks: Sequence[int]) -> str:
+    return f"{len(ranks)} hidden" if UNKNOWN in ranks else " ".join(map(str, ranks)) or "none"
+
+
+def _listing(counts: Any) -> str:
+    return _words([rank for rank, copies in enumerate(counts) for _ in range(copies)])
+
+
+def _arrow(seat: int, names: Sequence[str]) -> str:
+    return "there is no arrow" if seat == NO_TARGET else f"the arrow points at {names[seat]}"
+
+
+def tell(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
+    lines = []
+    for (action, seat), group in itertools.groupby(happenings, lambda each: (each.action, each.seat)):
+        if action in HAPPENINGS:
+            alike = list(group)
+            name, won = ("", 0) if seat == NO_TARGET else (names[seat], alike[0].scores[seat])
+            ranks = _words([happening.card for happening in alike])
+            fields = {"space": alike[0].gauge, "arrow": _arrow(seat, names)}
+            lines.append(HAPPENINGS[action].format(seat=name, cards=ranks, won=won, **fields))
+    return lines
+
+
+def describe_move(move: Move, names: Sequence[str]) -> str:
+    ranks = [move.card + place * (move.action == cards.RUN) for place in range(move.count)]
+    return MOVES[move.action].format(_words(ranks))
+
+
+def describe_table(view: View, names: Sequence[str], truth: State | None) -> list[str]:
+    spaces = [
+        f"[{size}]" if space == view.pawn else "#" if view.board.covered[space] else str(size)
+        for space, size in enumerate(view.board.hand_size[: view.rules.spaces])
+    ]
+    aside = f" | set aside {_listing(view.set_aside)}" if any(view.set_aside) else ""
+    other = f"{view.opponent_hand_size} hidden" if truth is None else _listing(truth.seats[1].hand)
+    return [
+        f"Board: {names[0]} < {' '.join(spaces)} > {names[1]}",
+        f"{names[0]}: rounds won {view.rounds_won[0]} | hand {_listing(view.hand)}{aside}",
+        f"{names[1]}: rounds won {view.rounds_won[1]} | hand {other}",
+        f"Discards: {_listing(view.discards)}",
+    ]
+
+
+def describe_question(view: View, names: Sequence[str]) -> str:
+    if view.phase == cards.EXCHANGING:
+        return f"You may set aside {view.exchange_left} more, to be replaced from the pile."
+    if view.phase == cards.ANSWERING:
+        waiting = [view.attack_card - place * view.attack_step for place in range(1, view.attack_left)]
+        return f"How do you answer the {view.attack_card}?" + f" Next: {_words(waiting)}." * bool(waiting)
+    return "Which card do you duel with?" if view.phase == cards.DUELLING else "What do you attack with?"
+
+
+def opens_scene(state: State) -> bool:
+    untouched = not any(player.has_chosen or player.set_aside_count for player in state.seats)
+    return state.phase == cards.ATTACKING or (untouched and state.phase != cards.ANSWERING)
+
+
+NARRATOR = Narrator(
+    actions=ACTIONS,
+    gauge="pawn",
+    tell=tell,
+    describe_move=describe_move,
+    describe_table=describe_table,
+    describe_question=describe_question,
+    opens_scene=opens_scene,
+    plots_gauge="The pawn's space (seat 0's goal is at -1)",
+)

@@ -1,0 +1,13 @@
+"""The stated limits. Input past one is refused before any game is played."""
+
+FILE_BYTES = 1_000_000
+NESTING = 20
+ARMS = 1_000
+GAMES = 10**12
+WORKERS = 1_024
+SEED = 2**63 - 1
+SEATS = 8
+CARDS = 200
+ENTRANTS = 16
+PARAMS = 64
+PLAYOUTS_PER_DECISION = 1_000_000

@@ -1,0 +1,1 @@
+"""Single games, move by move: stepping, replay, and play with a coach."""

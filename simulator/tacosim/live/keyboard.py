@@ -1,0 +1,114 @@
+"""`play`: a person at the table, with a coach."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable
+from typing import Unpack
+
+from tacosim.analysis.findings import in_words, shown
+from tacosim.live import coach
+from tacosim.live.session import Session
+from tacosim.live.stepping import coached_cast, stand_in
+from tacosim.live.telling import Teller, counted_from
+from tacosim.render.text import printable
+from tacosim.scripting.source import own_random_state
+from tacosim.scripting.strategy import StrategySpecs
+from tacosim.studies.options import Request, Table, whole
+
+PERSON = "Player"
+COACH_SECONDS = 1.0
+MISTAKES_SHOWN = 3
+
+
+def _say(lines: Iterable[str]) -> None:
+    width = shutil.get_terminal_size().columns - 1
+    for line in printable("\n".join(lines)).splitlines():
+        indent = "  |     " if line.startswith("  |") else "    " * line.startswith(" ")
+        print(textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False))
+
+
+def _menu(names: list[str]) -> list[str]:
+    """In two columns where they fit, since a turn can have dozens of moves."""
+    entries = [f"{number:3}. {name}" for number, name in enumerate(names, 1)]
+    half = (len(entries) + 1) // 2
+    left = max(map(len, entries[:half])) + 1
+    if len(entries) < 7 or left + max(map(len, entries[half:])) >= shutil.get_terminal_size().columns:
+        return entries
+    return [(first.ljust(left) + second).rstrip() for first, second in zip(entries, [*entries[half:], ""][:half])]
+
+
+def _coaching(session: Session, names: list[str]) -> list[str]:
+    chances = coach.advise(session.game, session.snapshot(), COACH_SECONDS)
+    order = sorted(range(len(names)), key=lambda choice: -chances[choice].value)
+    rows = ["{:3}. {:>6} ({:>12})  {}".format(n + 1, *shown(chances[n]), names[n]) for n in order]
+    return ["Your chance to win after each move, with its 95% interval:", *rows, coach.ASSUMPTION]
+
+
+def _ask(teller: Teller, seat: int) -> int:
+    """Raises EOFError if the person leaves."""
+    session, names = teller.session, teller.move_names()
+    question = teller.narrator.describe_question(session.view(seat), counted_from(teller.names, seat))
+    _say([*teller.table(), question, *_menu(names)])
+    while True:
+        answer = input(f"Your move (1-{len(names)}, ? for the coach, q to quit): ").strip().lower().rstrip(".")
+        if answer in ("q", "quit"):
+            raise EOFError
+        if answer == "?":
+            _say(_coaching(session, names))
+        elif answer in map(str, range(1, len(names) + 1)):
+            return int(answer) - 1
+        else:
+            _say([f"Type a number from 1 to {len(names)}."])
+
+
+def _review(session: Session, decisions: list[coach.Decision]) -> list[str]:
+    mistakes = coach.costliest(session.game, decisions)[:MISTAKES_SHOWN]
+    lines = [
+        f"- {decision.when}, you chose to {decision.move_names[decision.choice]}. To {decision.move_names[better]} "
+        f"would have changed your chance by {in_words(gain, signed=True)}."
+        for decision, better, gain in mistakes
+    ]
+    return ["", "Your costliest decisions:", *(lines or ["The coach finds no clear mistake."]), coach.ASSUMPTION]
+
+
+def play(
+    game: str, opponents: StrategySpecs = None, *more: StrategySpecs, seat: int | None = None, **options: Unpack[Table]
+) -> None:
+    """Play one game from the keyboard."""
+    request = Request(game, options, Table)
+    person = stand_in(request, PERSON)
+    lineup = [person, *request.strategies(opponents, *more)]
+    arm = request.arm("run", lineup, request.table_size(lineup))
+    wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)
+    cast = coached_cast(request, arm, person)
+    with own_random_state():
+        # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.
+        for game_id in range(arm.players):
+            session = Session(cast, arm, game_id, request.pace.timeout)
+            seat = session.labels().index(PERSON)
+            if wanted in (None, seat):
+                break
+        _play(session, seat or 0, request.seed)
+
+
+def _play(session: Session, seat: int, seed: int) -> None:
+    names = [label if label == PERSON else f"{label} ({n})" for n, label in enumerate(session.labels())]
+    teller = Teller(session, seat, names)
+    decisions: list[coach.Decision] = []
+    _say([f"{session.game.title}, seed {seed}. You are {PERSON}, in seat {seat}."])
+    while session.decider is not None:
+        if session.decider == seat and len(session.moves()) > 1:
+            _say(teller.news())
+            try:
+                choice = _ask(teller, seat)
+            except EOFError:
+                _say(["", "You have left the table."])
+                return
+            when = f"At your decision {len(decisions) + 1} (turn {session.state['turns']})"
+            decisions.append(coach.Decision(session.snapshot(), choice, teller.move_names(), when))
+        else:
+            with session.blaming():
+                choice = session.consult()
+        session.apply(choice)
+    _say([*teller.news(), *teller.outcome()])
+    _say(_review(session, decisions))

@@ -1,0 +1,131 @@
+"""One game, a decision at a time, on the same loop that plays batches."""
+
+import contextlib
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import wait
+from typing import Any
+
+import numpy as np
+
+from tacosim.core import loop
+from tacosim.core.game import Happening
+from tacosim.core.machine import address_of, copy
+from tacosim.core.records import NO_CARD, NOBODY, UNKNOWN, Record, blank
+from tacosim.errors import StuckScript
+from tacosim.runs.plan import Arm
+from tacosim.runs.seating import Cast
+from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool, Watch
+from tacosim.scripting.mirror import Mirror, Move, moves_of
+
+
+class Session:
+    def __init__(
+        self, cast: Cast, arm: Arm, game_id: int, timeout: float | None, position: Mapping[str, Any] | None = None
+    ) -> None:
+        """With a `timeout`, scripts run on a watched thread. Without one they run here, as a debugger needs."""
+        self.cast, self.arm, self.game, self.game_id = cast, arm, cast.game, game_id
+        self.job = cast.new_job(arm, game_id)
+        self.table = self.job["table"]
+        self.state = self.table["state"]
+        self.table["stepping"] = self.state["tracking"] = self.state["recording"] = True
+        self._entries: list[tuple[Any, ...]] = []
+        self._timeout, self._thread = timeout, DaemonPool(1)
+        weakref.finalize(self, self._thread.close)
+        self._advance(loop.NO_CHOICE)
+        if cast.interprets:
+            cast.seed_interpreter(self.job)
+        if position is not None:
+            self._entries.clear()
+            self.state["standing_count"] = 0
+            self.game.set_position(self.state, position)
+            self._advance(loop.NO_CHOICE)
+
+    def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        if self._timeout is None:
+            return function(*arguments)
+        future, watch = self._thread.submit(function, *arguments), Watch(self.cast, self.arm, self.job)
+        while not wait([future], POLL_SECONDS).done:
+            watch.check(self._timeout)
+        return future.result()
+
+    def _advance(self, choice: int) -> None:
+        self._call(self.cast.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
+        self._entries += self.state["entries"][: self.state["entry_count"]].tolist()
+        self.state["entry_count"] = 0
+
+    @property
+    def decider(self) -> int | None:
+        """The seat that must move, or None once the game is over."""
+        return None if self.state["decider"] == NOBODY else int(self.state["decider"])
+
+    @property
+    def winner(self) -> int | None:
+        return None if self.state["winner"] == NOBODY else int(self.state["winner"])
+
+    @property
+    def scores(self) -> list[int]:
+        return self.state["scores"][: self.arm.players].tolist()
+
+    def labels(self) -> list[str]:
+        return [self.arm.lineup[entrant].label for entrant in self.job["seating"][: self.arm.players]]
+
+    def moves(self) -> list[Move]:
+        return [] if self.decider is None else moves_of(self.table)
+
+    def apply(self, choice: int) -> None:
+        self._advance(choice)
+
+    def consult(self, on_rating: Callable[[float], None] | None = None) -> int:
+        """The choice of the decider's script. A forced move needs none."""
+        if self.table["move_count"] == 1:
+            return 0
+        return self._call(self.cast.ask, self.arm, self.job, on_rating)
+
+    @contextlib.contextmanager
+    def blaming(self) -> Iterator[None]:
+        try:
+            yield
+        except StuckScript:
+            raise
+        except Exception as error:
+            raise self.cast.blame(self.arm, self.job, error) from error
+
+    def view_record(self, seat: int) -> Record:
+        view = blank(self.game.engine.view)
+        self.game.engine.observe(self.state, seat, view)
+        return view
+
+    def view(self, seat: int) -> Any:
+        return Mirror(self.view_record(seat))
+
+    def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
+        """The story from entry `first` on, as far as `viewer` saw it."""
+        seen = []
+        for action, seat, card, target, witnesses, gauge, turn, scores in self._entries[first:]:
+            if viewer is not None and not witnesses >> viewer & 1:
+                if card == NO_CARD:
+                    continue
+                card = UNKNOWN
+            seen.append(Happening(action, seat, card, target, gauge, turn, tuple(scores[: self.arm.players].tolist())))
+        return seen
+
+    @property
+    def story_length(self) -> int:
+        return len(self._entries)
+
+    def second_opinion(self, cast: Cast, arm: Arm, seat: int) -> int:
+        """The choice of the first entrant of another cast, made on a copy of this game."""
+        job = cast.new_job(arm, self.game_id)
+        copy(job["table"], self.table)
+        loop.take_seat(job["table"], seat, job["entrants"][0]["own"], int(self.table["heartbeat"]))
+        view = job["table"]["views"][seat]
+        view["_job"], view["_playouts"] = address_of(job), job["playouts"]
+        self.game.engine.observe(self.state, seat, view)
+        return cast.ask(arm, job)
+
+    def snapshot(self) -> Record:
+        """A copy of the job, in which playouts can change nothing here."""
+        job = blank(self.job.dtype)
+        copy(job, self.job)
+        return job

@@ -1,0 +1,86 @@
+"""Finding the games to retell: in a result, in its folder, or from a line-up and a seed."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from tacosim import limits
+from tacosim.core.job import MAX_POOL
+from tacosim.errors import InputError, unknown
+from tacosim.games import GAMES
+from tacosim.runs.plan import Arm, Plan
+from tacosim.scripting.script import Script
+from tacosim.studies.cards import find_card
+from tacosim.studies.options import Pace, Request, Table, whole
+from tacosim.studies.result import Result
+from tacosim.studies.stored import check_games, check_rows, load, trusted_scripts
+
+if TYPE_CHECKING:
+    from tacosim.runs.store import Store
+
+Source: TypeAlias = "Result | str | os.PathLike[str]"
+
+
+class Retelling(Table, total=False):
+    arm: str | None
+    trust: bool | None
+    card: str | None
+    points: int | None
+    serve_turn: int | None
+
+
+@dataclass(frozen=True)
+class Games:
+    plan: Plan
+    arm: Arm
+    scripts: Mapping[str, Script]
+    pace: Pace
+    count: int = limits.GAMES
+    store: "Store | None" = None
+
+    def game_id(self, given: Any) -> int:
+        return whole("game_id", given, 0, self.count - 1)
+
+    def check_stored(self, game_id: int) -> None:
+        if self.store:
+            check_games(self.store, self.scripts, self.pace, game_id, game_id + 1)
+
+
+def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+    request = Request(game, options, Retelling)
+    lineup = request.strategies(*strategies)
+    players = request.table_size(lineup)
+    favours: dict[str, Any] = {
+        "card": find_card(request, options["card"]) if options.get("card") else None,
+        "points": whole("points", options.get("points", 0), -1000, 1000),
+        "serve_turn": whole("serve_turn", options.get("serve_turn", 0), 0, limits.CARDS),
+    }
+    star = request.game.star
+    if (favours["points"] and not star) or (favours["serve_turn"] and not (star and favours["card"] == star.key)):
+        raise InputError("--points and --serve-turn repeat an arm of `value --detail`, and this is not one.")
+    make_arm = request.pool_arm if players < len(lineup) <= MAX_POOL else request.arm
+    arm = make_arm("run", lineup, players, **favours)
+    return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
+
+
+def find_games(source: Source, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+    given = {name: value for name, value in options.items() if value not in (None, [], ())}
+    if isinstance(source, str) and not Path(source, "run.json").exists() and (source.lower() in GAMES or strategies):
+        return _from_lineup(source, strategies, given)
+    pace = Pace(given, Retelling)
+    if extra := [*(["strategy"] if strategies else []), *sorted(given.keys() - {"arm", "trust", "timeout"})]:
+        raise InputError(f"A stored result has its own line-up, rules and seed. Leave out the {extra[0]}.")
+    origin = (source if isinstance(source, Result) else load(source))._origin
+    if origin.progress.games == 0:
+        raise InputError("That result holds no games yet. Resume it first.")
+    arms = {arm.name: arm for arm in origin.plan.arms}
+    name = given.get("arm", origin.plan.arms[0].name)
+    if name not in arms:
+        raise unknown("arm", name, arms)
+    if origin.scripts is not None or origin.store is None:
+        return Games(origin.plan, arms[name], origin.scripts or {}, pace, origin.progress.games)
+    scripts = trusted_scripts(origin.store, bool(given.get("trust")))
+    check_rows(origin.store, scripts, pace)
+    return Games(origin.plan, arms[name], scripts, pace, origin.progress.games, origin.store)

@@ -1,0 +1,130 @@
+"""`new_game`: a game that the caller steps by hand."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from tacosim import limits
+from tacosim.core.houserules import RulesSources
+from tacosim.errors import InputError
+from tacosim.live import coach
+from tacosim.live.session import Session
+from tacosim.live.telling import Teller, event_rows, events_frame
+from tacosim.runs.plan import Arm
+from tacosim.runs.seating import Cast
+from tacosim.scripting.mirror import Move
+from tacosim.scripting.strategy import Strategy, StrategySpec, load_strategies
+from tacosim.studies.options import Request, whole
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def coached_cast(request: Request, arm: Arm, person: Strategy) -> Cast:
+    """A person sits in the place of `search`, which is never asked, so that the seat can run playouts."""
+    others = {entrant.script for entrant in arm.lineup if entrant.label != person.label}
+    return Cast(request.plan("run", [arm]), request.scripts, interpreted={person.script.digest} - others)
+
+
+def stand_in(request: Request, name: str) -> Strategy:
+    return Strategy(load_strategies(request.game, "search")[0].script, name)
+
+
+class LiveGame:
+    """A game in progress. Forced moves play themselves, so there are always two or more until it is over."""
+
+    def __init__(self, request: Request, session: Session) -> None:
+        self._request, self._session = request, session
+        self._teller = Teller(session, None, [f"seat {seat}" for seat in range(session.arm.players)])
+        self._skip_forced()
+
+    def _skip_forced(self) -> None:
+        while len(self._session.moves()) == 1:
+            self._session.apply(0)
+
+    def _decider(self) -> int:
+        if self._session.decider is None:
+            raise InputError("The game is over. Start another with tacosim.new_game.")
+        return self._session.decider
+
+    @property
+    def over(self) -> bool:
+        return self._session.decider is None
+
+    @property
+    def to_play(self) -> int | None:
+        """The seat that decides now."""
+        return self._session.decider
+
+    @property
+    def winner_seat(self) -> int | None:
+        return self._session.winner
+
+    @property
+    def scores(self) -> list[int]:
+        """The true scores, at the end of the last whole turn."""
+        return self._session.scores
+
+    @property
+    def events(self) -> "pd.DataFrame":
+        return events_frame(event_rows(self._session, None))
+
+    def view(self, seat: int | None = None) -> Any:
+        """What a seat knows, by default the decider, as a script would see it."""
+        last_seat = self._session.arm.players - 1
+        return self._session.view(self._decider() if seat is None else whole("seat", seat, 0, last_seat))
+
+    def moves(self) -> list[Move]:
+        return self._session.moves()
+
+    def _index(self, move: Move) -> int:
+        self._decider()
+        if move not in self.moves():
+            raise InputError(f"{move!r} is not legal now. Choose one of moves().")
+        return self.moves().index(move)
+
+    def describe(self, move: Move) -> str:
+        return self._teller.move_names()[self._index(move)]
+
+    def apply(self, move: Move) -> None:
+        self._session.apply(self._index(move))
+        self._skip_forced()
+
+    def ask(self, strategy: StrategySpec) -> Move:
+        """The move that a strategy would make now, with an empty memory. The game does not change."""
+        seat, request, session = self._decider(), self._request, self._session
+        arm = request.arm("run", load_strategies(request.game, [strategy]), session.arm.players)
+        cast = Cast(request.plan("run", [arm]), request.scripts)
+        return self.moves()[session.second_opinion(cast, arm, seat)]
+
+    def advice(self, seconds: float = 1.0) -> "pd.DataFrame":
+        """The coach's estimate of each move's chance to win, in the order of `moves()`."""
+        import pandas as pd
+
+        self._decider()
+        chances = coach.advise(self._session.game, self._session.snapshot(), seconds)
+        named = zip(self._teller.move_names(), chances)
+        return pd.DataFrame([{"move": name, **chance.columns("win_rate")} for name, chance in named])
+
+    def __repr__(self) -> str:
+        teller = self._teller
+        return "\n".join(teller.outcome()[1:] if self.over else [*teller.table(), f"Seat {self.to_play} decides."])
+
+
+def new_game(
+    game: str,
+    *,
+    players: int | None = None,
+    variant: str | None = None,
+    rules: RulesSources = None,
+    seed: int | None = None,
+    game_id: int = 0,
+    position: Mapping[str, Any] | None = None,
+) -> LiveGame:
+    """A game at its first decision: the deal of `seed` and `game_id`, or a set position."""
+    if players is None and position and "hands" in position:
+        players = len(position["hands"])
+    request = Request(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
+    person = stand_in(request, "you")
+    arm = request.arm("run", [person], request.table_size([person]))
+    game_id = whole("game_id", game_id, 0, limits.GAMES - 1)
+    return LiveGame(request, Session(coached_cast(request, arm, person), arm, game_id, None, position))

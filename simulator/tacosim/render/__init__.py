@@ -1,0 +1,1 @@
+"""Findings as terminal tables, CSV, JSON, plots and HTML."""

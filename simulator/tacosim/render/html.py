@@ -1,0 +1,42 @@
+"""Findings as HTML: a fragment for a notebook, and a page to share. Jinja escapes all text."""
+
+import base64
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import jinja2
+
+from tacosim.analysis.findings import Findings
+from tacosim.render.text import printable
+from tacosim.version import VERSION
+
+
+@dataclass(frozen=True)
+class Chapter:
+    findings: Findings
+    png: bytes
+    rules: dict[str, str]  # as TOML, by the arms that play them
+    seed: int
+    command: str
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("tacosim.render", "."),
+        autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    return templates
+
+
+def fragment(findings: Findings) -> str:
+    return _templates().get_template("findings.html.jinja").render(findings=findings)
+
+
+def page(chapters: Sequence[Chapter]) -> str:
+    return _templates().get_template("report.html.jinja").render(chapters=chapters, version=VERSION)

@@ -1,0 +1,209 @@
+"""Charts as matplotlib figures, in one colour-blind-safe style."""
+
+import io
+import math
+import textwrap
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from tacosim.analysis.estimates import Estimate
+from tacosim.analysis.findings import Chart, Dots, Heat, Lines, Panel, shown
+from tacosim.errors import TacosimError
+from tacosim.render.text import printable
+
+# Okabe and Ito's palette. Each series also has a marker of its own.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = "osD^vP*X"
+STYLE: Any = {
+    "font.size": 10,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10.5,
+    "axes.titlelocation": "left",
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+}
+DPI = 130
+LABEL_LETTERS = 28
+LETTERS_PER_INCH = 10.5
+LARGEST_ANNOTATED_GRID = 12
+MOST_TICKS = 25
+
+
+class Plot(Figure):
+    """A figure that shows itself in a notebook, with no need for pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        return as_png(self)
+
+
+def _wrapped(text: str, width: int, lines: int) -> str:
+    text = printable(text)
+    if len(text) > width * lines:
+        keep = width * lines // 2 - 2
+        text = f"{text[:keep]}…{text[-keep:]}"
+    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+
+
+def _label(text: object, width: int = LABEL_LETTERS) -> str:
+    return _wrapped(str(text), width, 2)
+
+
+def _arrays(series: Sequence[Estimate], percent: bool) -> tuple[np.ndarray, np.ndarray]:
+    value, low, high = np.array([each[:3] for each in series], float).reshape(-1, 3).T * (100 if percent else 1)
+    return value, np.nan_to_num(np.maximum([value - low, high - value], 0), posinf=0)
+
+
+def _number_axis(axis: Any, label: str, percent: bool, ticks: int) -> None:
+    unit = "%" if percent and "percentage points" not in label else ""
+    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value, 9):z,g}{unit}"))
+    axis.set_label_text(printable(label))
+    axis.grid(True)
+
+
+def _legend(axes: Axes, handles: list[Any], names: Sequence[str]) -> None:
+    if any(names):
+        columns = max(1, min(3, 60 // (max(map(len, names)) + 4)))
+        below = matplotlib.transforms.ScaledTranslation(0, -0.5, axes.figure.dpi_scale_trans)
+        place: Any = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": axes.transAxes + below}
+        axes.legend(handles, [_label(name, 44) for name in names], ncols=columns, **place)
+
+
+def _style(number: int) -> dict[str, Any]:
+    colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
+    return {"color": colour, "marker": marker, "markersize": 5, "capsize": 3, "elinewidth": 1.2}
+
+
+def _draw_dots(axes: Axes, panel: Dots, is_small: bool) -> None:
+    rows, handles = np.arange(len(panel.labels)), []
+    for number, series in enumerate(panel.series.values()):
+        values, errors = _arrays(series, panel.percent)
+        offset = (number - (len(panel.series) - 1) / 2) * 0.7 / len(panel.series)
+        handles.append(axes.errorbar(values, rows + offset, xerr=errors, linestyle="", **_style(number)))
+        if len(panel.series) == 1 and not is_small:
+            for row, each, end in zip(rows, series, values + errors[1]):
+                text = shown(each, panel.percent, "percentage points" in panel.axis)[0]
+                axes.annotate(text, (end, row), (7, 0), textcoords="offset points", va="center", fontsize=9)
+    if panel.reference is not None:
+        axes.axvline(panel.reference * (100 if panel.percent else 1), color="#555555", linestyle="--", linewidth=0.9)
+    axes.margins(x=0.1 if is_small else 0.16)
+    axes.set_yticks(rows, [_label(label) for label in panel.labels])
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    _number_axis(axes.xaxis, panel.axis, panel.percent, 4 if is_small else 7)
+    _legend(axes, handles, list(panel.series))
+
+
+def _name_ticks(axis: Any, names: Sequence[object], turn: bool) -> None:
+    places = range(0, len(names), math.ceil(len(names) / MOST_TICKS))
+    labels = [_label(names[place]) for place in places]
+    crowded = turn and max(map(len, labels)) * len(labels) > 50
+    axis.set_ticks(places, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}))
+
+
+def _draw_lines(axes: Axes, panel: Lines) -> None:
+    is_numeric = all(isinstance(x, int | float) and not isinstance(x, bool) for x in panel.x)
+    xs = np.array(panel.x if is_numeric else range(len(panel.x)))
+    order, handles = np.argsort(xs), []
+    for number, series in enumerate(panel.series.values()):
+        values, errors = _arrays(series, panel.percent)
+        handles.append(axes.errorbar(xs[order], values[order], errors[:, order], linewidth=1.4, **_style(number)))
+    if not is_numeric:
+        _name_ticks(axes.xaxis, panel.x, turn=True)
+    elif xs.dtype.kind == "i":
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set_xlabel(_label(panel.x_axis, 60))
+    _number_axis(axes.yaxis, panel.y_axis, panel.percent, 6)
+    _legend(axes, handles, list(panel.series))
+
+
+def _draw_heat(axes: Axes, panel: Heat) -> None:
+    scale = 100 if panel.percent else 1
+    values = np.array([[cell.value for cell in row] for row in panel.cells]) * scale
+    colours: dict[str, Any] = {"cmap": "cividis"}
+    if panel.centre is not None:
+        reach = np.nanmax(np.abs(values - panel.centre * scale), initial=1.0)
+        colours = {"cmap": "PuOr", "vmin": panel.centre * scale - reach, "vmax": panel.centre * scale + reach}
+    image = axes.imshow(values, aspect="auto", **colours)
+    axes.figure.colorbar(image, ax=axes, label=panel.scale + " (%)" * panel.percent)
+    if max(values.shape) <= LARGEST_ANNOTATED_GRID:
+        for (row, column), value in np.ndenumerate(values):
+            cell = panel.cells[row][column]
+            if not math.isnan(value):
+                reach_text = f"\n±{cell.half_width * scale:.2g}" * math.isfinite(cell.half_width)
+                is_light = np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) > 0.5
+                ink = {"color": "black" if is_light else "white", "fontsize": 9 if len(panel.x) < 8 else 7}
+                axes.text(column, row, f"{value:.3g}{reach_text}", ink, ha="center", va="center")
+    _name_ticks(axes.xaxis, panel.x, turn=True)
+    _name_ticks(axes.yaxis, panel.y, turn=False)
+    axes.set_xlabel(_label(panel.x_axis, 60))
+    axes.set_ylabel(_label(panel.y_axis, 40))
+
+
+def _height(panel: Panel) -> float:
+    """In inches, with the panel's own title, axis and legend."""
+    if isinstance(panel, Lines):
+        return 3.8
+    if isinstance(panel, Heat):
+        return 2.2 + 0.45 * min(len(panel.y), 14)
+    lines = max(_label(label).count("\n") + 1 for label in panel.labels)
+    row = max(0.12 + 0.16 * lines, 0.14 * len(panel.series))
+    return 1.05 + row * len(panel.labels) + 0.22 * len(panel.series) * any(panel.series)
+
+
+def draw(chart: Chart, footer: str = "") -> Figure:
+    rows = [chart.panels[first : first + chart.columns] for first in range(0, len(chart.panels), chart.columns)]
+    heights = [max(map(_height, row)) for row in rows]
+    width = 8.5 if chart.columns == 1 else 13.5
+    title = _wrapped(chart.title, int(width * LETTERS_PER_INCH), 6)
+    footer = _wrapped(footer, int(width * 15), 4)
+    size = (width, sum(heights) + 0.24 * (title.count("\n") + footer.count("\n") + 2))
+    with matplotlib.rc_context(STYLE):
+        figure = Plot(figsize=size, dpi=DPI, layout="constrained")
+        figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
+        figure.supxlabel(footer, x=0.01, ha="left", fontsize=8, color="#555555")
+        grid = figure.add_gridspec(len(rows), chart.columns, height_ratios=[h - 0.8 for h in heights])
+        for number, panel in enumerate(chart.panels):
+            axes = figure.add_subplot(grid[divmod(number, chart.columns)])
+            axes.set_title(_label(panel.title, 36 if chart.shares_labels else 52))
+            if isinstance(panel, Dots):
+                _draw_dots(axes, panel, chart.shares_labels)
+            elif isinstance(panel, Lines):
+                _draw_lines(axes, panel)
+            else:
+                _draw_heat(axes, panel)
+            if chart.shares_labels and number % chart.columns:
+                axes.tick_params(labelleft=False)
+    return figure
+
+
+def _write(figure: Figure, target: Any, kind: str) -> None:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(target, format=kind)
+
+
+def save(figure: Figure, path: Path) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        _write(figure, path, path.suffix[1:].lower())
+    except OSError as error:
+        raise TacosimError(f"Cannot write the plot to {path}: {error.strerror}.") from None
+
+
+def as_png(figure: Figure) -> bytes:
+    image = io.BytesIO()
+    _write(figure, image, "png")
+    return image.getvalue()

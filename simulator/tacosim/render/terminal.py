@@ -1,0 +1,71 @@
+"""Findings in a terminal, and the progress bar."""
+
+import contextlib
+import io
+from collections.abc import Callable, Iterator
+
+import rich.table
+from rich import box
+from rich.console import Console
+from rich.text import Text
+
+from tacosim.analysis.findings import Findings, Table
+from tacosim.render.text import printable
+
+PIPE_WIDTH = 120
+
+
+def _plain(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def _grid(table: Table, width: int) -> rich.table.Table:
+    grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    widths = [max(map(len, column), default=0) for column in zip(*table.cells)] or [0] * len(table.headers)
+    numbers_fit = sum(widths[table.text_columns :]) + 2 * len(widths) + 12 < width
+    for number, header in enumerate(table.headers):
+        is_text = number < table.text_columns
+        least = None if is_text or not numbers_fit else widths[number]
+        grid.add_column(_plain(header), justify="left" if is_text else "right", overflow="fold", min_width=least)
+    for cells in table.cells:
+        grid.add_row(*map(_plain, cells), style="" if any(cells[1:]) else "bold")
+    return grid
+
+
+def print_findings(findings: Findings, console: Console | None = None) -> None:
+    console = console or Console()
+    if not console.is_terminal:
+        console.width = PIPE_WIDTH
+    console.print(_plain(findings.title, "bold"))
+    for table in findings.tables:
+        console.print()
+        console.print(_plain(table.title, "italic"))
+        console.print(_grid(table, console.width))
+    console.print()
+    for note in findings.notes:
+        console.print(_plain(note, "dim"), soft_wrap=not console.is_terminal)
+    for sentence in findings.sentences:
+        # A word longer than the line is something to copy, so it gets no line breaks.
+        whole = not console.is_terminal or max(map(len, sentence.split())) > console.width
+        console.print(_plain(sentence, "bold"), soft_wrap=whole)
+
+
+def as_text(findings: Findings) -> str:
+    text = io.StringIO()
+    print_findings(findings, Console(file=text, force_terminal=False, force_jupyter=False))
+    return text.getvalue()
+
+
+@contextlib.contextmanager
+def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes the amount done."""
+    if not shown:
+        yield lambda done: None
+        return
+    from rich import progress
+
+    columns = (progress.TextColumn(label), progress.BarColumn(), progress.TaskProgressColumn())
+    console = Console(stderr=True)
+    with progress.Progress(*columns, progress.TimeRemainingColumn(), console=console, transient=True) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,1 @@
+"""Plans cut into batches, two ways to run batches, and the store."""

@@ -1,0 +1,112 @@
+"""Playing a range of a plan's games, on whichever thread or worker is asked to."""
+
+import contextlib
+import copy
+import functools
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tacosim.core import loop
+from tacosim.core.records import Record
+from tacosim.errors import StuckScript
+from tacosim.runs.plan import Arm, Plan
+from tacosim.runs.rows import Rows, column_slots
+from tacosim.runs.seating import ILLEGAL, Cast
+from tacosim.runs.sums import Sums
+from tacosim.runs.watchdog import Watch
+from tacosim.scripting.script import Script
+from tacosim.scripting.source import own_random_state
+
+Tally: TypeAlias = Callable[[Plan, list[Rows]], Sums]
+
+
+@dataclass(frozen=True)
+class Batch:
+    start: int
+    stop: int
+    sums: Sums
+    rows: Any  # an Arrow table, if rows are kept
+    seconds: float
+
+
+class _Interpreter:
+    """Interpreted scripts share `random`, so one thread of a process runs them at a time."""
+
+    lock = threading.Lock()
+
+
+class BatchPlayer:
+    def __init__(self, plan: Plan, scripts: Mapping[str, Script], tally: Tally, keeps_rows: bool) -> None:
+        self.plan, self.tally = plan, tally
+        self._to_arrow: Callable[[list[Rows]], Any] | None = None
+        if keeps_rows:
+            from tacosim.runs import frames  # Arrow is slow to import
+
+            self._to_arrow = functools.partial(frames.to_arrow, plan, frames.schema(plan))
+        self.cast = Cast(plan, scripts)
+        self._slots = [column_slots(self.cast.game, arm) for arm in plan.arms]
+        self._watched: dict[int, Watch] = {}
+        self._halted = False
+
+    def fork(self) -> "BatchPlayer":
+        """A player of the same plan that can be halted apart from this one."""
+        twin = copy.copy(self)
+        twin._watched = {}
+        return twin
+
+    def play(self, start: int, stop: int) -> Batch:
+        with contextlib.ExitStack() as stack:
+            if self.cast.interprets:
+                stack.enter_context(_Interpreter.lock)
+                stack.enter_context(own_random_state())
+            began = time.perf_counter()
+            rows = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
+        table = self._to_arrow(rows) if self._to_arrow else None
+        return Batch(start, stop, self.tally(self.plan, rows), table, time.perf_counter() - began)
+
+    def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> Rows:
+        job = self.cast.new_job(arm, start)
+        job["kept"][: len(slots)] = list(slots.values())
+        columns = np.empty((len(slots), stop - start), np.int32)
+        self._watched[threading.get_ident()] = Watch(self.cast, arm, job)
+        job["table"]["halted"] = self._halted
+        try:
+            status = self._run(arm, job, columns)
+        except (Exception, SystemExit) as error:
+            if self._halted:
+                raise InterruptedError from None
+            raise self.cast.blame(arm, job, error) from error
+        finally:
+            del self._watched[threading.get_ident()]
+        if status == loop.ILLEGAL_MOVE:
+            raise self.cast.failure(arm, job, ILLEGAL)
+        if status == loop.HALTED:
+            raise InterruptedError
+        return Rows(arm, start, dict(zip(slots, columns)))
+
+    def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
+        choice, seeded_for = loop.NO_CHOICE, -1
+        while (status := self.cast.play_games.call(job, columns, choice)) == loop.WAITING:
+            if seeded_for != job["game_id"]:
+                seeded_for = job["game_id"]
+                self.cast.seed_interpreter(job)
+            choice = self.cast.ask(arm, job)
+        return status
+
+    def halt(self) -> None:
+        self._halted = True
+        for watched in list(self._watched.values()):
+            watched.job["table"]["halted"] = True
+
+    def check_progress(self, timeout: float) -> None:
+        try:
+            for watched in list(self._watched.values()):
+                watched.check(timeout)
+        except StuckScript:
+            _Interpreter.lock = threading.Lock()  # the stuck thread may hold the old one for good
+            raise

@@ -1,0 +1,122 @@
+"""Running batches on a Dask cluster. Workers get the plan, with each script's text, and no pickled code."""
+
+import contextlib
+import functools
+import json
+import threading
+import time
+import uuid
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import tacosim.strategies
+from tacosim.core.cache import PACKAGE, engine_hash, source_hash
+from tacosim.errors import InputError, TacosimError, tell
+from tacosim.runs.batches import Batch, BatchPlayer, Tally
+from tacosim.runs.plan import Plan, plan_from_json
+from tacosim.runs.threads import Threads
+from tacosim.runs.watchdog import POLL_SECONDS
+from tacosim.scripting.strategy import load_stored
+
+CONNECT_SECONDS = 5
+RECOUNT_SECONDS = 2
+
+_preparing = threading.Lock()
+
+
+@functools.cache
+def installation_hash() -> str:
+    """Workers also seat players, sum rows and load built-ins, so all of the package must agree."""
+    built_ins = Path(tacosim.strategies.__file__).parent
+    return engine_hash() + source_hash([PACKAGE / "runs", PACKAGE / "analysis", built_ins])
+
+
+@functools.lru_cache(maxsize=4)
+def _prepare(stored_plan: str, tally: Tally, keeps_rows: bool) -> BatchPlayer:
+    plan = plan_from_json(json.loads(stored_plan))
+    scripts = {key: load_stored(plan.game, source, key) for key, source in plan.scripts.items()}
+    return BatchPlayer(plan, scripts, tally, keeps_rows)
+
+
+def play_on_worker(order: tuple[str, str, Tally, bool, float], start: int, stop: int) -> Batch:
+    engine, stored_plan, tally, keeps_rows, timeout = order
+    if engine != installation_hash():
+        raise TacosimError(
+            f"A Dask worker has another engine ({installation_hash()}) than this machine ({engine}). "
+            "Install the same tacosim on every worker."
+        )
+    with _preparing:
+        player = _prepare(stored_plan, tally, keeps_rows)
+    threads = Threads(player.fork(), 1, timeout)
+    with contextlib.closing(threads):
+        future = threads.submit(start, stop)
+        while (batch := threads.poll(future)) is None:
+            pass
+    return batch
+
+
+def connect(scheduler: Any) -> Any:
+    """A Dask client, from an address or as it was given."""
+    if not isinstance(scheduler, str):
+        return scheduler
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask. Install tacosim with its extra: tacosim[dask].") from None
+    try:
+        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {scheduler} ({error}). Check the address, and that it runs."
+        ) from None
+
+
+class Cluster:
+    batch_seconds = 1.0
+    batch_games = 2**17
+
+    def __init__(self, scheduler: Any, plan: Plan, tally: Tally, keeps_rows: bool, timeout: float) -> None:
+        self._client = connect(scheduler)
+        self._owns_client = self._client is not scheduler
+        order = (installation_hash(), json.dumps(asdict(plan)), tally, keeps_rows, timeout)
+        # A task's result, unlike scattered data, is made again if its worker dies.
+        self._order = self._client.submit(functools.partial(tuple, order), key=f"tacosim-plan-{uuid.uuid4()}")
+        self._open: set[Any] = set()
+        self._counted_at = 0.0
+        self.workers = 1
+        self._count_workers()
+
+    def _count_workers(self) -> None:
+        threads = sum(self._client.nthreads().values())
+        if threads == 0 and self._counted_at == 0:
+            tell("The Dask scheduler has no workers yet. Waiting for one.")
+        self.workers, self._counted_at = max(1, threads), time.monotonic()
+
+    def submit(self, start: int, stop: int) -> Any:
+        future = self._client.submit(play_on_worker, self._order, start, stop, pure=False)
+        self._open.add(future)
+        return future
+
+    def poll(self, future: Any) -> Batch | None:
+        try:
+            if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
+                self._count_workers()
+            batch = future.result(POLL_SECONDS)
+        except TimeoutError:
+            return None
+        except TacosimError:
+            raise
+        except Exception as error:
+            raise TacosimError(
+                f"The Dask cluster failed ({type(error).__name__}: {error}). Check that the scheduler runs, "
+                "and that every worker has the same tacosim installed."
+            ) from error
+        self._open.discard(future)
+        return batch
+
+    def close(self) -> None:
+        for future in self._open:
+            future.release()
+        if self._owns_client:
+            self._client.close()

@@ -1,0 +1,101 @@
+"""A plan: everything that decides a study's games, as plain data that can be stored or sent."""
+
+import json
+import shlex
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from tacosim.core.game import Game
+from tacosim.core.houserules import as_assignment, changes
+from tacosim.core.settings import Rules
+from tacosim.games import find_game
+from tacosim.scripting.script import Params
+from tacosim.scripting.source import Source
+from tacosim.scripting.strategy import with_params
+
+
+@dataclass(frozen=True)
+class Entrant:
+    label: str
+    script: str  # a key of the plan's scripts
+    overrides: Params
+
+
+@dataclass(frozen=True)
+class Arm:
+    """One setting in which the plan's games are played. A study's favours go to the first entrant."""
+
+    name: str
+    rules: Rules
+    lineup: tuple[Entrant, ...]  # if it is longer than the table, each game draws from it
+    players: int
+    facets: Mapping[str, Any] = field(default_factory=dict)  # what the arm stands for in its study
+    tracking: bool = False
+    card: str | None = None  # dealt first
+    points: int = 0  # a head start
+    serve_turn: int = 0  # the turn on which that card must be played
+    seed_offset: int = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    command: str
+    game_name: str
+    seed: int
+    games: int
+    arms: tuple[Arm, ...]
+    scripts: Mapping[str, Source]
+    precision: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    arguments: tuple[str, ...] = ()  # of the command that repeats it, without the seed and the size
+
+    @property
+    def game(self) -> Game:
+        return find_game(self.game_name)
+
+    def arm_seed(self, arm: Arm) -> int:
+        return (self.seed + arm.seed_offset) % 2**63
+
+    def identity(self) -> dict[str, Any]:
+        """What two plans must share to be the same work. A script's key is a digest of its text."""
+        stored = json.loads(json.dumps(asdict(self)))
+        return {key: value for key, value in stored.items() if key not in ("scripts", "arguments")}
+
+    def functions(self) -> list[str]:
+        """The strategies that have no text to store."""
+        return [source.name for source in self.scripts.values() if not source.files]
+
+    def command_line(self) -> str:
+        size = ["--games", str(self.games)] + ["--precision", str(self.precision)] * bool(self.precision)
+        game = ["--game"] * (self.command == "tune") + [self.game_name]
+        return shlex.join(["tacosim", self.command, *game, *self.arguments, *size, "--seed", str(self.seed)])
+
+    def replay_line(self, arm: Arm, game_id: int) -> str:
+        lineup = [typed_strategy(self.scripts[entrant.script], entrant.overrides) for entrant in arm.lineup]
+        words = ["tacosim", "replay", self.game_name, *lineup, *rules_arguments(self.game, arm.rules)]
+        favours = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
+        options = {"--players": arm.players} if arm.players < len(lineup) else {}
+        options |= {name: value for name, value in favours.items() if value}  # type: ignore[misc]
+        options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
+        return shlex.join(words + [str(word) for option in options.items() for word in option])
+
+
+def typed_strategy(source: Source, overrides: Params) -> str:
+    return with_params(source.path or source.name, overrides)
+
+
+def repeated(option: str, values: Iterable[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]
+
+
+def rules_arguments(game: Game, rules: Rules) -> list[str]:
+    return repeated("--set", (as_assignment(key, value) for key, value in changes(game, rules).items()))
+
+
+def plan_from_json(stored: Mapping[str, Any]) -> Plan:
+    arms = tuple(
+        Arm(**{**arm, "lineup": tuple(Entrant(**entrant) for entrant in arm["lineup"])}) for arm in stored["arms"]
+    )
+    scripts = {key: Source(**source) for key, source in stored["scripts"].items()}
+    return Plan(**{**stored, "arms": arms, "scripts": scripts, "arguments": tuple(stored["arguments"])})

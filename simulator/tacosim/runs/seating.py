@@ -1,0 +1,105 @@
+"""A plan's scripts made ready to play, and seated in a job for one of its arms."""
+
+import contextlib
+from collections.abc import Callable, Collection, Mapping
+
+import numpy as np
+
+from tacosim.core import loop, playouts
+from tacosim.core.job import job_record
+from tacosim.core.machine import copy
+from tacosim.core.records import NO_CARD, Record, blank
+from tacosim.errors import ScriptError
+from tacosim.runs.plan import Arm, Plan
+from tacosim.scripting.player import Player
+from tacosim.scripting.script import Script
+from tacosim.scripting.source import describe_failure
+from tacosim.scripting.strategy import playout_strategy
+
+ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
+
+
+class Cast:
+    """The players of a plan. Those in `interpreted` are not compiled."""
+
+    def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
+        self.plan, self.game = plan, plan.game
+        self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
+        self.players = {key: Player(self.game, scripts[key], key in interpreted) for key in plan.scripts}
+        self.policies = {}
+        for key, player in self.players.items():
+            if player.script.reach.uses_playouts:
+                policy = playout_strategy(self.game, player.script)
+                self.policies[key] = (Player(self.game, policy.script), policy.overrides)
+        self.playouts = playouts.explore(self.game).address if self.policies else 0
+        uses_random = any(each.entry and each.script.reach.uses_library_random for each in self.players.values())
+        self.reseed = loop.reseed().address if uses_random else 0
+        self.interprets = any(player.entry is None for player in self.players.values())
+
+    def new_job(self, arm: Arm, first_game: int) -> Record:
+        job = blank(job_record(self.game.engine))
+        job["seed"] = self.plan.arm_seed(arm)
+        job["first_game"] = job["game_id"] = first_game
+        job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
+        job["pool_size"] = len(arm.lineup)
+        for seated, entrant in zip(job["entrants"], arm.lineup):
+            player = self.players[entrant.script]
+            seated["own"] = player.mind(player.entry, entrant.overrides)
+            if entrant.script in self.policies:
+                policy, overrides = self.policies[entrant.script]
+                seated["playout"] = policy.mind(policy.callable_entry, overrides)
+        state = job["table"]["state"]
+        state["players"], state["tracking"] = arm.players, arm.tracking
+        card = self.game.cards[arm.card] if arm.card else NO_CARD
+        state["favour"] = (0, card, arm.points, arm.serve_turn)
+        self.game.pack_rules(arm.rules, state)
+        return job
+
+    def decider(self, arm: Arm, job: Record) -> Player:
+        return self.players[arm.lineup[job["seating"][job["table"]["state"]["decider"]]].script]
+
+    def seed_interpreter(self, job: Record) -> None:
+        key = int(job["game_key"])
+        loop.seed_libraries(None, key, 0, 0)
+        for player in self.players.values():
+            player.seed_generators(key)
+
+    def ask(self, arm: Arm, job: Record, on_rating: Callable[[float], None] | None = None) -> int:
+        """Have the decider's script choose among the open moves."""
+        table = job["table"]
+        view = table["views"][table["state"]["decider"]]
+        answer = self.decider(arm, job).decide(view, int(table["move_count"]), job, on_rating)
+        choice = loop.find_move(table, answer)
+        if choice == loop.NO_CHOICE:
+            raise ValueError(ILLEGAL)
+        return choice
+
+    def ask_again(self, arm: Arm, job: Record) -> BaseException | None:
+        """Repeat a failed decision in the interpreter, where an exception has a traceback."""
+        table = job["table"]
+        seat = int(table["state"]["decider"])
+        view = table["views"][seat]
+        self.game.engine.observe(table["state"], seat, view)
+        copy(view["_moves"], table["moves"])
+        try:
+            with np.errstate(all="ignore"), contextlib.redirect_stdout(None):
+                self.decider(arm, job).interpret(view, int(table["move_count"]), job)
+        except Exception as error:
+            return error
+        return None
+
+    def blame(self, arm: Arm, job: Record, error: BaseException) -> ScriptError:
+        player = self.decider(arm, job)
+        if player.entry and not player.script.reach.uses_playouts:
+            again = self.ask_again(arm, job)
+            error = again if again and isinstance(again, type(error)) else error
+        place, cause = describe_failure(error, player.script.reach.files)
+        return self.failure(arm, job, cause, place)
+
+    def failure(self, arm: Arm, job: Record, cause: str, place: str = "") -> ScriptError:
+        game_id, script = int(job["game_id"]), self.decider(arm, job).script
+        place = place if place.startswith(script.place) else f"{script.place} (at {place})" if place else script.place
+        message = f"{place} failed in game {game_id} of seed {self.plan.arm_seed(arm)}: {cause.rstrip('.')}."
+        if not self.plan.functions():
+            message += f"\nTo see it happen: {self.plan.replay_line(arm, game_id)} --debug"
+        return ScriptError(message)

@@ -1,0 +1,191 @@
+"""A stored result: `run.json`, and the Parquet parts that it lists.
+
+A part is written first and `run.json` second, each by an atomic rename. So whenever the process
+stops, the folder holds a whole prefix of the games. Reading never runs a script.
+"""
+
+import contextlib
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import filelock
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tacosim.core.cache import engine_hash
+from tacosim.errors import InputError, TacosimError
+from tacosim.runs.plan import Plan, plan_from_json
+from tacosim.runs.progress import Progress
+from tacosim.version import VERSION
+
+FORMAT_VERSION = 1
+MANIFEST, PARTS, LOCK = "run.json", "games", ".lock"
+ROWS_PER_PART = 250_000
+SECONDS_PER_PART = 5
+
+
+@dataclass(frozen=True)
+class Part:
+    start: int
+    stop: int
+    crc32: int
+
+    @property
+    def name(self) -> str:
+        return f"part-{self.start:013d}.parquet"
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _write_whole(path: Path, write: Callable[[Any], object]) -> None:
+    draft = path.with_name(f".{path.name}.tmp")
+    try:
+        with draft.open("wb") as file:
+            write(file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
+
+
+@dataclass
+class Store:
+    folder: Path
+    plan: Plan
+    progress: Progress = field(default_factory=Progress)
+    parts: list[Part] = field(default_factory=list)
+    engine: str = field(default_factory=engine_hash)  # that played the first games
+    failed: bool = False
+    _waiting: list[pa.Table] = field(default_factory=list)
+    _saved_at: float = field(default_factory=time.monotonic)
+
+    def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        for part in self.parts:
+            self.check_part(part)
+            yield pq.ParquetFile(self.folder / PARTS / part.name).read(columns)
+
+    def rows_between(self, start: int, stop: int) -> Iterator[pa.Table]:
+        for part in self.parts:
+            if part.start < stop and start < part.stop:
+                table = pq.ParquetFile(self.folder / PARTS / part.name).read()
+                game_ids = table["game_id"].to_numpy()
+                yield table.filter((start <= game_ids) & (game_ids < stop))
+
+    def check_part(self, part: Part) -> None:
+        path = self.folder / PARTS / part.name
+        if not path.is_file() or _checksum(path) != part.crc32:
+            raise InputError(
+                f"{path} is {'damaged' if path.is_file() else 'missing'}: it held games {part.start:,} to "
+                f"{part.stop - 1:,}. Restore it, or play the run again into a new folder: {self.plan.command_line()}"
+            )
+
+    def add(self, rows: pa.Table, progress: Progress) -> None:
+        self._waiting.append(rows)
+        if sum(map(len, self._waiting)) >= ROWS_PER_PART or time.monotonic() - self._saved_at > SECONDS_PER_PART:
+            self.save(progress)
+
+    def save(self, progress: Progress) -> None:
+        """Write the rows that wait, and then the manifest that makes them count."""
+        waiting, self._waiting = self._waiting, []
+        parts = list(self.parts)
+        try:
+            if waiting:
+                parts.append(self._write_part(pa.concat_tables(waiting), progress.games))
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "tacosim_version": VERSION,
+                "engine": self.engine,
+                "resumable": not self.plan.functions(),
+                "plan": asdict(self.plan),
+                "parts": [vars(part) for part in parts],
+                "progress": vars(progress),
+            }
+            _write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
+        except OSError as error:
+            self.failed = True
+            raise TacosimError(
+                f"Cannot write to {self.folder}: {error.strerror or error}. The first {self.progress.games:,} "
+                f"games are safe. Make room, then go on with: tacosim resume {self.folder}"
+            ) from None
+        self.parts, self.progress, self._saved_at = parts, progress, time.monotonic()
+
+    def _write_part(self, table: pa.Table, stop: int) -> Part:
+        path = self.folder / PARTS / Part(self.progress.games, stop, 0).name
+        path.parent.mkdir(exist_ok=True)
+        small = [name for name in table.column_names if name != "game_id"]
+        options = {"use_dictionary": small, "column_encoding": {"game_id": "DELTA_BINARY_PACKED"}}
+        _write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
+        return Part(self.progress.games, stop, _checksum(path))
+
+    def drop_unlisted(self) -> None:
+        """Remove what a crash left half done."""
+        listed = {part.name for part in self.parts}
+        for pattern in ("part-*.parquet", ".part-*.tmp"):
+            for path in (self.folder / PARTS).glob(pattern):
+                if path.name not in listed:
+                    path.unlink()
+
+
+def holds_result(folder: Path) -> bool:
+    return (folder / MANIFEST).exists()
+
+
+def read_store(folder: Path) -> Store:
+    path = folder / MANIFEST
+    if not holds_result(folder):
+        raise InputError(f"{folder} holds no stored result: it has no {MANIFEST}. Name a folder made by --out.")
+    try:
+        manifest = json.loads(path.read_bytes())
+        version = int(manifest["format_version"])
+        if version <= FORMAT_VERSION:
+            parts = [Part(**part) for part in manifest["parts"]]
+            store = Store(
+                folder, plan_from_json(manifest["plan"]), Progress(**manifest["progress"]), parts, manifest["engine"]
+            )
+            if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), store.progress.games]:
+                raise ValueError("its parts do not add up to its games")
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from None
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has the newer format {version}, and this tacosim reads up to {FORMAT_VERSION}. Upgrade tacosim."
+        )
+    for part in store.parts:
+        store.check_part(part)
+    return store
+
+
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder that is empty or holds a result."""
+    lock = filelock.FileLock(folder / LOCK, blocking=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not holds_result(folder) and {path.name for path in folder.iterdir()} - {LOCK, f".{MANIFEST}.tmp"}:
+            raise InputError(f"{folder} holds other files, which are never overwritten. Name a new folder.")
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"Another process is writing to {folder}. Wait for it, or name another folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to the folder {folder}: {error.strerror}. Name another.") from None
+    try:
+        yield
+    finally:
+        lock.release()

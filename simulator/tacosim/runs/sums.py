@@ -1,0 +1,21 @@
+"""Summaries as exact integer sums, so that where batches begin and end cannot show."""
+
+from collections.abc import Mapping
+from typing import TypeAlias
+
+import numpy as np
+
+Sums: TypeAlias = dict[str, list[int]]
+
+
+def moments(*columns: np.ndarray) -> list[int]:
+    """The count, the sum of each column, and the sum of each product of two, as a square."""
+    block = np.array(columns, dtype=np.int64)
+    largest = max(int(block.max()), -int(block.min()))
+    exact = block if largest**2 * block.shape[1] < 2**63 else block.astype(object)
+    return [block.shape[1], *exact.sum(axis=1).tolist(), *(exact @ exact.T).ravel().tolist()]
+
+
+def merged(total: Mapping[str, list[int]], more: Mapping[str, list[int]]) -> Sums:
+    added = {key: [a + b for a, b in zip(total[key], sums)] if key in total else sums for key, sums in more.items()}
+    return {**total, **added}

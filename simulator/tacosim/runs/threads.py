@@ -1,0 +1,34 @@
+"""Running batches on this machine's cores."""
+
+import os
+from concurrent.futures import Future, wait
+
+from tacosim.runs.batches import Batch, BatchPlayer
+from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads:
+    batch_seconds = 0.1
+    batch_games = 2**14
+
+    def __init__(self, player: BatchPlayer, workers: int, timeout: float) -> None:
+        self.player, self.timeout = player, timeout
+        self.workers = 1 if player.cast.interprets else workers
+        self._pool = DaemonPool(self.workers)
+
+    def submit(self, start: int, stop: int) -> Future[Batch]:
+        return self._pool.submit(self.player.play, start, stop)
+
+    def poll(self, future: Future[Batch]) -> Batch | None:
+        if wait([future], POLL_SECONDS).done:
+            return future.result()
+        self.player.check_progress(self.timeout)
+        return None
+
+    def close(self) -> None:
+        self.player.halt()
+        self._pool.close()

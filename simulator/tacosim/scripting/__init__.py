@@ -1,0 +1,1 @@
+"""Loading, compiling and interpreting strategy scripts."""

@@ -1,0 +1,36 @@
+"""The two forms of script, fitted to the one call that the loop makes. See `find_move` for the answers."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from tacosim.core.chance import below
+from tacosim.core.machine import address_of
+from tacosim.core.records import MOVE, View, code_of
+
+MOVE_BYTES = MOVE.itemsize
+
+
+def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
+    def decide(view: View, count: int, _second: int, _third: int) -> int:
+        best, ties = -math.inf, 0
+        for index in range(count):
+            rating = rate(view, view._moves[index]) * 1.0
+            if rating != rating:
+                raise ValueError("rate returned NaN, which is not a number")
+            ties = 0 if rating > best else ties
+            best = rating if rating > best else best
+            view._best[ties] = index
+            ties += rating == best
+        return ~int(view._best[below(view._stream, ties)])
+
+    return decide
+
+
+def adapt_choose(choose: Callable[..., Any]) -> Callable[..., int]:
+    def decide(view: View, count: int, _second: int, _third: int) -> int:
+        move = choose(view, view._moves[:count])
+        guess = (address_of(move) - address_of(view._moves)) // MOVE_BYTES & 255
+        return guess << 32 | code_of(move)
+
+    return decide

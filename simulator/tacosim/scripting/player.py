@@ -1,0 +1,149 @@
+"""A script made ready to decide: compiled if numba takes it, and interpreted if not."""
+
+import functools
+import numbers
+import os
+import random
+import re
+import warnings
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tacosim import limits
+from tacosim.core import loop
+from tacosim.core.game import Game
+from tacosim.core.jit import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
+from tacosim.core.machine import copy
+from tacosim.core.records import Record, View, blank, code_of, record
+from tacosim.errors import warn
+from tacosim.scripting.adapters import adapt_choose, adapt_rate
+from tacosim.scripting.mirror import Mirror, Move
+from tacosim.scripting.script import Params, Script
+from tacosim.scripting.source import own_random_state
+
+OnRating: TypeAlias = Callable[[float], None] | None
+
+_compiled: dict[tuple[str, str], "EntryPoint | Exception"] = {}
+
+
+def _params_record(script: Script) -> np.dtype:
+    return record(**{name: "i8" if isinstance(value, int) else "f8" for name, value in script.defaults.items()})
+
+
+def _pack_params(script: Script, params: Params) -> np.ndarray:
+    packed = np.zeros(limits.PARAMS, np.int64)
+    for slot, (name, default) in enumerate(script.defaults.items()):
+        packed.view(type(default))[slot] = params.get(name, default)
+    return packed
+
+
+def _view_record(game: Game, script: Script) -> np.dtype:
+    """The game's view, with this script's names on the same bytes for `params`."""
+    base = game.engine.view
+    if not script.defaults:
+        return base
+    fields: Any = base.fields
+    formats = [_params_record(script) if name == "params" else fields[name][0] for name in fields]
+    offsets = [fields[name][1] for name in fields]
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": base.itemsize}
+    return np.dtype(layout)
+
+
+def _compile(game: Game, script: Script) -> EntryPoint | Exception:
+    adapt = adapt_rate if script.form == "rate" else adapt_choose
+    arguments = (_view_record(game, script), *loop.THREE_INTEGERS)
+    key = f"{game.name} {script.code_key}" if script.source.files else None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return EntryPoint(adapt(script.reach.twin), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS)
+    except Exception as refusal:  # numba's refusals have no one base class
+        return refusal
+
+
+def _explain(script: Script, refusal: Exception) -> str:
+    """Where numba gave up and why, or nothing if it only disliked what the script returns."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
+    names = {os.path.basename(file): file for file in script.reach.files}
+    mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
+    places = [(os.path.basename(a or c), b or d) for a, b, c, d in mentions]
+    if places and all(name in ("adapters.py", "records.py") for name, _ in places):
+        return ""
+    own = [(names[name], line) for name, line in places if name in names]
+    file, line = own[0] if own else (script.place, script.function.__code__.co_firstlineno)
+    reason = next((row for row in text.splitlines() if row.strip() and not row.startswith("Failed in")), "")
+    return f"{file}, line {line}: numba cannot compile this ({reason.strip()[:120]})"
+
+
+def _checked_rating(rate: Callable[..., Any], on_rating: OnRating, view: View, move: Move) -> float:
+    rating = rate(view, move)
+    if not isinstance(rating, numbers.Real | np.bool_):
+        raise TypeError(f"rate returned {rating!r}, which is not a number")
+    if on_rating:
+        on_rating(float(rating))
+    return float(rating)
+
+
+class Player:
+    def __init__(self, game: Game, script: Script, interpret: bool = False) -> None:
+        self.script = script
+        self.entry: EntryPoint | None = None
+        self.refusal = ""
+        self._params = _params_record(script)
+        if interpret or JIT_DISABLED:
+            return
+        if code := script.reach.recursion:
+            self.refusal = f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself"
+        else:
+            key = (game.name, script.code_key)
+            outcome = _compiled[key] = _compiled.get(key) or _compile(game, script)
+            if isinstance(outcome, EntryPoint):
+                self.entry = outcome
+            else:
+                self.refusal = _explain(script, outcome)
+        if self.refusal:
+            warn(f"{self.refusal}. {script.name} runs in the interpreter: on one core, and 100 or more times slower.")
+
+    @functools.cached_property
+    def callable_entry(self) -> EntryPoint:
+        """What playouts call. Without the JIT, that is the interpreter."""
+        return self.entry or EntryPoint(lambda view, count, *_: self.interpret(view, count, None), (), None)
+
+    def mind(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
+        """The fields of a MIND record. Compiled code that never names `events` cannot read them."""
+        reach = self.script.reach
+        ignores_events = self.entry is not None and "events" not in str((reach.codes, reach.values))
+        return entry.address if entry else 0, ignores_events, _pack_params(self.script, overrides)
+
+    def interpret(self, view: View, count: int, job: Record, on_rating: OnRating = None) -> int:
+        mirror: Any = Mirror(view)
+        mirror._job = job
+        mirror._moves = [Move(*parts) for parts in view["_moves"][:count].tolist()]
+        mirror.params = Mirror(np.ndarray((1,), self._params, view["params"].data)[0])
+        if self.script.form == "rate":
+            return adapt_rate(functools.partial(_checked_rating, self.script.function, on_rating))(mirror, count, 0, 0)
+        move = self.script.function(mirror, mirror._moves)
+        if not isinstance(move, Move):
+            raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
+        return code_of(move)
+
+    def decide(self, view: View, count: int, job: Record, on_rating: OnRating = None) -> int:
+        if self.entry is None:
+            return self.interpret(view, count, job, on_rating)
+        if on_rating and self.script.form == "rate":
+            # Compiled code cannot report its ratings, so the interpreter works them out on a copy.
+            twin = blank(view.dtype)
+            copy(twin, view)
+            with own_random_state():
+                self.interpret(twin, count, job, on_rating)
+        return self.entry.call(view, count, 0, 0)
+
+    def seed_generators(self, key: int) -> None:
+        """Make generators that the script keeps in globals depend on the game alone."""
+        for number, generator in enumerate(self.script.reach.generators):
+            seed = (key + number) % 2**32
+            if isinstance(generator, np.random.Generator):
+                generator.bit_generator.state = type(generator.bit_generator)(seed).state
+            elif not isinstance(generator, random.SystemRandom):
+                generator.seed(seed)

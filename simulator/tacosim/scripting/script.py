@@ -1,0 +1,146 @@
+"""A loaded strategy script: its function, its parameters, and what identifies it."""
+
+import hashlib
+import importlib
+import inspect
+import math
+import numbers
+import sys
+import types
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import tacosim.strategies
+from tacosim import limits
+from tacosim.core.game import Game
+from tacosim.errors import InputError, ScriptError, unknown
+from tacosim.scripting.reach import Reach
+from tacosim.scripting.source import Source, run_file
+
+FORMS = ("rate", "choose")
+Params = dict[str, int | float]
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def _is_number(value: Any) -> bool:
+    is_real: bool = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return is_real and abs(value) <= sys.float_info.max
+
+
+class Script:
+    def __init__(self, function: Any, form: str, namespace: Mapping[str, Any], source: Source) -> None:
+        self.function: Callable[..., Any] = getattr(function, "py_func", function)
+        self.form, self.source = form, source
+        self.name = source.name
+        self.place = source.path or source.name
+        if not isinstance(self.function, types.FunctionType) or not _takes_two(self.function):
+            second = "move" if form == "rate" else "moves"
+            raise ScriptError(f"{self.place}: {form} must be a plain function, def {form}(view, {second}).")
+        self.reach = Reach(self.function)
+        # A script that builds on others takes over their settings, and its own come last.
+        scopes = [*(scope for scope in self.reach.namespaces if scope is not self.function.__globals__), namespace]
+        if self.function.__globals__ is not namespace and source.path:
+            scopes.insert(-1, self.function.__globals__)
+        self.games = {str(scope["GAME"]).strip().lower() for scope in scopes if scope.get("GAME")}
+        self.playout: str = next((s["PLAYOUT"] for s in reversed(scopes) if "PLAYOUT" in s), "expert")
+        self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
+        self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
+        kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
+        self.code_key = _digest(form, kinds, self.reach.codes, self.reach.values)
+        text = (source.files, source.data) if source.files else self.reach.codes
+        self.digest = _digest(source.name, text, self.reach.values)
+
+    def _merged(self, scopes: list[Mapping[str, Any]], name: str) -> dict[str, Any]:
+        if not all(isinstance(scope.get(name, {}), dict) for scope in scopes):
+            raise ScriptError(f"{self.place}: {name} must be a dict, with a parameter's name for each key.")
+        return {key: value for scope in scopes for key, value in scope.get(name, {}).items()}
+
+    def _read_params(self, given: dict[str, Any]) -> Params:
+        if len(given) > limits.PARAMS:
+            raise ScriptError(f"{self.place} has {len(given)} parameters, and the limit is {limits.PARAMS}.")
+        for name, value in given.items():
+            if not (isinstance(name, str) and name.isidentifier() and _is_number(value) and abs(value) < 2**63):
+                raise ScriptError(
+                    f"{self.place}: PARAMS cannot have {name!r}: {value!r}. Use a Python name and an int or float."
+                )
+        return {name: int(v) if isinstance(v, numbers.Integral) else float(v) for name, v in given.items()}
+
+    def _read_ranges(self, given: dict[str, Any]) -> dict[str, tuple[float, float]]:
+        for name, bounds in given.items():
+            if name not in self.defaults:
+                raise unknown("parameter", name, self.defaults, f" in the RANGES of {self.place}")
+            is_pair = isinstance(bounds, tuple | list) and len(bounds) == 2 and all(map(_is_number, bounds))
+            if not is_pair or not bounds[0] <= self.defaults[name] <= bounds[1]:
+                raise ScriptError(
+                    f"{self.place}: the range of {name} must be (lowest, highest), around {self.defaults[name]}."
+                )
+        return {name: (bounds[0], bounds[1]) for name, bounds in given.items()}
+
+    def check_game(self, game: Game) -> None:
+        if others := sorted(self.games - {game.name}):
+            raise ScriptError(f"{self.name} is a script for {others[0]}, not {game.name}. See its GAME line.")
+
+    def clean_param(self, name: str, value: Any) -> int | float:
+        if name not in self.defaults:
+            raise unknown("parameter", name, self.defaults, f" of {self.name}")
+        is_whole = isinstance(self.defaults[name], int)
+        lowest, highest = self.ranges.get(name, (-(2**63), 2**63 - 1) if is_whole else (-math.inf, math.inf))
+        if not _is_number(value) or (is_whole and value % 1) or not lowest <= value <= highest:
+            bounds = f" from {lowest} to {highest}" if name in self.ranges else ""
+            raise InputError(f"{name} of {self.name} cannot be {value!r}. Write a {'whole ' * is_whole}number{bounds}.")
+        return int(value) if is_whole else float(value)
+
+
+def _takes_two(function: Callable[..., Any]) -> bool:
+    try:
+        inspect.signature(function).bind(None, None)
+    except TypeError:
+        return False
+    return True
+
+
+def _from_module(module: types.ModuleType, source: Source) -> Script:
+    forms = [form for form in FORMS if hasattr(module, form)]
+    # One of the two may have been imported, to build on.
+    if len(forms) == 2:
+        forms = [form for form in forms if getattr(getattr(module, form), "__module__", "") == module.__name__]
+    if len(forms) != 1:
+        raise ScriptError(
+            f"{source.path} must define exactly one of rate(view, move) and choose(view, moves). "
+            "`tacosim new GAME FILE` writes an example."
+        )
+    return Script(getattr(module, forms[0]), forms[0], vars(module), source)
+
+
+def load_file(path: Path) -> Script:
+    return _from_module(*run_file(path))
+
+
+def load_function(function: Any) -> Script:
+    """A function from a notebook cell. It is a `choose` if it is so named, or if it takes `moves`."""
+    plain = getattr(function, "py_func", function)
+    takes_moves = plain.__name__ != "rate" and list(inspect.signature(plain).parameters)[1:2] == ["moves"]
+    form = "choose" if plain.__name__ == "choose" or takes_moves else "rate"
+    # A notebook's globals serve many functions, so one takes only the settings that it can use.
+    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Reach(plain).names else ("PLAYOUT",)
+    namespace = {name: plain.__globals__[name] for name in names if name in plain.__globals__}
+    return Script(plain, form, namespace, Source(plain.__name__))
+
+
+def built_in_files(game: Game) -> dict[str, Path]:
+    root = Path(tacosim.strategies.__file__).parent
+    paths = [path for folder in ("common", game.name) for path in sorted((root / folder).glob("[a-z]*.py"))]
+    return {path.stem: path for path in paths}
+
+
+def load_built_in(game: Game, name: str) -> Script:
+    files = built_in_files(game)
+    if name not in files:
+        raise unknown(f"{game.name} strategy", name, files)
+    path = files[name]
+    module = importlib.import_module(f"tacosim.strategies.{path.parent.name}.{name}")
+    return _from_module(module, Source(name, True, None, {path.name: path.read_text(encoding="utf-8")}))

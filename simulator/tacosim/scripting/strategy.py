@@ -1,0 +1,129 @@
+"""A strategy: a script with its parameters, from the way that users name one."""
+
+import inspect
+import os
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tacosim.core.game import Game
+from tacosim.core.houserules import parse_assignments
+from tacosim.errors import InputError, ScriptError
+from tacosim.games import GAMES, find_game
+from tacosim.scripting.script import Params, Script, built_in_files, load_built_in, load_file, load_function
+from tacosim.scripting.source import Source
+
+StrategyName: TypeAlias = "str | os.PathLike[str] | Callable[..., Any]"
+StrategySpec: TypeAlias = "StrategyName | tuple[StrategyName, Mapping[str, float]]"
+StrategySpecs: TypeAlias = "StrategySpec | Sequence[StrategySpec] | None"
+
+
+@dataclass(frozen=True)
+class Strategy:
+    script: Script
+    name: str
+    overrides: Params = field(default_factory=dict)
+
+    @property
+    def params(self) -> Params:
+        return self.script.defaults | self.overrides
+
+    @property
+    def label(self) -> str:
+        return with_params(self.name, self.overrides)
+
+    def but(self, overrides: Mapping[str, Any]) -> "Strategy":
+        cleaned = {name: self.script.clean_param(name, value) for name, value in overrides.items()}
+        return replace(self, overrides=self.overrides | cleaned)
+
+
+def with_params(name: str, params: Params) -> str:
+    """A strategy as the command line takes it."""
+    listed = ",".join(f"{key}={repr(value).removesuffix('.0')}" for key, value in params.items())
+    return f"{name}:{listed}" if listed else name
+
+
+def spec_list(specs: StrategySpecs) -> list[Any]:
+    if specs is None:
+        return []
+    has_params = isinstance(specs, tuple) and len(specs) == 2 and isinstance(specs[1], Mapping)
+    if isinstance(specs, list | tuple) and not has_params:
+        return [spec for each in specs for spec in spec_list(each)]
+    return [specs]
+
+
+def _split(spec: Any) -> tuple[Any, Mapping[str, Any]]:
+    if isinstance(spec, tuple):
+        name, inline = _split(spec[0])
+        return name, {**inline, **spec[1]}
+    if isinstance(spec, str) and ":" in spec and not os.path.exists(spec) and not spec.endswith(".py"):
+        name, _, listed = spec.rpartition(":")
+        return name, parse_assignments(listed.split(",")) if listed else {}
+    if not (isinstance(spec, str | os.PathLike) or inspect.isfunction(getattr(spec, "py_func", spec))):
+        raise InputError(f"{spec!r} is no strategy. Give a built-in's name, a script's path or a function.")
+    return spec, {}
+
+
+def _load(game: Game, name: Any) -> Script:
+    if not isinstance(name, str | os.PathLike):
+        return load_function(name)
+    plain = str(name).strip().lower()
+    is_path = isinstance(name, os.PathLike) or plain.endswith(".py") or "/" in plain or os.path.isfile(name)
+    if isinstance(name, str) and (plain in built_in_files(game) or not is_path):
+        return load_built_in(game, plain)
+    return load_file(Path(name).expanduser())
+
+
+def load_strategies(game: Game, specs: StrategySpecs) -> list[Strategy]:
+    """Load each script once. Different scripts of one name are told apart by their paths, or by number."""
+    parts = [_split(spec) for spec in spec_list(specs)]
+    scripts = {name: _load(game, name) for name in dict.fromkeys(name for name, _ in parts)}
+    names: dict[tuple[str, str], str] = {}
+    for typed, script in scripts.items():
+        script.check_game(game)
+        namesakes = {(other.digest, other.place) for other in scripts.values() if other.name == script.name}
+        name = script.name
+        if len(namesakes) > 1 and not script.source.built_in:
+            name = str(typed) if script.source.path else f"{name} #{len(names) + 1}"
+        names.setdefault((script.digest, script.place), name)
+    found = [(scripts[name], overrides) for name, overrides in parts]
+    return [Strategy(script, names[script.digest, script.place]).but(overrides) for script, overrides in found]
+
+
+def script_games(spec: StrategySpec) -> list[str]:
+    """The games that a strategy can play."""
+    name, _ = _split(spec)
+    games = [find_game(game) for game in GAMES]
+    if owners := [game.name for game in games if name in built_in_files(game)]:
+        return owners
+    return sorted(_load(games[0], name).games) or list(GAMES)
+
+
+def playout_strategy(game: Game, script: Script) -> Strategy:
+    """The strategy that plays every seat in a script's playouts."""
+    name, overrides = _split(str(script.playout))
+    policy = load_built_in(game, name)
+    if policy.reach.uses_playouts:
+        raise ScriptError(f"{script.place}: PLAYOUT must name a built-in that uses no playouts itself.")
+    return Strategy(policy, name).but(overrides)
+
+
+def load_stored(game: Game, source: Source, digest: str) -> Script:
+    """Run a stored script, which the caller must have reason to trust."""
+    if source.built_in:
+        return load_built_in(game, source.name)
+    if source.path and source.is_on_disk():
+        script = load_file(Path(source.path))
+    else:
+        folder = tempfile.TemporaryDirectory(prefix="tacosim-")
+        script = load_file(source.unpack(Path(folder.name)))
+        script.place = source.path or source.name
+        vars(script)["unpacked_in"] = folder  # the files live as long as the script
+    if script.digest != digest:
+        raise ScriptError(
+            f"{source.name} is not the script that the run began with: data that it loads differs. "
+            "Keep data under 1 MB beside the script, and open it as Path(__file__).parent / NAME."
+        )
+    return script

@@ -1,0 +1,52 @@
+"""`run` and `tournament`: strategies against each other."""
+
+import itertools
+from typing import Unpack
+
+from tacosim import limits
+from tacosim.errors import InputError
+from tacosim.scripting.strategy import StrategySpecs, load_strategies, spec_list
+from tacosim.studies.options import Options, Request, typed
+from tacosim.studies.result import Result
+from tacosim.studies.stored import carry_out
+
+PAIR_SEED_STEP = 10**12 + 39  # pairs get unrelated deals, as the ratings' intervals assume
+
+
+def run(game: str, strategies: StrategySpecs = None, *more: StrategySpecs, **options: Unpack[Options]) -> Result:
+    """Win rates by strategy and by seat."""
+    request = Request(game, options)
+    lineup = request.strategies(strategies, *more, default=("expert", "random"))
+    arm = request.arm("run", lineup, request.table_size(lineup))
+    return carry_out(request, request.plan("run", [arm], typed(lineup)))
+
+
+def tournament(
+    game: str,
+    strategies: StrategySpecs = None,
+    *more: StrategySpecs,
+    against: StrategySpecs = None,
+    **options: Unpack[Options],
+) -> Result:
+    """All entrants against each other, or with `against`, each alone against the same field."""
+    request = Request(game, options)
+    field_specs = spec_list(against)
+    named = spec_list([strategies, *more, options.get("strategy")]) or [*request.game.roster, "random"]  # type: ignore[list-item]
+    loaded = load_strategies(request.game, named + field_specs)
+    entrants, field = loaded[: len(named)], loaded[len(named) :]
+    labels = [entrant.label for entrant in entrants]
+    if len(set(labels)) != len(labels) or not 2 <= len(labels) <= limits.ENTRANTS:
+        raise InputError(f"A tournament takes 2 to {limits.ENTRANTS} different entrants. Name each one once.")
+    arguments = typed(entrants) + typed(field, "--against")
+    if field:
+        players = request.table_size([entrants[0], *field] if len(field) > 1 else field)
+        arms = [request.arm(entrant.label, [entrant, *field], players) for entrant in entrants]
+        return carry_out(request, request.plan("tournament", arms, arguments, against=True))
+    if request.players in (None, 2):
+        arms = [
+            request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * PAIR_SEED_STEP)
+            for number, (first, second) in enumerate(itertools.combinations(entrants, 2))
+        ]
+    else:
+        arms = [request.pool_arm("all", entrants, request.table_size(entrants))]
+    return carry_out(request, request.plan("tournament", arms, arguments, entrants=labels))

@@ -1,0 +1,72 @@
+"""What a strategy script for any game may import: chance, and playouts in sampled worlds."""
+
+from tacosim.core import chance
+from tacosim.core.jit import helper
+from tacosim.core.machine import call_at
+from tacosim.core.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON
+from tacosim.core.records import Move, View, code_of
+
+__all__ = [
+    "Move",
+    "View",
+    "playout",
+    "playout_choice",
+    "playout_round",
+    "random_below",
+    "random_float",
+    "sample_world",
+    "world_hand",
+]
+
+
+@helper
+def random_below(view: View, bound: int) -> int:
+    """A whole number from 0 to `bound` - 1, from this player's own stream."""
+    if not 1 <= bound < 2**31:
+        raise ValueError("random_below needs a bound from 1 to 2**31 - 1")
+    return chance.below(view._stream, bound)
+
+
+@helper
+def random_float(view: View) -> float:
+    """A number from 0 up to 1, from this player's own stream."""
+    return (chance.bits(view._stream) >> 10) / 2**53
+
+
+@helper
+def sample_world(view: View) -> int:
+    """A number that names one way in which the hidden cards could lie, and all the luck to come."""
+    return chance.bits(view._stream)
+
+
+@helper
+def _ask(view: View, world: int, question: int, subject: int) -> int:
+    if view._playouts == 0:
+        raise RuntimeError("playouts must be imported at the top of the script, and called from a plain function")
+    return call_at(view._playouts, view._job, world, question, subject)
+
+
+@helper
+def world_hand(view: View, world: int, seat: int, card: int) -> int:
+    """How many of `card` the player in `seat` holds in a sampled world."""
+    if not (0 <= seat < view.players and 0 <= card < len(view.hand)):
+        raise IndexError("world_hand needs a seat at the table and a card of the game")
+    return _ask(view, world, CARDS_HELD, seat << 8 | card)
+
+
+@helper
+def playout_choice(view: View) -> int:
+    """The index, among the moves, of the one that the PLAYOUT strategy would make now."""
+    return _ask(view, sample_world(view), USUAL_CHOICE, 0)
+
+
+@helper
+def playout(view: View, world: int, move: Move) -> float:
+    """Make `move` in a sampled world and play to the end: 1 for a win, 0 for a loss, 0.5 for no winner."""
+    return _ask(view, world, WHOLE_GAME, code_of(move)) / WON
+
+
+@helper
+def playout_round(view: View, world: int, move: Move) -> float:
+    """Like `playout`, but only until the cards are dealt again: quicker, and less noisy."""
+    return _ask(view, world, THIS_ROUND, code_of(move)) / WON

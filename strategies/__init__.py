@@ -1,0 +1,1 @@
+"""The built-in strategy scripts, which users may import and build on."""

@@ -1,0 +1,124 @@
+"""Makes the move that gains the most points at once, with no thought for later."""
+
+from tacosim.games.burrito import (
+    BLOCK,
+    CLAIM,
+    CRAFTY_CROW,
+    DISCARD,
+    GIVE,
+    HEALTH_INSPECTOR,
+    HOT_SAUCE_BOSS,
+    INSPECT,
+    LIFT,
+    MEAL_KINDS,
+    ORDER_ENVY,
+    PLAY,
+    SALVAGE,
+    SEND_BACK,
+    UNKNOWN,
+    leader,
+    meal_score,
+    score_change,
+)
+from tacosim.strategies.burrito._guesses import blind_points, hidden_points, pending_points
+from tacosim.toolkit import Move, View
+
+GAME = "burrito"
+PARAMS = {
+    "spite": 0.5,  # what an opponent's lost point is worth, beside a point of my own
+    "patience": 2,  # the smallest swing that is worth an Order Envy or a No Bueno
+}
+RANGES = {"spite": (0, 3), "patience": (0, 20)}
+
+A_FRESH_CARD = 1.5
+
+
+def for_me(view: View, seat: int, points: float) -> float:
+    """What a change in a seat's score is worth to me."""
+    return points * (1.0 if seat == 0 else -view.params.spite)
+
+
+def gain(view: View, seat: int, card: int, copies: int) -> float:
+    return for_me(view, seat, score_change(view, seat, card, copies))
+
+
+def likely_score(view: View, seat: int) -> float:
+    return meal_score(view, seat) + hidden_points(view, seat)
+
+
+def carry(view: View, card: int, source: int, receiver: int) -> float:
+    if card == UNKNOWN:
+        points = blind_points(view, source)
+        return for_me(view, receiver, points) - for_me(view, source, points)
+    return gain(view, source, card, -1) + gain(view, receiver, card, 1)
+
+
+def lift(view: View, card: int, source: int) -> float:
+    """From my own meal, which the swapping Crow allows, a card goes to the leader."""
+    return carry(view, card, source, leader(view) if source == 0 else 0)
+
+
+def crow(view: View, target: int) -> float:
+    if view.seats[target].hidden:
+        return lift(view, UNKNOWN, target)
+    best = -100.0
+    for card in range(MEAL_KINDS):
+        if view.seats[target].meal[card]:
+            best = max(best, lift(view, card, target))
+    return best
+
+
+def play(view: View, player: int, card: int, target: int) -> float:
+    """What anyone's play is worth to me."""
+    if card < MEAL_KINDS:
+        return gain(view, target, card, 1)
+    if card == UNKNOWN:
+        return for_me(view, target, pending_points(view))
+    if card == ORDER_ENVY:
+        swing = likely_score(view, target) - likely_score(view, player)
+        return for_me(view, player, swing) - for_me(view, target, swing)
+    if card == CRAFTY_CROW and player == 0:
+        return crow(view, target)
+    if card == CRAFTY_CROW:
+        return carry(view, UNKNOWN, target, player)
+    return for_me(view, player, A_FRESH_CARD)
+
+
+def card_worth(view: View, card: int) -> float:
+    if card == HEALTH_INSPECTOR:
+        return (
+            likely_score(view, leader(view)) * view.params.spite
+            if view.rules.inspector_targeted
+            else -likely_score(view, 0)
+        )
+    if card < MEAL_KINDS:
+        return 4.0 if card == HOT_SAUCE_BOSS else for_me(view, view.rules.points[card] < 0, view.rules.points[card])
+    return A_FRESH_CARD
+
+
+def block(view: View) -> float:
+    """What a No Bueno would gain me now."""
+    stands = play(view, view.current, view.pending_card, view.pending_target)
+    return stands if view.blocks % 2 else -stands
+
+
+def rate(view: View, move: Move) -> float:
+    if move.action == DISCARD:
+        return 0.0
+    if move.action == PLAY and move.card < MEAL_KINDS:
+        return gain(view, move.target, move.card, 1)
+    if move.action == PLAY:
+        return play(view, 0, move.card, move.target) - view.params.patience * (move.card == ORDER_ENVY)
+    if move.action == BLOCK:
+        return block(view) - view.params.patience + 0.01
+    if move.action == SALVAGE or move.action == CLAIM:
+        return card_worth(view, move.card)
+    if move.action == LIFT:
+        return lift(view, move.card, move.target)
+    if move.action == GIVE:
+        return carry(view, view.lifted_card, view.pending_target, move.target)
+    if move.action == SEND_BACK:
+        return carry(view, move.card, move.target, view.pending_target)
+    if move.action == INSPECT:
+        return -for_me(view, move.target, likely_score(view, move.target))
+    return 0.0

@@ -1,0 +1,1 @@
+"""Strategies for Tacocat Spelled Backwards."""
