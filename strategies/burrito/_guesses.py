@@ -1,10 +1,12 @@
-"""Guesses at face-down cards, for the built-in strategies."""
+"""Guesses at face-down cards and at what a Crow will take, for the built-in strategies."""
 
+from tacosim.games.burrito import HOT_SAUCE_BOSS
 from tacosim.toolkit import View
 
 # Players feed themselves and upset others.
 OWN_CARD, OTHERS_CARD = 2.0, -1.5
 SIGN_OF_A_SWAP = 3
+ABOVE_ANY_CARD = 1000
 
 
 def hidden_points(view: View, seat: int) -> float:
@@ -24,6 +26,17 @@ def blind_points(view: View, seat: int) -> float:
     """The likely value of a card taken at random from a meal."""
     player = view.seats[seat]
     return (player.points + hidden_points(view, seat)) / max(player.meal_size, 1)
+
+
+def crows_pick(view: View, owner: int, player: int) -> int:
+    """The best card known to be in a meal, Bosses aside, or from the Crow's own player the worst."""
+    pick, best = HOT_SAUCE_BOSS, 0
+    for card in range(HOT_SAUCE_BOSS):
+        points = view.rules.points[card] * (-1 if owner == player else 1)
+        appeal = (points + ABOVE_ANY_CARD) * (view.seats[owner].meal[card] > 0)
+        pick = card if appeal > best else pick
+        best = max(best, appeal)
+    return pick
 
 
 def pending_points(view: View) -> float:

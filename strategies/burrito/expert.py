@@ -24,11 +24,12 @@ from tacosim.games.burrito import (
     SALVAGE,
     SEND_BACK,
     TRASH_PANDA,
+    TURN,
     UNKNOWN,
     leader,
     multiplier,
 )
-from tacosim.strategies.burrito._guesses import blind_points, hidden_points, pending_points
+from tacosim.strategies.burrito._guesses import blind_points, crows_pick, hidden_points, pending_points
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
@@ -98,7 +99,7 @@ RANGES = {
 
 def likely_score(view: View, seat: int) -> float:
     player = view.seats[seat]
-    return (player.points + hidden_points(view, seat)) * multiplier(view, player.meal[HOT_SAUCE_BOSS])
+    return (player.points + hidden_points(view, seat)) * player.multiplier
 
 
 def weight(view: View, seat: int) -> float:
@@ -115,12 +116,11 @@ def weight(view: View, seat: int) -> float:
 def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> float:
     """What I gain if a seat's meal gets `copies` of a card."""
     player = view.seats[seat]
-    bosses = player.meal[HOT_SAUCE_BOSS]
     if card == HOT_SAUCE_BOSS:
         points = player.points + hidden_points(view, seat) + view.params.growth * view.pile_size
-        change = points * (multiplier(view, bosses + copies) - multiplier(view, bosses))
+        change = points * (multiplier(view, player.meal[HOT_SAUCE_BOSS] + copies) - player.multiplier)
     else:
-        change = copies * (blind_guess if card == UNKNOWN else view.rules.points[card]) * multiplier(view, bosses)
+        change = copies * (blind_guess if card == UNKNOWN else view.rules.points[card]) * player.multiplier
     inspectors = view.rules.deck[HEALTH_INSPECTOR] - view.trash[HEALTH_INSPECTOR]
     return change * weight(view, seat) * max(0.1, 1 - view.params.inspector_fear * inspectors)
 
@@ -138,11 +138,12 @@ def lift(view: View, card: int, source: int) -> float:
 def crow(view: View, player: int, target: int) -> float:
     """What a Crow is worth to me, if its player takes a Boss or else the best food."""
     victim = view.seats[target]
-    card = UNKNOWN
-    if victim.hidden == 0:
-        for kind in (5, 4, 3, 0, 1, 2, HOT_SAUCE_BOSS):
-            if victim.meal[kind] and not (target == player and card != UNKNOWN):
-                card = kind
+    if victim.hidden:
+        card = UNKNOWN
+    elif victim.meal[HOT_SAUCE_BOSS] and target != player:
+        card = HOT_SAUCE_BOSS
+    else:
+        card = crows_pick(view, target, player)
     return lift(view, card, target) if player == 0 else carry(view, card, target, player) * view.params.crow_threat
 
 
@@ -150,7 +151,7 @@ def envy(view: View, player: int, target: int) -> float:
     swing = likely_score(view, target) - likely_score(view, player)
     if player != 0 and target != 0:
         return 0.0
-    prized = view.hand[HOT_SAUCE_BOSS] + view.hand[NO_BUENO] + view.hand[ORDER_ENVY] - (view.phase == 0)
+    prized = view.hand[HOT_SAUCE_BOSS] + view.hand[NO_BUENO] + view.hand[ORDER_ENVY] - (view.phase == TURN)
     cost = view.params.envy_hand * prized * view.rules.envy_swaps_hands
     return (swing if player == 0 else -swing) * (1 + view.params.spite) - cost
 

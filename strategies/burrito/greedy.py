@@ -20,7 +20,7 @@ from tacosim.games.burrito import (
     meal_score,
     score_change,
 )
-from tacosim.strategies.burrito._guesses import blind_points, hidden_points, pending_points
+from tacosim.strategies.burrito._guesses import blind_points, crows_pick, hidden_points, pending_points
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
@@ -30,7 +30,7 @@ PARAMS = {
 }
 RANGES = {"spite": (0, 3), "patience": (0, 20)}
 
-A_FRESH_CARD = 1.5
+A_FRESH_CARD, A_BOSS = 1.5, 4.0  # in points
 
 
 def for_me(view: View, seat: int, points: float) -> float:
@@ -61,11 +61,8 @@ def lift(view: View, card: int, source: int) -> float:
 def crow(view: View, target: int) -> float:
     if view.seats[target].hidden:
         return lift(view, UNKNOWN, target)
-    best = -100.0
-    for card in range(MEAL_KINDS):
-        if view.seats[target].meal[card]:
-            best = max(best, lift(view, card, target))
-    return best
+    best = lift(view, crows_pick(view, target, 0), target)
+    return max(best, lift(view, HOT_SAUCE_BOSS, target)) if view.seats[target].meal[HOT_SAUCE_BOSS] else best
 
 
 def play(view: View, player: int, card: int, target: int) -> float:
@@ -85,15 +82,14 @@ def play(view: View, player: int, card: int, target: int) -> float:
 
 
 def card_worth(view: View, card: int) -> float:
+    """Of a card that I could take into my hand."""
     if card == HEALTH_INSPECTOR:
-        return (
-            likely_score(view, leader(view)) * view.params.spite
-            if view.rules.inspector_targeted
-            else -likely_score(view, 0)
-        )
-    if card < MEAL_KINDS:
-        return 4.0 if card == HOT_SAUCE_BOSS else for_me(view, view.rules.points[card] < 0, view.rules.points[card])
-    return A_FRESH_CARD
+        victim = leader(view) if view.rules.inspector_targeted else 0
+        return -for_me(view, victim, likely_score(view, victim))
+    if card < HOT_SAUCE_BOSS:
+        points = view.rules.points[card]
+        return points if points > 0 else -points * view.params.spite
+    return A_BOSS if card == HOT_SAUCE_BOSS else A_FRESH_CARD
 
 
 def block(view: View) -> float:
@@ -103,10 +99,10 @@ def block(view: View) -> float:
 
 
 def rate(view: View, move: Move) -> float:
+    if move.action == PLAY and move.card < HOT_SAUCE_BOSS:
+        return for_me(view, move.target, view.rules.points[move.card] * view.seats[move.target].multiplier)
     if move.action == DISCARD:
         return 0.0
-    if move.action == PLAY and move.card < MEAL_KINDS:
-        return gain(view, move.target, move.card, 1)
     if move.action == PLAY:
         return play(view, 0, move.card, move.target) - view.params.patience * (move.card == ORDER_ENVY)
     if move.action == BLOCK:

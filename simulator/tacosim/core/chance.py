@@ -11,14 +11,17 @@ SHUFFLING, LUCK, FAVOURING, LIBRARY_RANDOM, SEAT_STREAMS = range(5)
 @routine
 def start(stream: Record, key: int, purpose: int) -> None:
     stream.key = scramble(key, purpose)
-    stream.position = 0
+    stream.position = 1
+    stream.upcoming = scramble(stream.key, 1)
 
 
 @routine
 def bits(stream: Record) -> int:
-    """63 random bits."""
+    """63 random bits. They were worked out a call ago, so that the caller need not wait for them."""
+    ready = int(stream.upcoming)
     stream.position += 1
-    return scramble(stream.key, stream.position)
+    stream.upcoming = scramble(stream.key, stream.position)
+    return ready
 
 
 @routine

@@ -15,12 +15,28 @@ from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import LoweringPass, register_pass
 from numba.core.typed_passes import IRLegalization
 
+# In unoptimised instructions, callees included. A call costs numba a status check and a trip through
+# memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
+LARGEST_INLINED = 3000
+
+_inlined_sizes: dict[str, int] = {}
+
 
 class _RoutineLibrary(JITCodeLibrary):
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_functions(self, module: Any) -> None:
         pass
+
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            steps = [step for block in function.blocks for step in block.instructions]
+            callees = [step.callee.name for step in steps if step.opname == "call"]
+            size = len(steps) + sum(_inlined_sizes.get(callee, 0) for callee in callees)
+            if 0 < size <= LARGEST_INLINED and "noinline" not in function.attributes:
+                function.attributes.add("alwaysinline")
+                _inlined_sizes[function.name] = size
+        super().add_ir_module(module)
 
     def finalize(self) -> None:
         self._finalized = True
@@ -34,6 +50,16 @@ class _EntryLibrary(JITCodeLibrary):
 
     def _optimize_functions(self, module: Any) -> None:
         pass
+
+    def _optimize_final_module(self) -> None:
+        """Loops over seats and moves are too short to repay vectorising, which also takes long to compile."""
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = tuning.loop_interleaving = False
+        tuning.slp_vectorization = True
+        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
+        passes = builder.getModulePassManager()
+        passes.add_refprune_pass()
+        passes.run(self._final_module, builder)
 
     def finalize(self) -> None:
         needed = self._linking_libraries

@@ -104,6 +104,16 @@ def call_at(address: int, record: Any, first: int, second: int, third: int) -> i
     return ENTRY_POINTS[int(address)].call(record, first, second, third)
 
 
+def _emit_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.cttz(values[0], cgutils.true_bit)
+
+
+@primitive(types.int64, _emit_lowest_bit)
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set. There must be one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
 def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     word = builder.add(values[0], builder.mul(values[1], WORD(GOLDEN_GAMMA)))
     for shift, factor in SPLITMIX_ROUNDS:

@@ -54,7 +54,7 @@ def blank(dtype: np.dtype) -> Record:
     return np.ndarray((1,), dtype, memory, -memory.ctypes.data % VECTOR_BYTES)[0]
 
 
-STREAM = record(key="i8", position="i8")
+STREAM = record(key="i8", position="i8", upcoming="i8")
 MOVE = record(action="i1", card="i1", target="i1", count="i1")
 
 # What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
@@ -100,7 +100,7 @@ def view_record(**fields: Any) -> np.dtype:
         _ignores_events="?",
         _playouts="i8",
         _moves=(MOVE, MAX_MOVES),
-        _best=("i1", MAX_MOVES),
+        _ratings=("f8", MAX_MOVES),
         params=("i8", limits.PARAMS),
         memory=("f8", MEMORY_SLOTS),
     )

@@ -63,21 +63,20 @@ def _debugging_cast(games: Games) -> Cast:
     return Cast(games.plan, games.scripts, interpreted=users)
 
 
-def _decide(session: Session, ratings: list[float] | None, debug: bool) -> int:
-    on_rating = None if ratings is None else ratings.append
+def _decide(session: Session, debug: bool) -> int:
     if not debug:
         with session.blaming():
-            return session.consult(on_rating)
+            return session.consult()
     try:
-        return session.consult(on_rating)
+        return session.consult()
     except Exception as error:
         is_compiled = session.cast.decider(session.arm, session.job).entry is not None
         raise (is_compiled and session.cast.ask_again(session.arm, session.job)) or error from None
 
 
-def _explanation(teller: Teller, choice: int, ratings: list[float]) -> list[str]:
+def _explanation(teller: Teller, choice: int) -> list[str]:
     names = teller.move_names()
-    scores = [f"{rating:10.4g}  " for rating in ratings] or [""] * len(names)
+    scores = [f"{rating:10.4g}  " for rating in teller.session.ratings()] or [""] * len(names)
     options = [f"    {'>' if n == choice else ' '} {scores[n]}{name}" for n, name in enumerate(names)]
     return [f"  {teller.names[teller.session.decider or 0]} chooses among:", *options]
 
@@ -118,11 +117,9 @@ def replay(
             say(teller.news())
             if teller.narrator.opens_scene(session.state):
                 say(teller.table())
-            explains = explain and viewer in (None, session.decider) and len(session.moves()) > 1
-            ratings: list[float] = []
-            choice = _decide(session, ratings if explains else None, debug)
-            if explains:
-                say(_explanation(teller, choice, ratings))
+            choice = _decide(session, debug)
+            if explain and viewer in (None, session.decider) and len(session.moves()) > 1:
+                say(_explanation(teller, choice))
             session.apply(choice)
         say([*teller.news(), *teller.outcome()])
     return Replay(teller, lines)

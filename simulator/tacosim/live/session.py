@@ -76,11 +76,17 @@ class Session:
     def apply(self, choice: int) -> None:
         self._advance(choice)
 
-    def consult(self, on_rating: Callable[[float], None] | None = None) -> int:
+    def consult(self) -> int:
         """The choice of the decider's script. A forced move needs none."""
         if self.table["move_count"] == 1:
             return 0
-        return self._call(self.cast.ask, self.arm, self.job, on_rating)
+        return self._call(self.cast.ask, self.arm, self.job)
+
+    def ratings(self) -> list[float]:
+        """What the script that was just consulted made of each move, if it rates them."""
+        if self.cast.decider(self.arm, self.job).script.form != "rate":
+            return []
+        return self.table["views"][self.decider]["_ratings"][: self.table["move_count"]].tolist()
 
     @contextlib.contextmanager
     def blaming(self) -> Iterator[None]:

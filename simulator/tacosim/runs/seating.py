@@ -1,7 +1,7 @@
 """A plan's scripts made ready to play, and seated in a job for one of its arms."""
 
 import contextlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -64,11 +64,11 @@ class Cast:
         for player in self.players.values():
             player.seed_generators(key)
 
-    def ask(self, arm: Arm, job: Record, on_rating: Callable[[float], None] | None = None) -> int:
+    def ask(self, arm: Arm, job: Record) -> int:
         """Have the decider's script choose among the open moves."""
         table = job["table"]
         view = table["views"][table["state"]["decider"]]
-        answer = self.decider(arm, job).decide(view, int(table["move_count"]), job, on_rating)
+        answer = self.decider(arm, job).decide(view, int(table["move_count"]), job)
         choice = loop.find_move(table, answer)
         if choice == loop.NO_CHOICE:
             raise ValueError(ILLEGAL)

@@ -13,16 +13,20 @@ MOVE_BYTES = MOVE.itemsize
 
 def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
-        best, ties = -math.inf, 0
+        best, choice, ties = -math.inf, 0, 0
         for index in range(count):
             rating = rate(view, view._moves[index]) * 1.0
             if rating != rating:
                 raise ValueError("rate returned NaN, which is not a number")
-            ties = 0 if rating > best else ties
+            view._ratings[index] = rating
+            choice = index if rating > best else choice
+            ties = 1 if rating > best else ties + int(rating == best)
             best = rating if rating > best else best
-            view._best[ties] = index
-            ties += rating == best
-        return ~int(view._best[below(view._stream, ties)])
+        passed_over = below(view._stream, ties)
+        while passed_over:
+            choice += 1
+            passed_over -= int(view._ratings[choice] == best)
+        return ~choice
 
     return decide
 

@@ -7,7 +7,7 @@ import random
 import re
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -15,15 +15,11 @@ from tacosim import limits
 from tacosim.core import loop
 from tacosim.core.game import Game
 from tacosim.core.jit import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
-from tacosim.core.machine import copy
-from tacosim.core.records import Record, View, blank, code_of, record
+from tacosim.core.records import Record, View, code_of, record
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
 from tacosim.scripting.mirror import Mirror, Move
 from tacosim.scripting.script import Params, Script
-from tacosim.scripting.source import own_random_state
-
-OnRating: TypeAlias = Callable[[float], None] | None
 
 _compiled: dict[tuple[str, str], "EntryPoint | Exception"] = {}
 
@@ -76,12 +72,10 @@ def _explain(script: Script, refusal: Exception) -> str:
     return f"{file}, line {line}: numba cannot compile this ({reason.strip()[:120]})"
 
 
-def _checked_rating(rate: Callable[..., Any], on_rating: OnRating, view: View, move: Move) -> float:
+def _checked_rating(rate: Callable[..., Any], view: View, move: Move) -> float:
     rating = rate(view, move)
     if not isinstance(rating, numbers.Real | np.bool_):
         raise TypeError(f"rate returned {rating!r}, which is not a number")
-    if on_rating:
-        on_rating(float(rating))
     return float(rating)
 
 
@@ -116,28 +110,20 @@ class Player:
         ignores_events = self.entry is not None and "events" not in str((reach.codes, reach.values))
         return entry.address if entry else 0, ignores_events, _pack_params(self.script, overrides)
 
-    def interpret(self, view: View, count: int, job: Record, on_rating: OnRating = None) -> int:
+    def interpret(self, view: View, count: int, job: Record) -> int:
         mirror: Any = Mirror(view)
         mirror._job = job
         mirror._moves = [Move(*parts) for parts in view["_moves"][:count].tolist()]
         mirror.params = Mirror(np.ndarray((1,), self._params, view["params"].data)[0])
         if self.script.form == "rate":
-            return adapt_rate(functools.partial(_checked_rating, self.script.function, on_rating))(mirror, count, 0, 0)
+            return adapt_rate(functools.partial(_checked_rating, self.script.function))(mirror, count, 0, 0)
         move = self.script.function(mirror, mirror._moves)
         if not isinstance(move, Move):
             raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
         return code_of(move)
 
-    def decide(self, view: View, count: int, job: Record, on_rating: OnRating = None) -> int:
-        if self.entry is None:
-            return self.interpret(view, count, job, on_rating)
-        if on_rating and self.script.form == "rate":
-            # Compiled code cannot report its ratings, so the interpreter works them out on a copy.
-            twin = blank(view.dtype)
-            copy(twin, view)
-            with own_random_state():
-                self.interpret(twin, count, job, on_rating)
-        return self.entry.call(view, count, 0, 0)
+    def decide(self, view: View, count: int, job: Record) -> int:
+        return self.entry.call(view, count, 0, 0) if self.entry else self.interpret(view, count, job)
 
     def seed_generators(self, key: int) -> None:
         """Make generators that the script keeps in globals depend on the game alone."""

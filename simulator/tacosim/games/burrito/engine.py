@@ -2,6 +2,7 @@
 
 from tacosim.core import chance
 from tacosim.core.jit import routine
+from tacosim.core.machine import lowest_bit
 from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
 from tacosim.core.story import leaders, note_standings
 from tacosim.games.burrito import cards, effects
@@ -15,6 +16,7 @@ from tacosim.games.burrito.table import (
     is_face_down,
     rescore,
     seat_after,
+    steps_between,
     tell,
     throw_away,
 )
@@ -81,7 +83,7 @@ def end_turn(state: State) -> bool:
         post_scores(state)
         note_standings(state)
         tell(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
-    over = state.last_card_by != NO_TARGET
+    over = state.played_out != 0
     if in_endgame(state):
         for seat in range(state.players):
             over |= state.seats[seat].hand_size == 0
@@ -106,7 +108,7 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
     state.last_to_play = seat
     if in_endgame(state) & (state.seats[seat].hand_size == 0):
-        state.last_card_by = seat
+        state.played_out |= 1 << seat
         tell(state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat)
     if action == cards.BLOCK:
         throw_away(state, NO_BUENO, 1)
@@ -122,7 +124,7 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
 @routine
 def is_blockable(state: State) -> bool:
     rules, card = state.rules, state.pending_card
-    if state.last_card_by != NO_TARGET and not rules.last_card_blockable:
+    if state.played_out and not rules.last_card_blockable:
         return False
     exempt_food = (card <= cards.FOOD3) & (not rules.food_blockable)
     return not (exempt_food | ((card < cards.MEAL_KINDS) & (not rules.meal_cards_blockable)))
@@ -131,13 +133,12 @@ def is_blockable(state: State) -> bool:
 @routine
 def contest(state: State) -> None:
     """Ask the next holder of a No Bueno after the decider. When none is left, the play stands or falls."""
-    if is_blockable(state):
-        seat = seat_after(state, state.decider, 1)
-        while seat != state.last_to_play:
-            if state.seats[seat].hand[NO_BUENO]:
-                ask(state, seat, cards.BLOCKING)
-                return
-            seat = seat_after(state, seat, 1)
+    following = seat_after(state, state.decider, 1)
+    clockwise = (state.blockers | state.blockers << state.players) >> following
+    unasked = clockwise & ((1 << steps_between(state, following, state.last_to_play)) - 1)
+    if is_blockable(state) and unasked:
+        ask(state, seat_after(state, following, lowest_bit(unasked)), cards.BLOCKING)
+        return
     state.phase = cards.TURN_OVER
     if state.blocks & 1:
         state.boss_fates[state.current, cards.BOSS_BLOCKED] += state.pending_card == cards.HOT_SAUCE_BOSS
@@ -195,7 +196,7 @@ def set_table(state: State, key: int) -> None:
     state.winner = NOBODY
     state.next_seat = 0
     state.pending_card = state.lifted.card = NO_CARD
-    state.last_card_by = state.receiver = NO_TARGET
+    state.receiver = NO_TARGET
     for seat in range(state.players):
         player = state.seats[seat]
         player.head_start = state.head_starts[seat] + (state.favour.points if seat == state.favour.seat else 0)

@@ -21,7 +21,7 @@ def offer_on_each(moves: Any, count: int, card: int, first: int, players: int, h
 @routine
 def list_plays(state: State, moves: Any) -> int:
     seat, players = state.decider, state.players
-    held = kinds_in(state.seats[seat].hand)
+    held = state.held[seat]
     barred = 0 if state.seats[seat].panda_retakes else state.trash[TRASH_PANDA]
     can_salvage = int(state.trash_size > barred)
     count = 0

@@ -4,7 +4,7 @@ from tacosim.core.jit import routine
 from tacosim.core.machine import clear, copy
 from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
 from tacosim.core.story import note
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, MEAL_KINDS, OPEN, SECRET
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, MEAL_KINDS, NO_BUENO, OPEN, SECRET
 from tacosim.games.burrito.state import EVENT_WINDOW, MAX_MULTIPLIERS
 
 
@@ -50,8 +50,10 @@ def may_look(state: State, seat: int, owner: int) -> bool:
 
 @routine
 def gain(state: State, seat: int, card: int) -> None:
-    state.seats[seat].hand[card] += 1
     state.seats[seat].hand_size += 1
+    state.held[seat] |= 1 << card
+    state.blockers |= int(card == NO_BUENO) << seat
+    state.seats[seat].hand[card] += 1
 
 
 @routine
@@ -64,8 +66,11 @@ def forget_one(state: State, seat: int, card: int) -> None:
 @routine
 def give_up(state: State, seat: int, card: int, face_down: bool) -> None:
     """Take a card from a hand. Face down, it could be any meal card that the others knew to be there."""
-    state.seats[seat].hand[card] -= 1
+    was_only_copy = state.seats[seat].hand[card] == 1
     state.seats[seat].hand_size -= 1
+    state.held[seat] ^= int(was_only_copy) << card
+    state.blockers ^= int(was_only_copy & (card == NO_BUENO)) << seat
+    state.seats[seat].hand[card] -= 1
     if face_down:
         for kind in range(MEAL_KINDS):
             forget_one(state, seat, kind)
@@ -81,8 +86,8 @@ def throw_away(state: State, card: int, copies: int) -> None:
 
 @routine
 def rescore(rules: Record, player: Record) -> None:
-    multiplier = rules.multipliers[min(player.meal[HOT_SAUCE_BOSS], MAX_MULTIPLIERS)]
-    player.score = player.points * multiplier + player.head_start
+    player.multiplier = rules.multipliers[min(player.meal[HOT_SAUCE_BOSS], MAX_MULTIPLIERS)]
+    player.score = player.points * player.multiplier + player.head_start
 
 
 @routine
@@ -152,6 +157,9 @@ def exchange_meals(state: State, first: int, second: int) -> None:
 def exchange_hands(state: State, first: int, second: int) -> None:
     one, other = state.seats[first], state.seats[second]
     one.hand_size, other.hand_size = other.hand_size, one.hand_size
+    state.held[first], state.held[second] = state.held[second], state.held[first]
+    if (state.blockers >> first ^ state.blockers >> second) & 1:
+        state.blockers ^= 1 << first | 1 << second
     known = state.known
     for card in range(KINDS):
         one.hand[card], other.hand[card] = other.hand[card], one.hand[card]
@@ -168,6 +176,8 @@ def clear_table(state: State) -> None:
     """No card anywhere, and nothing remembered."""
     state.turns = state.pile_size = state.stacked = 0
     state.trash_size = state.flip_count = state.event_count = state.turns_to_wait = 0
+    state.blockers = state.played_out = 0
+    clear(state.held)
     clear(state.trash)
     clear(state.flipped)
     clear(state.seats)

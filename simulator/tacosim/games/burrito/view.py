@@ -4,7 +4,7 @@ import numpy as np
 
 from tacosim.core.jit import routine
 from tacosim.core.machine import as_codes, clear, copy, copy_start
-from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
+from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
 from tacosim.games.burrito.cards import HIDDEN, OPEN
 from tacosim.games.burrito.state import BYTES_BEFORE_HAND, EVENT_WINDOW
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore, seat_after, steps_between
@@ -46,8 +46,7 @@ def observe_play(state: State, viewer: int, view: View) -> None:
     view.pending_target = steps_between(state, viewer, state.pending_target)
     view.blocks = state.blocks
     view.last_to_play = steps_between(state, viewer, state.last_to_play)
-    told = state.rules.show_hand_sizes | (state.last_card_by == viewer)
-    view.last_card = (state.last_card_by != NO_TARGET) & told
+    view.last_card = state.played_out & (EVERYONE if state.rules.show_hand_sizes else 1 << viewer) != 0
     view.receiver = steps_between(state, viewer, state.receiver)
     view.lifted_card = state.lifted.card
     view.lifted_by = NO_TARGET

@@ -3,7 +3,7 @@
 from tacosim.core import chance
 from tacosim.core.jit import routine
 from tacosim.core.machine import as_codes, copy
-from tacosim.core.records import EVERYONE, NO_TARGET, UNKNOWN, State, View
+from tacosim.core.records import EVERYONE, UNKNOWN, State, View
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, NO_BUENO
 from tacosim.games.burrito.engine import set_table
@@ -44,7 +44,7 @@ def restore_play(view: View, state: State) -> None:
     state.pending_target = view.pending_target
     state.blocks = view.blocks
     state.last_to_play = view.last_to_play
-    state.last_card_by = 0 if view.last_card else NO_TARGET
+    state.played_out = int(view.last_card)
     state.receiver = view.receiver
     won_fight = view.pending_card == cards.FOOD_FIGHT and view.phase != cards.BLOCKING
     plays_next = won_fight and view.rules.fight_winner_plays_next
