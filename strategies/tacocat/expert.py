@@ -9,26 +9,26 @@ from tacosim.toolkit import Move, View
 GAME = "tacocat"
 PARAMS = {
     # The exchange, beside an average fresh card.
-    "swap": 0.5,
-    "swap_first": 0.0,  # more, for the player whose count limits the other
-    "swap_high": 1.0,
-    "swap_lowest": 2.0,
-    "swap_second": 0.7,
-    "swap_set": 0.1,
+    "swap": 1.53,
+    "swap_first": -0.702,  # more, for the player whose count limits the other
+    "swap_high": 4.0,
+    "swap_lowest": 3.36,
+    "swap_second": 2.34,
+    "swap_set": -0.335,
     # Spending a card.
-    "strength": 1.0,
-    "lowest": 3.0,
-    "second": 0.5,
-    "shield": 0.3,  # for my last high card
+    "strength": 2.45,
+    "lowest": 9.74,
+    "second": 0.755,
+    "shield": 0.0383,  # for my last high card
     # What a move achieves.
-    "duel": 1.0,
-    "duel_size": 0.0,
-    "pressure": 1.0,
-    "breach": 1.0,
-    "jumbo": 0.2,
-    "finish": 0.5,  # for an attack that ends the round
-    "initiative": 0.3,
-    "early_sacrifice": 0.0,
+    "duel": 3.96,
+    "duel_size": -0.498,
+    "pressure": 3.68,
+    "breach": 2.31,
+    "jumbo": 0.357,
+    "finish": 1.32,  # for an attack that ends the round
+    "initiative": 0.893,
+    "early_sacrifice": 0.038,
 }
 RANGES = {
     "swap": (-1, 2),

@@ -27,7 +27,7 @@ def _byte_count(context: Any, kind: Any) -> Any:
 
 
 def _bytes(block: Any) -> np.ndarray:
-    return np.frombuffer(block.data, np.uint8)
+    return np.asarray(block).reshape(-1).view(np.uint8)
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -35,6 +36,7 @@ STYLE: Any = {
     "legend.frameon": False,
     "legend.fontsize": 9,
 }
+VALUE_TEXT: Any = {"va": "center", "fontsize": 9, "bbox": {"facecolor": "white", "edgecolor": "none", "pad": 1}}
 DPI = 130
 LABEL_LETTERS = 28
 LETTERS_PER_INCH = 10.5
@@ -58,7 +60,9 @@ def _wrapped(text: str, width: int, lines: int) -> str:
 
 
 def _label(text: object, width: int = LABEL_LETTERS) -> str:
-    return _wrapped(str(text), width, 2)
+    """A long name without spaces, as variants and parameters make, breaks at its joints."""
+    name = str(text)
+    return _wrapped(re.sub(r"(?<=[:,+/])(?=\D)", " ", name) if len(name) > width else name, width, 2)
 
 
 def _arrays(series: Sequence[Estimate], percent: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -96,10 +100,13 @@ def _draw_dots(axes: Axes, panel: Dots, is_small: bool) -> None:
         if len(panel.series) == 1 and not is_small:
             for row, each, end in zip(rows, series, values + errors[1]):
                 text = shown(each, panel.percent, "percentage points" in panel.axis)[0]
-                axes.annotate(text, (end, row), (7, 0), textcoords="offset points", va="center", fontsize=9)
+                axes.annotate(text, (end, row), (7, 0), textcoords="offset points", **VALUE_TEXT)
+    if len(panel.series) > 1:
+        for row in rows[1::2]:
+            axes.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", zorder=0)
     if panel.reference is not None:
         axes.axvline(panel.reference * (100 if panel.percent else 1), color="#555555", linestyle="--", linewidth=0.9)
-    axes.margins(x=0.1 if is_small else 0.16)
+    axes.margins(x=0.1 if is_small else 0.22)
     axes.set_yticks(rows, [_label(label) for label in panel.labels])
     axes.set_ylim(len(rows) - 0.4, -0.6)
     _number_axis(axes.xaxis, panel.axis, panel.percent, 4 if is_small else 7)
@@ -174,6 +181,7 @@ def draw(chart: Chart, footer: str = "") -> Figure:
         figure = Plot(figsize=size, dpi=DPI, layout="constrained")
         figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
         figure.supxlabel(footer, x=0.01, ha="left", fontsize=8, color="#555555")
+        figure.get_layout_engine().set(w_pad=0.08, h_pad=0.07)  # type: ignore[union-attr, call-arg]
         grid = figure.add_gridspec(len(rows), chart.columns, height_ratios=[h - 0.8 for h in heights])
         for number, panel in enumerate(chart.panels):
             axes = figure.add_subplot(grid[divmod(number, chart.columns)])

@@ -50,7 +50,7 @@ def _view_record(game: Game, script: Script) -> np.dtype:
 def _compile(game: Game, script: Script) -> EntryPoint | Exception:
     adapt = adapt_rate if script.form == "rate" else adapt_choose
     arguments = (_view_record(game, script), *loop.THREE_INTEGERS)
-    key = f"{game.name} {script.code_key}" if script.source.files else None
+    key = f"{game.name} {script.code_key}" if script.source.files and not script.reach.is_opaque else None
     try:
         with warnings.catch_warnings(action="ignore"):
             return EntryPoint(adapt(script.reach.twin), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS)

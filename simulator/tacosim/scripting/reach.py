@@ -66,6 +66,7 @@ class Reach:
         self.generators: list[Any] = []
         self.recursion: types.CodeType | None = None
         self.uses_library_random = self.uses_playouts = False
+        self.is_opaque = False  # it calls code that cannot be walked, such as a function under @vectorize
         self._twins: dict[types.FunctionType, Any] = {}
         self._open: list[types.FunctionType] = []
         self.twin = self._function(function)
@@ -118,6 +119,7 @@ class Reach:
         self.values.append(_describe(value))
         if isinstance(value, types.ModuleType):
             return self._module(value, names)
+        self.is_opaque |= type(value).__module__.startswith("numba")
         self.uses_playouts |= any(value is helper for helper in PLAYOUT_HELPERS)
         self.uses_library_random |= isinstance(getattr(value, "__self__", None), GENERATORS)
         if isinstance(value, GENERATORS):

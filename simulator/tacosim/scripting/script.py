@@ -5,6 +5,7 @@ import importlib
 import inspect
 import math
 import numbers
+import secrets
 import sys
 import types
 from collections.abc import Callable, Mapping
@@ -50,7 +51,8 @@ class Script:
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
         kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
-        self.code_key = _digest(form, kinds, self.reach.codes, self.reach.values)
+        unwalked = secrets.token_hex() if self.reach.is_opaque else ""
+        self.code_key = _digest(form, kinds, self.reach.codes, self.reach.values, unwalked)
         text = (source.files, source.data) if source.files else self.reach.codes
         self.digest = _digest(source.name, text, self.reach.values)
 

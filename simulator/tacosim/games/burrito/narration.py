@@ -82,7 +82,8 @@ def tell(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
 
 
 def describe_move(move: Move, names: Sequence[str]) -> str:
-    return _fill(MOVES[move.action], move.card, move.target, names)
+    serves = move.action == cards.PLAY and move.card < cards.MEAL_KINDS
+    return _fill("serve {card} to {target}" if serves else MOVES[move.action], move.card, move.target, names)
 
 
 def _listing(counts: Any, unknown: int = 0) -> str:
