@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable
 from typing import Any
 
+from tacosim.text import printable
+
 
 class TacosimError(Exception):
     """Something failed. The message names the cause."""
@@ -44,7 +46,7 @@ def warn(message: str) -> None:
 
 def tell(message: str) -> None:
     """Say what is going on, apart from the results."""
-    print(message, file=sys.stderr, flush=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> InputError:

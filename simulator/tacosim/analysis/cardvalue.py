@@ -76,9 +76,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     axis = "Change in the chance to win (percentage points)"
     panels: list[Panel] = [Dots("", axis, list(effects), series, reference=0)]
     if len(effects) == 1:
-        panels = [
-            Dots(next(iter(effects)), axis, list(series), {"": [each for (each,) in series.values()]}, reference=0)
-        ]
+        rows = {"": [estimate for (estimate,) in series.values()]}
+        panels = [Dots(next(iter(effects)), axis, list(series), rows, reference=0)]
     tables, sentences = [table], [_verdict(plan, effects)]
     for section in carddepth.sections(plan, sums):
         tables.append(section.table)

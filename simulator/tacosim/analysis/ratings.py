@@ -100,7 +100,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         versus.rows += [
             {"strategy": labels[a], "opponent": labels[b], **cell.columns("share")}
             for b, cell in zip(order, grid[-1])
-            if b != a
+            if cell is not MISSING
         ]
     sentences = [
         f"{names[0]} ranks first, and takes {in_words(grid[0][1])} of its games with {names[1]}, which is second.",

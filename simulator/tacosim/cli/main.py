@@ -10,7 +10,6 @@ import click
 
 from tacosim.cli import studies, tools
 from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, tell
-from tacosim.render.text import printable
 from tacosim.version import VERSION
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
@@ -30,7 +29,7 @@ def cli() -> None:
 
 
 def _show_warning(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
-    tell(printable(f"Warning: {message}"))
+    tell(f"Warning: {message}")
 
 
 def run_command(arguments: list[str]) -> int:
@@ -48,10 +47,10 @@ def run_command(arguments: list[str]) -> int:
     except SystemExit as done:
         return int(done.code or 0)
     except TacosimError as error:
-        tell(printable(f"Error: {error.args[0]}"))
+        tell(f"Error: {error.args[0]}")
         return MISTAKE if isinstance(error, InputError) else FAILURE
     except Interrupted as interruption:
-        tell(printable(str(interruption)))
+        tell(str(interruption))
         return SIGNALLED + interruption.signal_number
     except KeyboardInterrupt:
         tell("\nStopped.")

@@ -26,14 +26,13 @@ def save_plot(result: Any, path: Path | None) -> None:
 
 def show(result: Any, form: str) -> None:
     from tacosim.render import export, terminal
-    from tacosim.render.text import printable
 
     findings = result._findings
     if form == "table":
         terminal.print_findings(findings)
         return
     sys.stdout.write((export.as_csv if form == "csv" else export.as_json)(findings.tables[0]))
-    tell(printable("\n".join([*findings.notes, *findings.sentences])))
+    tell("\n".join([*findings.notes, *findings.sentences]))
 
 
 def call_and_show(function: str, *arguments: Any, form: str, plot: Path | None = None, **options: Any) -> Any:

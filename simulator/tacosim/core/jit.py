@@ -42,7 +42,8 @@ class Routine(CPUDispatcher):
         super().__init__(function, targetoptions=inner | options, pipeline_class=RoutinePipeline)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self.py_func(*arguments, **named)
+        # As in compiled code, integers are widened on the way in: NumPy's small ones would overflow.
+        return self.py_func(*(int(each) if isinstance(each, np.integer) else each for each in arguments), **named)
 
     def get_call_template(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         # One compilation serves every integer width and every constant.

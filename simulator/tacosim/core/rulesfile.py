@@ -13,6 +13,7 @@ STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
 ASSIGNMENT = re.compile(r"^([^=#\[\]\n]+?)\s*=(.*)$")
 TABLE_HEADER = re.compile(r"^\[([^\[\]=,#]+)\]\s*(#.*)?$")
 BARE_WORD = re.compile(r"""(?<![\w"'.+-])[A-Za-z][\w+ -]*(?<! )(?![\w"'+-])""")
+DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}(?!\d)")
 SWITCH_OR_PADDED_NUMBER = re.compile(r"^\s*(yes|no|on|off|true|false|[+-]?0\d+)\s*(#.*)?$", re.IGNORECASE)
 
 
@@ -48,8 +49,10 @@ def _mend(line: str, where: str) -> str:
     if header := TABLE_HEADER.match(line):
         return f"[{_quote_key(header[1], where)}]"
     if assignment := ASSIGNMENT.match(line):
+        if DOTTED_THOUSANDS.search(STRING_OR_COMMENT.sub("", assignment[2])):
+            return "?"  # valid TOML, but refused with advice
         bare = SWITCH_OR_PADDED_NUMBER.match(assignment[2])
-        value = f'"{bare[1]}"' if bare else assignment[2]
+        value = f'"{bare[1]}"' if bare and bare[1] not in ("true", "false") else assignment[2]
         return f"{_quote_key(assignment[1], where)} = {value}"
     return line
 
@@ -66,6 +69,8 @@ def _advice(line: str, error: ValueError) -> str:
         return f"TOML has = where this has a colon. Write: {re.sub(' *: *', ' = ', code, count=1)}"
     if equals and re.fullmatch(r"[\d\s+-]+(,[\d\s+-]+)+", value):
         return f"'{value}' is ambiguous. Write a number without a comma, or a list: {key} = [{value}]"
+    if equals and DOTTED_THOUSANDS.search(value):
+        return f"'{value}' is ambiguous. Write whole numbers without a point."
     if equals and BARE_WORD.search(value) and not re.search("[\"']", value):
         quoted = BARE_WORD.sub(lambda word: f'"{word[0]}"', value)
         return f"a word needs quotes. Write: {key} = {quoted}"

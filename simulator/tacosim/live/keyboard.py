@@ -10,10 +10,10 @@ from tacosim.live import coach
 from tacosim.live.session import Session
 from tacosim.live.stepping import coached_cast, stand_in
 from tacosim.live.telling import Teller, counted_from
-from tacosim.render.text import printable
 from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.studies.options import Request, Table, whole
+from tacosim.text import printable
 
 PERSON = "Player"
 COACH_SECONDS = 1.0

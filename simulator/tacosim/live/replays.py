@@ -11,11 +11,11 @@ from tacosim.errors import InputError
 from tacosim.live.session import Session
 from tacosim.live.sources import Games, Retelling, Source, find_games
 from tacosim.live.telling import Teller, event_rows, events_frame
-from tacosim.render.text import printable
 from tacosim.runs.seating import Cast
 from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.studies.options import whole
+from tacosim.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +69,8 @@ def _decide(session: Session, debug: bool) -> int:
             return session.consult()
     try:
         return session.consult()
+    except SystemExit as error:
+        raise RuntimeError("the script called sys.exit") from error
     except Exception as error:
         is_compiled = session.cast.decider(session.arm, session.job).entry is not None
         raise (is_compiled and session.cast.ask_again(session.arm, session.job)) or error from None

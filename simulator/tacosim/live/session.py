@@ -51,7 +51,7 @@ class Session:
 
     def _advance(self, choice: int) -> None:
         self._call(self.cast.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
-        self._entries += self.state["entries"][: self.state["entry_count"]].tolist()
+        self._entries += self.state["entries"][: self.state["entry_count"]].copy().tolist()
         self.state["entry_count"] = 0
 
     @property
@@ -94,7 +94,7 @@ class Session:
             yield
         except StuckScript:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise self.cast.blame(self.arm, self.job, error) from error
 
     def view_record(self, seat: int) -> Record:

@@ -5,7 +5,7 @@ import io
 import json
 
 from tacosim.analysis.findings import Table
-from tacosim.render.text import inert_in_spreadsheet, printable
+from tacosim.text import inert_in_spreadsheet, printable
 
 
 def as_csv(table: Table) -> str:

@@ -18,7 +18,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from tacosim.analysis.estimates import Estimate
 from tacosim.analysis.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.errors import TacosimError
-from tacosim.render.text import printable
+from tacosim.text import printable
 
 # Okabe and Ito's palette. Each series also has a marker of its own.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from tacosim.analysis.findings import Findings, Table
-from tacosim.render.text import printable
+from tacosim.text import printable
 
 PIPE_WIDTH = 120
 

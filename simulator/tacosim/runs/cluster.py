@@ -6,6 +6,7 @@ import json
 import threading
 import time
 import uuid
+from concurrent.futures import Future, wait
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from tacosim.errors import InputError, TacosimError, tell
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.plan import Plan, plan_from_json
 from tacosim.runs.threads import Threads
-from tacosim.runs.watchdog import POLL_SECONDS
+from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
 from tacosim.scripting.strategy import load_stored
 
 CONNECT_SECONDS = 5
@@ -82,7 +83,9 @@ class Cluster:
         order = (installation_hash(), json.dumps(asdict(plan)), tally, keeps_rows, timeout)
         # A task's result, unlike scattered data, is made again if its worker dies.
         self._order = self._client.submit(functools.partial(tuple, order), key=f"tacosim-plan-{uuid.uuid4()}")
-        self._open: set[Any] = set()
+        self._open: dict[Future[Batch], Any] = {}
+        # Each wait that times out leaves a request behind in Dask, so a thread waits once, for as long as it takes.
+        self._fetcher = DaemonPool(1)
         self._counted_at = 0.0
         self.workers = 1
         self._count_workers()
@@ -93,18 +96,19 @@ class Cluster:
             tell("The Dask scheduler has no workers yet. Waiting for one.")
         self.workers, self._counted_at = max(1, threads), time.monotonic()
 
-    def submit(self, start: int, stop: int) -> Any:
-        future = self._client.submit(play_on_worker, self._order, start, stop, pure=False)
-        self._open.add(future)
+    def submit(self, start: int, stop: int) -> Future[Batch]:
+        task = self._client.submit(play_on_worker, self._order, start, stop, pure=False)
+        future = self._fetcher.submit(task.result)
+        self._open[future] = task
         return future
 
-    def poll(self, future: Any) -> Batch | None:
+    def poll(self, future: Future[Batch]) -> Batch | None:
         try:
             if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
                 self._count_workers()
-            batch = future.result(POLL_SECONDS)
-        except TimeoutError:
-            return None
+            if not wait([future], POLL_SECONDS).done:
+                return None
+            batch = future.result()
         except TacosimError:
             raise
         except Exception as error:
@@ -112,11 +116,12 @@ class Cluster:
                 f"The Dask cluster failed ({type(error).__name__}: {error}). Check that the scheduler runs, "
                 "and that every worker has the same tacosim installed."
             ) from error
-        self._open.discard(future)
+        del self._open[future]
         return batch
 
     def close(self) -> None:
-        for future in self._open:
-            future.release()
+        for task in self._open.values():
+            task.release()
+        self._fetcher.close()
         if self._owns_client:
             self._client.close()

@@ -49,6 +49,10 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
+def _sums_checksum(progress: Progress) -> int:
+    return zlib.crc32(json.dumps(progress.sums, sort_keys=True).encode())
+
+
 def _write_whole(path: Path, write: Callable[[Any], object]) -> None:
     draft = path.with_name(f".{path.name}.tmp")
     try:
@@ -116,6 +120,7 @@ class Store:
                 "plan": asdict(self.plan),
                 "parts": [vars(part) for part in parts],
                 "progress": vars(progress),
+                "sums_crc32": _sums_checksum(progress),
             }
             _write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
         except OSError as error:
@@ -161,6 +166,8 @@ def read_store(folder: Path) -> Store:
             )
             if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), store.progress.games]:
                 raise ValueError("its parts do not add up to its games")
+            if _sums_checksum(store.progress) != manifest["sums_crc32"]:
+                raise ValueError("its sums do not match their checksum")
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from None
     if version > FORMAT_VERSION:

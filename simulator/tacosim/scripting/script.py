@@ -16,6 +16,7 @@ import tacosim.strategies
 from tacosim import limits
 from tacosim.core.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
+from tacosim.games import GAMES, find_game
 from tacosim.scripting.reach import Reach
 from tacosim.scripting.source import Source, run_file
 
@@ -142,6 +143,8 @@ def built_in_files(game: Game) -> dict[str, Path]:
 def load_built_in(game: Game, name: str) -> Script:
     files = built_in_files(game)
     if name not in files:
+        if owner := next((other for other in GAMES if name in built_in_files(find_game(other))), None):
+            raise InputError(f"{name} is a strategy for {owner}, not {game.name}. See `tacosim list {game.name}`.")
         raise unknown(f"{game.name} strategy", name, files)
     path = files[name]
     module = importlib.import_module(f"tacosim.strategies.{path.parent.name}.{name}")

@@ -38,6 +38,7 @@ class Source:
     path: str | None = None
     files: dict[str, str] = field(default_factory=dict)
     data: dict[str, str] = field(default_factory=dict)
+    loaded_in: str | None = None  # the working folder, from which it may have named its data
 
     def contents(self) -> dict[str, bytes]:
         texts = {name: text.encode() for name, text in self.files.items()}
@@ -54,15 +55,17 @@ class Source:
         except (InputError, OSError):
             return False
 
-    def unpack(self, folder: Path) -> Path:
-        """Write the files into `folder`, and return the script's own."""
-        for name, content in self.contents().items():
-            target = (folder / name).resolve()
-            if not target.is_relative_to(folder.resolve()):
-                raise ScriptError(f"The stored script {self.name} is damaged: it names the file {name}.")
+    def unpack(self, root: Path) -> tuple[Path, Path]:
+        """Write the files under `root`, laid out as they were. Returns the script and its working folder."""
+        script, working = (root / (path or "").lstrip("/\\").replace(":", "") for path in (self.path, self.loaded_in))
+        targets = {script.parent / name: content for name, content in self.contents().items()}
+        if not all(path.resolve().is_relative_to(root.resolve()) for path in (*targets, working)):
+            raise ScriptError(f"The stored script {self.name} is damaged: it names a file outside its folder.")
+        for target, content in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
-        return folder / Path(self.name).name
+        working.mkdir(parents=True, exist_ok=True)
+        return script, working
 
 
 @contextlib.contextmanager
@@ -79,8 +82,10 @@ def own_random_state() -> Iterator[None]:
 @functools.cache
 def _watch_opened_files() -> None:
     def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and hasattr(_watching, "opened") and isinstance(arguments[0], str | os.PathLike):
-            _watching.opened.append(os.path.abspath(arguments[0]))
+        if event == "open" and hasattr(_watching, "opened"):
+            file, _, flags = arguments
+            if isinstance(file, str | os.PathLike) and not flags & os.O_WRONLY:
+                _watching.opened.append(os.path.abspath(file))
 
     sys.addaudithook(note)
 
@@ -176,4 +181,4 @@ def run_file(path: Path) -> tuple[ModuleType, Source]:
     finally:
         del _watching.opened
     data = {name: text for name, text in _data_files(opened, path.parent).items() if name not in importer.files}
-    return module, Source(path.name, False, str(path), importer.files, data)
+    return module, Source(path.name, False, str(path), importer.files, data, os.getcwd() if data else None)

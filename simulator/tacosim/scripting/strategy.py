@@ -1,5 +1,6 @@
 """A strategy: a script with its parameters, from the way that users name one."""
 
+import contextlib
 import inspect
 import os
 import tempfile
@@ -114,16 +115,18 @@ def load_stored(game: Game, source: Source, digest: str) -> Script:
     """Run a stored script, which the caller must have reason to trust."""
     if source.built_in:
         return load_built_in(game, source.name)
-    if source.path and source.is_on_disk():
+    if source.path and source.is_on_disk() and not source.data:
         script = load_file(Path(source.path))
     else:
         folder = tempfile.TemporaryDirectory(prefix="tacosim-")
-        script = load_file(source.unpack(Path(folder.name)))
+        path, working = source.unpack(Path(folder.name))
+        with contextlib.chdir(working) if source.data else contextlib.nullcontext():
+            script = load_file(path)
         script.place = source.path or source.name
         vars(script)["unpacked_in"] = folder  # the files live as long as the script
     if script.digest != digest:
         raise ScriptError(
             f"{source.name} is not the script that the run began with: data that it loads differs. "
-            "Keep data under 1 MB beside the script, and open it as Path(__file__).parent / NAME."
+            "Keep each data file under 1 MB and in the script's folder, where it is stored with the run."
         )
     return script

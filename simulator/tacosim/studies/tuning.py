@@ -1,9 +1,8 @@
-"""`tune`: CMA-ES over a script's parameters, then a fair test on fresh deals."""
+"""`tune`: a search for better parameters, then a fair test on fresh deals."""
 
 import copy
 import functools
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -13,64 +12,13 @@ from tacosim.errors import InputError, Interrupted
 from tacosim.games import GAMES
 from tacosim.render.terminal import progress_bar
 from tacosim.runs.plan import Plan, repeated
+from tacosim.scripting.optimiser import bounds, optimise
 from tacosim.scripting.script import Params
-from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.studies.execution import play_plan
 from tacosim.studies.options import Options, Request, game_count, typed, whole
 from tacosim.studies.result import Result
 from tacosim.studies.stored import carry_out
-
-FIRST_STEP = 0.2  # of each parameter's range
-SIGNIFICANT_DIGITS = 3
-
-
-def _bounds(strategy: Strategy, name: str) -> tuple[float, float]:
-    start = strategy.params[name]
-    reach = 3 * max(abs(start), 1)
-    return strategy.script.ranges.get(name, (start - reach, start + reach))
-
-
-def _as_params(strategy: Strategy, names: list[str], point: Sequence[float]) -> Params:
-    """From the optimiser's unit cube."""
-    params: Params = {}
-    for name, share in zip(names, point):
-        lowest, highest = _bounds(strategy, name)
-        value = lowest + share * (highest - lowest)
-        is_whole = isinstance(strategy.params[name], int)
-        rounded = round(value) if is_whole else float(f"{value:.{SIGNIFICANT_DIGITS}g}")
-        params[name] = min(max(rounded, lowest), highest)
-    return params
-
-
-def _optimise(
-    strategy: Strategy, names: list[str], generations: int, seed: int, wins: Callable[[int, list[Params]], list[int]]
-) -> Params:
-    with warnings.catch_warnings(action="ignore"):
-        import cma
-
-    spans = [_bounds(strategy, name) for name in names]
-    start = [(strategy.params[name] - lowest) / (highest - lowest) for name, (lowest, highest) in zip(names, spans)]
-    # A whole-numbered parameter must keep trying its neighbours, and CMA-ES needs two dimensions.
-    least_steps = [
-        min(0.25 / (highest - lowest), FIRST_STEP) if isinstance(strategy.params[name], int) else 0.0
-        for name, (lowest, highest) in zip(names, spans)
-    ]
-    spare = [0.5] * (len(names) == 1)
-    settings = {
-        "bounds": [0, 1],
-        "minstd": least_steps + [0.0] * len(spare),
-        "popsize": max(10, len(names)),
-        "seed": seed % (2**32 - 1) + 1,
-        "verbose": -9,
-    }
-    with own_random_state():
-        optimiser = cma.CMAEvolutionStrategy(start + spare, FIRST_STEP, settings)
-        for generation in range(generations):
-            points = optimiser.ask()
-            scores = wins(generation, [_as_params(strategy, names, point) for point in points])
-            optimiser.tell(points, [-score for score in scores])
-    return _as_params(strategy, names, optimiser.result.xfavorite)
 
 
 def _trial(
@@ -112,7 +60,7 @@ def _only_game(script: StrategySpec) -> str:
 def _tunable(strategy: Strategy, only: list[str]) -> list[str]:
     for name in only:
         strategy.script.clean_param(name, strategy.params.get(name))
-    names = [name for name in dict.fromkeys(only or strategy.params) if len(set(_bounds(strategy, name))) == 2]
+    names = [name for name in dict.fromkeys(only or strategy.params) if len(set(bounds(strategy, name))) == 2]
     if not names:
         raise InputError(f"{strategy.name} has nothing to tune. Give it a PARAMS dict, and read view.params.")
     return names
@@ -146,7 +94,7 @@ def tune(
                 show(generation)
                 return play(generation, candidates)
 
-            tuned = _optimise(lineup[0], names, generations, request.seed, wins)
+            tuned = optimise(lineup[0], names, generations, request.seed, wins)
     best = lineup[0].but(tuned)
     arms = [before.arms[0], request.arm("tuned", [best, *lineup[1:]], players)]
     arguments = typed(lineup[:1]) + typed(lineup[1:], "--against") + repeated("--only", as_list(only))

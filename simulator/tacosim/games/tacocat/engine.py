@@ -2,6 +2,7 @@
 
 from tacosim.core.chance import draw
 from tacosim.core.jit import routine
+from tacosim.core.listing import kinds_in
 from tacosim.core.machine import clear
 from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, State, move_parts
 from tacosim.games.tacocat import cards
@@ -85,6 +86,8 @@ def give_attack_to(state: State, seat: int) -> None:
 
 @routine
 def duel(state: State, seat: int, card: int) -> None:
+    if state.tracking and state.rounds == 1:
+        state.first_ranks[seat] |= kinds_in(state.seats[seat].hand)
     state.seats[seat].duel_card = card
     state.seats[seat].has_chosen = True
     state.decider = 1 - seat

@@ -26,7 +26,7 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
         for count in range(4):
             figures[2 + 4 * space + count] = state.space_counts[space, count]
     for seat in range(2):
-        seat_figures[seat * SEAT_FIGURE_SLOTS] = 1 << int(state.first_showdown[seat])
+        seat_figures[seat * SEAT_FIGURE_SLOTS] = state.first_ranks[seat]
 
 
 def breakdowns(rules: Rules) -> list[Breakdown]:

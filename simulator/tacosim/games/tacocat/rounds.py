@@ -2,7 +2,7 @@
 
 from tacosim.core import chance
 from tacosim.core.jit import routine
-from tacosim.core.machine import clear
+from tacosim.core.machine import clear, scramble
 from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State
 from tacosim.core.story import note, note_standings
 from tacosim.games.tacocat import cards
@@ -55,7 +55,7 @@ def deal_round(state: State) -> None:
     """Each round has its own stream, so two arms of a study meet the same deals however they play."""
     state.rounds += 1
     clear_round(state)
-    chance.start(state.shuffling, state.deal_key, state.rounds)
+    chance.start(state.shuffling, scramble(state.deal_key, chance.SHUFFLING), state.rounds)
     for rank in range(RANK1, KINDS):
         chance.add_to_pile(state, rank, state.rules.deck[rank])
     hand_size = int(state.boards[0].hand_size[state.pawn])
@@ -89,7 +89,6 @@ def showdown(state: State) -> int:
     winner = int(state.arrow) if first == second else int(second < first)
     if state.rounds == 1:
         state.first_round_winner = winner
-        state.first_showdown[0], state.first_showdown[1] = first, second
     counts = state.space_counts[state.pawn]
     counts[ROUNDS] += 1
     counts[ARROW_WINS] += (winner != NO_TARGET) & (winner == state.arrow)
@@ -125,6 +124,7 @@ def set_table(state: State, key: int) -> None:
     state.winner = NOBODY
     state.rounds = state.turns = state.scores[0] = state.scores[1] = 0
     state.pawn = state.rules.spaces // 2
+    clear(state.first_ranks)
     clear(state.space_counts)
     clear(state.boards[0].covered)
     clear(state.boards[1].covered)

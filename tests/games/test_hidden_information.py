@@ -1,0 +1,150 @@
+"""Changing only what a player cannot know changes nothing that the player is given."""
+
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import tacosim
+from games.test_invariants import positions, public_bytes
+from support import VARIANTS
+from tacosim.core.loop import NO_CHOICE
+from tacosim.core.machine import copy
+from tacosim.core.records import NO_TARGET, UNKNOWN, blank
+from tacosim.games.burrito import cards, table
+from tacosim.games.tacocat import DUELLING, EXCHANGING
+
+MIXED = [("burrito", "no-show+craftiest-crow+targeted-inspector"), ("burrito", "super-secret+craftiest-crow")]
+
+
+def trade_with_pile(state, card, fits, chance):
+    """The card of the pile that takes the place of `card`."""
+    places = [place for place in range(state.pile_size) if fits(state.pile[place])]
+    if not places:
+        return card
+    place = chance.choice(places)
+    other, state.pile[place] = int(state.pile[place]), card
+    return other
+
+
+def shuffle_burrito(state, viewer, chance):
+    def meal_card_for(card):
+        return trade_with_pile(state, card, lambda other: other < cards.MEAL_KINDS, chance)
+
+    others = [seat for seat in range(state.players) if seat != viewer]
+    for seat in others:
+        for card in np.repeat(range(cards.KINDS), state.seats[seat].hand - state.known[seat, viewer]).tolist():
+            state.seats[seat].hand[card] -= 1
+            state.seats[seat].hand_size -= 1
+            holder = seat if state.rules.show_hand_sizes else chance.choice(others)
+            table.gain(state, holder, trade_with_pile(state, card, lambda c: c != cards.HEALTH_INSPECTOR, chance))
+    if state.rules.meals == cards.OPEN:
+        return
+    for owner in range(state.players):
+        for placed in state.face_down[owner][: state.seats[owner].meal_size]:
+            if not placed.seen >> viewer & 1:
+                table.count_in_meal(state.rules, state.seats[owner], placed.card, -1)
+                placed.card = meal_card_for(placed.card)
+                table.count_in_meal(state.rules, state.seats[owner], placed.card, 1)
+    if state.pending_card < cards.MEAL_KINDS and state.current != viewer:
+        state.pending_card = meal_card_for(state.pending_card)
+    if state.lifted.card < cards.MEAL_KINDS and not state.lifted.seen >> viewer & 1:
+        state.lifted.card = meal_card_for(state.lifted.card)
+
+
+def shuffle_tacocat(state, viewer, chance):
+    other = state.seats[1 - viewer]
+    held = np.repeat(range(13), other.hand + other.set_aside).tolist()
+    held = [trade_with_pile(state, card, lambda rank: other.floor <= rank <= other.ceiling, chance) for card in held]
+    chose_in_secret = other.has_chosen and state.phase == EXCHANGING and state.arrow == NO_TARGET
+    other.set_aside_count = aside = chance.randint(0, len(held)) if chose_in_secret else 0
+    other.hand_size = len(held) - aside
+    other.set_aside[:], other.hand[:] = (
+        np.bincount(np.array(p, int), minlength=13) for p in (held[:aside], held[aside:])
+    )
+    if state.phase == DUELLING:
+        other.duel_card = chance.choice(held)
+
+
+def given_to_decider(game):
+    """The view and the moves, as the compiled loop hands them to a script."""
+    session = game._session
+    session.apply(NO_CHOICE)
+    view = session.table["views"][game.to_play]
+    return public_bytes(view), view["_moves"][: session.table["move_count"]].tobytes()
+
+
+@pytest.mark.parametrize(("name", "variant"), VARIANTS + MIXED)
+def test_views_moves_and_sampled_worlds_do_not_depend_on_hidden_cards(name, variant):
+    chance, changed = random.Random(1), 0
+    shuffle = {"burrito": shuffle_burrito, "tacocat": shuffle_tacocat}[name]
+    for seed in range(4):
+        for step, game in enumerate(positions(name, variant=variant, seed=seed)):
+            state = game._session.state
+            truth = blank(state.dtype)
+            copy(truth, state)
+            asks_search = step % 16 == 0
+            before = given_to_decider(game), asks_search and game.advice(0).to_dict()
+            shuffle(state, game.to_play, chance)
+            changed += state.tobytes() != truth.tobytes()
+            assert (given_to_decider(game), asks_search and game.advice(0).to_dict()) == before
+            copy(state, truth)
+    assert changed > 100
+
+
+def remembered_hands(story, viewer, players):
+    """What the rules let a viewer know of each hand, worked out from the happenings that it saw."""
+    known = [Counter() for _ in range(players)]
+    for each in story:
+        if each.action in (cards.DEAL, cards.DRAW, cards.SALVAGE, cards.CLAIM) and each.card < cards.HEALTH_INSPECTOR:
+            known[each.seat][each.card] += 1
+        elif each.action in (cards.PLAY, cards.DISCARD, cards.BLOCK):
+            known[each.seat] -= Counter(range(cards.MEAL_KINDS) if each.card == UNKNOWN else [each.card])
+        elif each.action == cards.SWAP and viewer in (each.seat, each.target):
+            return None  # the viewer has looked at a hand whose cards the story does not list
+        elif each.action == cards.SWAP:
+            known[each.seat], known[each.target] = known[each.target], known[each.seat]
+    return known
+
+
+@pytest.mark.parametrize("variant", ["classic", "secret", "super-secret"])
+def test_a_view_knows_of_other_hands_exactly_what_was_seen(variant):
+    cards_known = 0
+    for seed in range(25):
+        for game in positions("burrito", variant=variant, seed=seed):
+            viewer, view = game.to_play, game.view()
+            for seat, known in enumerate(remembered_hands(game._session.happenings(0, viewer), viewer, 4) or ()):
+                assert list(view.seats[(seat - viewer) % 4].hand) == [known[card] for card in range(cards.KINDS)]
+                cards_known += known.total() * (seat != viewer)
+    assert cards_known > 100
+
+
+def test_writing_to_a_view_changes_nothing_else(write):
+    vandal = """
+        from tacosim.toolkit import random_below
+
+        def choose(view, moves):
+            move = moves[random_below(view, len(moves))]
+            view.hand[:] = 9
+            view.trash[:] = 9
+            view.rules.points[:] = 50
+            view.seats[1].meal[:] = 3
+            view.pile_size = 0
+            return move
+    """
+    tables = [tacosim.run("burrito", each, "greedy", games=500, seed=1) for each in (write("v.py", vandal), "random")]
+    assert tables[0].games.filter(like="score").equals(tables[1].games.filter(like="score"))
+
+
+def test_passing_on_a_block_leaves_no_trace():
+    views = []
+    for held in ("no_bueno", "food2"):
+        hands = [["food3", "food1"], [held], ["food1", "food2"]]
+        game = tacosim.new_game("burrito", position={"hands": hands}, seed=1)
+        game.apply(game.moves()[0])
+        if held == "no_bueno":
+            assert game.describe(game.moves()[0]) == "pass"
+            game.apply(game.moves()[0])
+        views.append([public_bytes(game._session.view_record(seat)) for seat in (0, 2)])
+    assert views[0] == views[1]
