@@ -10,7 +10,7 @@ from tacosim.core.game import Game
 from tacosim.core.rulesfile import flatten, parse_file, parse_value
 from tacosim.core.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
 from tacosim.core.textfiles import read_text
-from tacosim.errors import InputError, unknown
+from tacosim.errors import InputError, unknown, warn
 
 RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
 RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"
@@ -115,7 +115,10 @@ def _apply(game: Game, rules: dict[str, Any], source: RulesSource) -> None:
         _apply_settings(game, rules, source, "")
     elif isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file_name(game, source)):
         path = Path(source).expanduser()
-        _apply_settings(game, rules, parse_file(read_text(path), str(path)), f" in {path}")
+        settings = parse_file(read_text(path), str(path))
+        if not settings:
+            warn(f"{path} holds no settings, so it changes no rule.")
+        _apply_settings(game, rules, settings, f" in {path}")
     elif isinstance(source, str):
         base, _, inline = source.partition(":") if ":" in source or "=" not in source else ("classic", "", source)
         if base != source and _is_file_name(game, base):

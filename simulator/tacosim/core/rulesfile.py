@@ -46,6 +46,8 @@ def _quote_key(key: str, where: str) -> str:
 def _mend(line: str, where: str) -> str:
     """Quote what people leave bare, where it can mean only one thing."""
     line = plain_text(line)
+    if line.startswith("```"):  # pasted from a page or a chat
+        return ""
     if header := TABLE_HEADER.match(line):
         return f"[{_quote_key(header[1], where)}]"
     if assignment := ASSIGNMENT.match(line):

@@ -1,0 +1,103 @@
+"""A real Dask scheduler and workers, all on 127.0.0.1."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+import tacosim
+from runs.test_processes import stored_games
+from support import ROOT, start, wait_until
+
+
+def free_address():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+
+
+@contextlib.contextmanager
+def cluster(folder, workers, env=None):
+    """Yields the address and the workers' processes. They run in a folder without the user's files."""
+    address, processes = free_address(), []
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder, "env": os.environ | (env or {})}
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [["scheduler", "--port", address.rpartition(":")[2]]] + [
+        ["worker", address, "--nthreads", "1", "--no-nanny"]
+    ] * workers
+    try:
+        processes += [
+            subprocess.Popen([sys.executable, "-m", "dask", *command, *local], **quiet) for command in commands
+        ]
+        with Client(address, timeout=120, set_as_default=False) as client:
+            client.wait_for_workers(workers, timeout=120)
+        yield address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("workers"), 2) as (address, _):
+        yield address
+
+
+def test_rows_equal_a_local_runs_and_workers_need_no_script_files(address, write):
+    write("aid.py", "PLACE = int(open('place.txt').read())\n")
+    write("place.txt", "1")
+    write("bot.py", "from aid import PLACE\n\ndef choose(view, moves):\n    return moves[PLACE]\n")
+    local = tacosim.run("burrito", "bot.py", "random", games=20_000, seed=1)
+    assert tacosim.run("burrito", "bot.py", "random", games=9000, seed=1, scheduler=address, out="kept").games_played
+    for name in ("bot.py", "aid.py", "place.txt"):
+        Path(name).unlink()
+    with Client(address, set_as_default=False) as client:
+        remote = tacosim.resume("kept", games=20_000, scheduler=client, trust=True)
+    assert remote.games.equals(local.games) and remote.table.equals(local.table)
+
+
+def test_a_study_with_a_precision_equals_a_local_one(address):
+    local, remote = (
+        tacosim.value("tacocat", "greedy", card="rank1", precision="1%", seed=1, scheduler=at) for at in (None, address)
+    )
+    assert remote.table.equals(local.table) and remote.games_played == local.games_played
+
+
+def test_a_script_error_comes_back_with_the_users_own_path(address, write):
+    write("bot.py", "def rate(view, move):\n    return view.hand[99]\n")
+    with pytest.raises(tacosim.ScriptError, match="(?s)bot.py, line 2 failed in game 0 of seed 1.*tacosim replay"):
+        tacosim.run("burrito", "bot.py", seed=1, scheduler=address)
+
+
+def test_a_worker_killed_midway_changes_no_row(tmp_path):
+    with cluster(tmp_path, 2) as (address, workers):
+        run = ("run", "burrito", "random", "--games", "1500k", "--seed", 1, "--out", "kept", "--scheduler", address)
+        with start(*run) as process:
+            wait_until(lambda: stored_games() > 0)
+            workers[0].kill()
+            killed_at = stored_games()
+            _, messages = process.communicate(timeout=300)
+    assert process.returncode == 0 and killed_at < 1_500_000, messages
+    assert tacosim.load("kept").games.equals(tacosim.run("burrito", "random", games="1500k", seed=1).games)
+
+
+def test_an_unreachable_scheduler(cli):
+    status, _, message = cli("run", "burrito", "random", "--scheduler", free_address())
+    assert status == 2 and "Cannot reach a Dask scheduler" in message
+
+
+def test_a_worker_with_another_engine(tmp_path, cli):
+    shutil.copytree(ROOT / "simulator" / "tacosim", "other/tacosim")
+    shutil.copytree(ROOT / "strategies", "other/tacosim/strategies")
+    with open("other/tacosim/games/burrito/engine.py", "a") as engine:
+        engine.write("# another version\n")
+    with cluster(tmp_path, 1, {"PYTHONPATH": os.path.abspath("other")}) as (address, _):
+        status, _, message = cli("run", "burrito", "random", "--scheduler", address)
+    assert status == 1 and "another engine" in message

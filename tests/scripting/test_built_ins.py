@@ -1,0 +1,105 @@
+"""The shipped strategies, the playouts that scripts can call, and the tuner."""
+
+import pytest
+
+import tacosim
+from support import ROOT, share_error
+from tacosim.games import GAMES, find_game
+
+SHIPPED = sorted(
+    path for path in (ROOT / "strategies").glob("*/*.py") if path.stem[0] != "_" or path.stem == "_starter"
+)
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_every_shipped_script_passes_check(path):
+    name = str(path) if path.stem == "_starter" else path.stem + ":playouts=20" * (path.stem == "search")
+    tries = tacosim.check(name, game=path.parent.name if path.parent.name in GAMES else None, games=30).table
+    assert tries.fault.isna().all() and tries.compiled.all() and (tries.games > 0).all()
+
+
+@pytest.mark.parametrize(
+    ("game", "strategy", "field", "least"),
+    [
+        ("burrito", "greedy", "random", 0.70),
+        ("burrito", "expert", "random", 0.80),
+        ("burrito", "expert", "greedy", 0.35),
+        ("tacocat", "greedy", "random", 0.80),
+        ("tacocat", "expert", "random", 0.90),
+        ("tacocat", "expert", "greedy", 0.60),
+    ],
+)
+def test_strength(game, strategy, field, least):
+    players = find_game(game).printed_seats[-1]
+    assert tacosim.run(game, strategy, field, players=players, games=5000, seed=1).table.low[0] > least
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_the_roster_plays_every_variant_sensibly(name):
+    game = find_game(name)
+    for variant in game.variants:
+        options = {"variant": variant, "players": 2, "games": 2000, "seed": 1}
+        assert tacosim.tournament(name, game.roster, against="random", **options).table.low.min() > 0.8
+        assert tacosim.run(name, "expert", "greedy", **options).table.low[0] > 0.5
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_search_improves_on_the_strategy_that_it_plays_out(game, write):
+    write("bot.py", "from tacosim.strategies.common.search import choose\nPLAYOUT = 'greedy'\n")
+    table = tacosim.run(game, "bot.py:playouts=150", "greedy", games=250, seed=1).table
+    assert table.win_rate[0] > 0.5 + 2.5 * share_error(0.5, 250)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_search_is_reproducible(game):
+    one, two = (tacosim.run(game, "search:playouts=30", "expert", games=30, seed=1, workers=n).games for n in (1, 2))
+    assert one.equals(two)
+
+
+def test_a_script_can_look_into_sampled_worlds(write):
+    script = """
+        from tacosim.games.burrito import KINDS, unseen
+        from tacosim.toolkit import playout, sample_world, world_hand
+
+        def choose(view, moves):
+            world, held = sample_world(view), 0
+            for card in range(KINDS):
+                copies = world_hand(view, world, 1, card)
+                assert 0 <= copies - view.seats[1].hand[card] <= unseen(view, card)
+                held += copies
+            assert held == view.seats[1].hand_size
+            assert playout(view, world, moves[0]) == playout(view, world, moves[0])
+            return moves[0]
+    """
+    assert tacosim.run("burrito", write("bot.py", script), "greedy", games=50, seed=1).games_played == 50
+
+
+PLANTED = """
+    from tacosim.strategies.burrito import greedy
+    from tacosim.toolkit import random_float
+
+    PARAMS = {"x": 0.1, "n": 1}
+    RANGES = {"x": (0, 1), "n": (0, 8)}
+
+    def rate(view, move):
+        miss = abs(view.params.x - 0.7) + abs(view.params.n - 5) / 8
+        return greedy.rate(view, move) + 25 * miss * random_float(view)
+"""
+
+
+def test_the_tuner_recovers_a_planted_optimum_without_recompiling(write, capsys):
+    options = {"against": "greedy", "players": 2, "games": 4000, "trial_games": 1000, "seed": 1, "out": "tuned"}
+    result = tacosim.tune(write("bot.py", PLANTED), only=["x", "n"], generations=20, **options)
+    tuned = result.tables["params"].set_index("param").tuned
+    assert abs(tuned.x - 0.7) < 0.08 and tuned.n == 5
+    assert result.table.delta_low[1] > 0.2
+    assert capsys.readouterr().err.count("Compiling bot.py") <= 1
+    typed = result.findings[-1].removeprefix("Use: ")
+    assert tacosim.run("burrito", typed, "greedy", games=4000, seed=1).table.wins[0] == result.table.wins[1]
+    assert tacosim.tune("bot.py", only=["x", "n"], generations=20, **options).table.equals(result.table)
+
+
+def test_the_tuner_says_when_it_gains_nothing(write):
+    write("bot.py", "PARAMS = {'idle': 1.0}\ndef rate(view, move):\n    return 0")
+    result = tacosim.tune("bot.py", game="tacocat", against="random", generations=2, games=500, seed=1)
+    assert "no clear gain" in result.findings[0]
