@@ -14,11 +14,14 @@ from measuring import COMMAND, interleaved, print_table, ratios, seconds, shell_
 import tacosim
 
 RUN = ["run", "burrito", "random", "--seed", "1"]
+# Memory depends on the number of games, not on their length, and short ones fill the store's queue faster.
+SHORT_GAMES = ["--set", "hand_size=1", "--set", "empty_hand_ends=at-once"]
 
 
 def peak_megabytes(games: str, out: Path | None) -> str:
     process = subprocess.Popen(
-        [*COMMAND, *RUN, "--games", games, *(["--out", str(out)] if out else [])], stdout=subprocess.DEVNULL
+        [*COMMAND, *RUN, *SHORT_GAMES, "--games", games, *(["--out", str(out)] if out else [])],
+        stdout=subprocess.DEVNULL,
     )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0

@@ -14,15 +14,16 @@ from tacosim.scripting.optimiser import optimise
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import load_strategies, with_params
 
-GENERATIONS = 60
+GENERATIONS = 40
 TABLES = {
     "burrito": [
         ("classic", ["expert"]),
-        ("classic", ["hoarder"]),
+        ("classic", ["random", "random", "random"]),
         ("classic", ["expert", "hoarder"]),
+        ("secret", ["random", "random", "random"]),
         ("classic", ["expert", "expert", "expert"]),
         ("classic", ["greedy", "blocker", "bully"]),
-        ("secret", ["expert", "greedy"]),
+        ("no-show", ["expert", "greedy"]),
         ("super-secret", ["expert", "hoarder", "greedy"]),
         ("craftiest-crow+targeted-inspector", ["expert", "blocker"]),
     ],

@@ -1,6 +1,6 @@
-"""Guesses at face-down cards and at what a Crow will take, for the built-in strategies."""
+"""Guesses at face-down cards, hidden hands and what a Crow will take, for the built-in strategies."""
 
-from tacosim.games.burrito import HOT_SAUCE_BOSS
+from tacosim.games.burrito import HOT_SAUCE_BOSS, KINDS, NO_CARD
 from tacosim.toolkit import View
 
 # Players feed themselves and upset others.
@@ -37,6 +37,16 @@ def crows_pick(view: View, owner: int, player: int) -> int:
         pick = card if appeal > best else pick
         best = max(best, appeal)
     return pick
+
+
+def likely_hand_size(view: View) -> int:
+    """An opponent's even share of the cards that are nowhere else."""
+    held = -view.pile_size - view.seats[0].hand_size - (view.pending_card != NO_CARD)
+    for card in range(KINDS):
+        held += view.rules.deck[card] - view.trash[card]
+    for seat in range(view.players):
+        held -= view.seats[seat].meal_size
+    return held // (view.players - 1)
 
 
 def pending_points(view: View) -> float:

@@ -12,8 +12,8 @@ from tacosim.toolkit import Move, View
 GAME = "burrito"
 
 # Set these as THIS_FILE:boss_bonus=3. Those of expert come along too.
-PARAMS = {"boss_bonus": 2.0, "big_meal": 10}
-RANGES = {"boss_bonus": (-20, 20), "big_meal": (0, 30)}
+PARAMS = {"boss_bonus": 10.0, "big_meal": 6}
+RANGES = {"boss_bonus": (-50, 50), "big_meal": (0, 30)}
 
 
 def rate(view: View, move: Move) -> float:

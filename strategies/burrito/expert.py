@@ -1,8 +1,7 @@
 """Weighs each move's swing against what its card would be worth later, and plans for Order Envy.
 
-It spends cheap cards while Inspectors lurk, and keeps its best one for last, when nobody can block.
-Holding an Order Envy, it cares less for its own meal, which it means to trade away.
-Its parameters come from `tacosim tune`.
+It races to play the last card, which nobody can block, and wants that to be an Order Envy. While it
+holds one, it spoils its own meal and feeds the leader's. Its parameters come from the tuner.
 """
 
 from tacosim.games.burrito import (
@@ -19,6 +18,7 @@ from tacosim.games.burrito import (
     LIFT,
     MEAL_KINDS,
     NO_BUENO,
+    OPEN,
     ORDER_ENVY,
     PLAY,
     SALVAGE,
@@ -29,72 +29,115 @@ from tacosim.games.burrito import (
     leader,
     multiplier,
 )
-from tacosim.strategies.burrito._guesses import blind_points, crows_pick, hidden_points, pending_points
+from tacosim.strategies.burrito._guesses import (
+    blind_points,
+    crows_pick,
+    hidden_points,
+    likely_hand_size,
+    pending_points,
+)
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
 PARAMS = {
     # What a point in a meal is worth to me, where one in my own is 1.
-    "spite": 0.00426,
-    "spite_behind": 0.752,
-    "envy_self": -1.16,
-    "envy_spite": -0.515,
-    "inspector_fear": 0.383,
-    "growth": 0.0393,  # points that a meal will gain, for each card left in the pile
+    "spite": 1.6,  # in the leader's, negated
+    "spite_others": 0.156,
+    "plan_self": -1.94,  # while I plan to end on an Order Envy
+    "plan_leader": 4.68,
+    "plan_crowd": 0.572,  # how far I follow that plan against two or more
+    "plan_hidden": 0.056,  # and then if meals are hidden
+    "inspector_fear": 0.252,
+    "growth": 0.486,  # points that a meal will gain, for each card left in the pile
     # What a card is worth in the hand.
-    "keep_food": 1.77,
-    "keep_ache": -0.991,
-    "keep_boss": 5.63,
-    "keep_panda": 0.894,
-    "keep_crow": 14.6,
-    "keep_envy": 98.7,
-    "keep_fight": -1.86,
-    "keep_no_bueno": 18.5,
-    # The share of that which still counts once the pile is gone.
-    "late": 1.42,
-    "late_envy": 2.42,
-    "late_no_bueno": 2.4,
-    "hurry": 0.953,  # the share left if another player will run out of cards first
-    # Other plays.
-    "fight": 5.25,
-    "late_fight": -4.43,
-    "panda": 0.0957,
-    "late_panda": 9.97,
-    "crow_threat": 1.08,
-    "envy_hand": 3.04,  # what giving my hand away costs, for each card of it that I prize
-    "block_cost": 23.6,
-    "late_block_cost": 3.69,
-    "race": 4.9,  # what a shorter hand is worth if it lets me play the last card
+    "keep_food": 1.99,
+    "keep_ache": -1.09,
+    "keep_boss": 19.2,
+    "keep_panda": 51.3,
+    "keep_crow": -9.74,
+    "keep_envy": 988.0,
+    "keep_fight": -4.77,
+    "keep_no_bueno": 153.0,
+    # The share of that which counts once the pile is gone, and then if I trail in the race.
+    "late": 0.599,
+    "late_envy": 4.85,
+    "late_no_bueno": 4.98,
+    "hurry": 0.533,
+    "spare_envy": -0.502,  # what a second Order Envy is worth, as a share of the first
+    # Other plays. A `_race` counts only if the play wins or loses me the race.
+    "fight": 200.0,
+    "late_fight": -6.85,
+    "panda": 0.372,
+    "panda_envy": 142.0,
+    "panda_no_bueno": 141.0,
+    "panda_race": 42.4,
+    "crow_threat": 2.71,
+    "envy_gift": 974.0,  # the cost of handing over another Order Envy
+    "envy_race": 385.0,
+    "block_cost": 209.0,
+    "crowd_block_cost": 82.5,
+    "block_trailing": 7.9,
+    "block_race": 21.0,
+    "late_block_cost": -59.3,
 }
 RANGES = {
-    "spite": (0, 3),
-    "spite_behind": (0, 1.5),
-    "envy_self": (-3, 1.5),
-    "envy_spite": (-1.5, 1.5),
+    "spite": (-0.5, 2),
+    "spite_others": (-1.5, 1.5),
+    "plan_self": (-8, 1.5),
+    "plan_leader": (-1.5, 6),
+    "plan_crowd": (0, 1),
+    "plan_hidden": (0, 1),
     "inspector_fear": (0, 0.5),
     "growth": (0, 1),
-    "keep_food": (-1, 3),
-    "keep_ache": (-3, 3),
-    "keep_boss": (0, 40),
-    "keep_panda": (0, 20),
-    "keep_crow": (0, 40),
-    "keep_envy": (0, 250),
-    "keep_fight": (-5, 5),
-    "keep_no_bueno": (0, 50),
+    "keep_food": (-2, 8),
+    "keep_ache": (-5, 6),
+    "keep_boss": (-10, 40),
+    "keep_panda": (-10, 60),
+    "keep_crow": (-10, 80),
+    "keep_envy": (0, 1000),
+    "keep_fight": (-20, 30),
+    "keep_no_bueno": (-20, 250),
     "late": (0, 3),
-    "late_envy": (0, 3),
-    "late_no_bueno": (0, 3),
+    "late_envy": (0, 7),
+    "late_no_bueno": (-1, 5),
     "hurry": (0, 1.5),
-    "fight": (-5, 10),
-    "late_fight": (-15, 5),
-    "panda": (0, 2),
-    "late_panda": (-10, 30),
-    "crow_threat": (0, 4),
-    "envy_hand": (-5, 10),
-    "block_cost": (0, 60),
-    "late_block_cost": (-5, 20),
-    "race": (-5, 20),
+    "spare_envy": (-0.6, 1.2),
+    "fight": (-30, 200),
+    "late_fight": (-20, 20),
+    "panda": (-1, 1.5),
+    "panda_envy": (-60, 400),
+    "panda_no_bueno": (-40, 160),
+    "panda_race": (-20, 250),
+    "crow_threat": (0, 12),
+    "envy_gift": (0, 1000),
+    "envy_race": (-50, 500),
+    "block_cost": (-30, 250),
+    "crowd_block_cost": (-20, 100),
+    "block_trailing": (-30, 80),
+    "block_race": (-50, 160),
+    "late_block_cost": (-60, 40),
 }
+
+
+def race_lead(view: View, partner: int, change: int) -> int:
+    """By how many turns I run out of cards first, if all draw and play one a turn. Below zero, I trail.
+
+    That is after I have exchanged hands with `partner` (0 for nobody), and my hand has changed by `change`.
+    """
+    players = view.players
+    mine = view.seats[0].hand_size - (view.phase == TURN)
+    guessed = 0 if view.rules.show_hand_sizes else likely_hand_size(view)
+    first_without_draw = (view.current + 1 + view.pile_size) % players
+    my_last = soonest = 1000
+    for seat in range(players):
+        size = view.seats[partner if seat == 0 else seat].hand_size
+        size = mine if seat == partner else guessed if size == HIDDEN else size
+        waits = seat - first_without_draw + players * (seat < first_without_draw)
+        if seat == 0:
+            my_last = waits + players * (size + change)
+        else:
+            soonest = min(soonest, waits + players * size)
+    return soonest - my_last
 
 
 def likely_score(view: View, seat: int) -> float:
@@ -105,12 +148,11 @@ def likely_score(view: View, seat: int) -> float:
 def weight(view: View, seat: int) -> float:
     """What a point in a seat's meal is worth to me."""
     params = view.params
-    plans_envy = view.hand[ORDER_ENVY] > 0 and view.pending_card != ORDER_ENVY
-    if seat == 0:
-        return params.envy_self if plans_envy else 1.0
-    if view.seats[seat].score < view.seats[leader(view)].score and view.seats[seat].hidden == 0:
-        return -params.spite_behind
-    return -params.envy_spite if plans_envy else -params.spite
+    if seat != 0 and view.seats[seat].score < view.seats[leader(view)].score and view.seats[seat].hidden == 0:
+        return -params.spite_others
+    usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite, params.plan_leader)
+    resolve = 1.0 if view.players == 2 else params.plan_crowd if view.rules.meals == OPEN else params.plan_hidden
+    return usual + (planned - usual) * resolve * (view.hand[ORDER_ENVY] > 0)
 
 
 def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> float:
@@ -123,6 +165,10 @@ def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> f
         change = copies * (blind_guess if card == UNKNOWN else view.rules.points[card]) * player.multiplier
     inspectors = view.rules.deck[HEALTH_INSPECTOR] - view.trash[HEALTH_INSPECTOR]
     return change * weight(view, seat) * max(0.1, 1 - view.params.inspector_fear * inspectors)
+
+
+def inspect(view: View, seat: int) -> float:
+    return -weight(view, seat) * likely_score(view, seat)
 
 
 def carry(view: View, card: int, source: int, receiver: int) -> float:
@@ -147,13 +193,24 @@ def crow(view: View, player: int, target: int) -> float:
     return lift(view, card, target) if player == 0 else carry(view, card, target, player) * view.params.crow_threat
 
 
+def race_swing(view: View, partner: int, change: int) -> int:
+    """1 if that exchange or change wins me the race, and -1 if it loses it."""
+    return int(race_lead(view, partner, change) > 0) - int(race_lead(view, 0, 0) > 0)
+
+
 def envy(view: View, player: int, target: int) -> float:
-    swing = likely_score(view, target) - likely_score(view, player)
     if player != 0 and target != 0:
         return 0.0
-    prized = view.hand[HOT_SAUCE_BOSS] + view.hand[NO_BUENO] + view.hand[ORDER_ENVY] - (view.phase == TURN)
-    cost = view.params.envy_hand * prized * view.rules.envy_swaps_hands
-    return (swing if player == 0 else -swing) * (1 + view.params.spite) - cost
+    params, partner = view.params, max(player, target)
+    swing = (likely_score(view, partner) - likely_score(view, 0)) * (1 + params.spite)
+    if not view.rules.envy_swaps_hands:
+        return swing
+    if view.last_card or (view.pile_size == 0 and view.phase == TURN and view.seats[0].hand_size == 1):
+        return swing
+    gift = view.hand[ORDER_ENVY] > (view.phase == TURN)
+    # Against two or more, the race is too open to be worth a meal.
+    race = race_swing(view, partner, 0) if view.players == 2 else 0
+    return swing - params.envy_gift * gift + params.envy_race * race
 
 
 def worth(view: View, card: int) -> float:
@@ -162,9 +219,6 @@ def worth(view: View, card: int) -> float:
     if card < HOT_SAUCE_BOSS:
         points = view.rules.points[card]
         return points * params.keep_food if points > 0 else -points * params.keep_ache
-    if card == HEALTH_INSPECTOR:
-        target = leader(view) if view.rules.inspector_targeted else 0
-        return -weight(view, target) * likely_score(view, target)
     kept = (
         params.keep_boss,
         params.keep_panda,
@@ -176,33 +230,27 @@ def worth(view: View, card: int) -> float:
     return kept[card - HOT_SAUCE_BOSS]
 
 
-def cards_ahead(view: View) -> int:
-    """By how many cards my hand is the shortest. Below zero, another player runs out first."""
-    shortest = 100
-    for seat in range(1, view.players):
-        size = view.seats[seat].hand_size
-        shortest = min(shortest, view.seats[0].hand_size if size == HIDDEN else size)
-    return shortest - view.seats[0].hand_size
-
-
 def keeping(view: View, card: int) -> float:
     """What I give up by spending a card now."""
-    params = view.params
-    if view.pile_size > 0:
-        return worth(view, card)
-    late = params.late_envy if card == ORDER_ENVY else params.late_no_bueno if card == NO_BUENO else params.late
-    ahead = cards_ahead(view)
-    if ahead < 0 and view.seats[0].hand_size + ahead <= 1 and card != NO_BUENO:
+    kept = worth(view, card) * (view.params.spare_envy if card == ORDER_ENVY and view.hand[card] > 1 else 1.0)
+    return kept if view.pile_size > 0 else kept * late_share(view, card)
+
+
+def late_share(view: View, card: int) -> float:
+    params, lead = view.params, race_lead(view, 0, 0)
+    if lead < view.players * (2 - view.seats[0].hand_size) and card != NO_BUENO:
         return 0.0  # this is my last turn
-    return worth(view, card) * late * (params.hurry if ahead < 0 else 1.0)
+    late = params.late_envy if card == ORDER_ENVY else params.late_no_bueno if card == NO_BUENO else params.late
+    return late * (params.hurry if lead < 0 else 1.0)
 
 
 def panda(view: View) -> float:
-    best = 0.0
-    for card in range(HEALTH_INSPECTOR):
+    params, best = view.params, 0.0
+    for card in range(ORDER_ENVY):
         if view.trash[card] and card != TRASH_PANDA:
             best = max(best, worth(view, card))
-    return best * view.params.panda + view.params.late_panda * (view.pile_size == 0)
+    prizes = params.panda_envy * (view.trash[ORDER_ENVY] > 0) + params.panda_no_bueno * (view.trash[NO_BUENO] > 0)
+    return best * params.panda + prizes + params.panda_race * race_swing(view, 0, 1)
 
 
 def play(view: View, player: int, card: int, target: int) -> float:
@@ -213,21 +261,25 @@ def play(view: View, player: int, card: int, target: int) -> float:
         return envy(view, player, target)
     if card == CRAFTY_CROW:
         return crow(view, player, target)
-    side = 1.0 if player == 0 else -1.0 / (view.players - 1)
+    if player != 0:
+        return -view.params.panda_envy * (card == TRASH_PANDA and view.trash[ORDER_ENVY] > 0)
     if card == FOOD_FIGHT:
-        return side * (view.params.fight if view.pile_size >= view.players else view.params.late_fight)
-    return side * panda(view)
+        return view.params.fight if view.pile_size >= view.players else view.params.late_fight
+    return panda(view)
 
 
 def block(view: View) -> float:
     params = view.params
     stands = play(view, view.current, view.pending_card, view.pending_target)
-    cost = params.block_cost if view.pile_size > 0 else params.late_block_cost
-    closes_the_race = view.pile_size < view.players and -1 <= cards_ahead(view) <= 0
-    return (stands if view.blocks % 2 else -stands) - cost + params.race * closes_the_race
+    early_cost = params.block_cost if view.players == 2 else params.crowd_block_cost
+    cost = early_cost if view.pile_size > 0 else params.late_block_cost
+    race = params.block_race * race_swing(view, 0, -1) + params.block_trailing * (race_lead(view, 0, 0) < 0)
+    return (stands if view.blocks % 2 else -stands) - cost + race
 
 
 def rate(view: View, move: Move) -> float:
+    if move.action == PLAY and move.card < MEAL_KINDS:
+        return gain(view, move.target, move.card, 1, 0.0) - keeping(view, move.card)
     if move.action == PLAY:
         return play(view, 0, move.card, move.target) - keeping(view, move.card)
     if move.action == DISCARD:
@@ -235,7 +287,8 @@ def rate(view: View, move: Move) -> float:
     if move.action == BLOCK:
         return block(view)
     if move.action == SALVAGE or move.action == CLAIM:
-        return worth(view, move.card)
+        victim = leader(view) if view.rules.inspector_targeted else 0
+        return inspect(view, victim) if move.card == HEALTH_INSPECTOR else worth(view, move.card)
     if move.action == LIFT:
         return lift(view, move.card, move.target)
     if move.action == GIVE:
@@ -243,5 +296,5 @@ def rate(view: View, move: Move) -> float:
     if move.action == SEND_BACK:
         return carry(view, move.card, move.target, view.pending_target)
     if move.action == INSPECT:
-        return -weight(view, move.target) * likely_score(view, move.target)
+        return inspect(view, move.target)
     return 0.0

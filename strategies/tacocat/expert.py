@@ -1,6 +1,6 @@
 """Prices each card, as a weapon and as a last card, from those still unseen, and spends the cheapest.
 
-Its parameters come from `tacosim tune`.
+Its parameters come from the tuner.
 """
 
 from tacosim.games.tacocat import ATTACK, DEFEND, DUEL, KINDS, RUN, SACRIFICE, SET_ASIDE, unseen
@@ -9,45 +9,45 @@ from tacosim.toolkit import Move, View
 GAME = "tacocat"
 PARAMS = {
     # The exchange, beside an average fresh card.
-    "swap": 1.53,
-    "swap_first": -0.702,  # more, for the player whose count limits the other
-    "swap_high": 4.0,
-    "swap_lowest": 3.36,
-    "swap_second": 2.34,
-    "swap_set": -0.335,
+    "swap": 3.9,
+    "swap_first": -1.12,  # more, for the player whose count limits the other
+    "swap_high": 10.0,
+    "swap_lowest": 6.83,
+    "swap_second": 4.0,
+    "swap_set": 0.194,
     # Spending a card.
-    "strength": 2.45,
-    "lowest": 9.74,
-    "second": 0.755,
-    "shield": 0.0383,  # for my last high card
+    "strength": 5.58,
+    "lowest": 23.6,
+    "second": 2.36,
+    "shield": 1.4,  # for my last high card
     # What a move achieves.
-    "duel": 3.96,
-    "duel_size": -0.498,
-    "pressure": 3.68,
-    "breach": 2.31,
-    "jumbo": 0.357,
-    "finish": 1.32,  # for an attack that ends the round
-    "initiative": 0.893,
-    "early_sacrifice": 0.038,
+    "duel": 9.96,
+    "duel_size": -0.984,
+    "pressure": 3.57,
+    "breach": 3.03,
+    "jumbo": 3.14,
+    "finish": -0.324,  # for an attack that ends the round
+    "initiative": 3.6,
+    "early_sacrifice": 0.447,
 }
 RANGES = {
-    "swap": (-1, 2),
-    "swap_first": (-1, 1),
-    "swap_high": (0, 4),
-    "swap_lowest": (0, 6),
+    "swap": (-1, 4),
+    "swap_first": (-2, 1),
+    "swap_high": (0, 10),
+    "swap_lowest": (0, 10),
     "swap_second": (0, 4),
     "swap_set": (-1, 1),
-    "strength": (-1, 4),
-    "lowest": (0, 10),
-    "second": (0, 4),
-    "shield": (-1, 3),
-    "duel": (-2, 4),
-    "duel_size": (-0.5, 0.5),
-    "pressure": (-2, 4),
-    "breach": (-1, 5),
-    "jumbo": (-1, 2),
+    "strength": (-1, 10),
+    "lowest": (0, 30),
+    "second": (0, 10),
+    "shield": (-3, 3),
+    "duel": (-2, 10),
+    "duel_size": (-1.5, 0.5),
+    "pressure": (-2, 8),
+    "breach": (-1, 8),
+    "jumbo": (-1, 5),
     "finish": (-2, 4),
-    "initiative": (-1, 3),
+    "initiative": (-1, 6),
     "early_sacrifice": (-0.5, 0.5),
 }
 

@@ -62,7 +62,9 @@ def _wrapped(text: str, width: int, lines: int) -> str:
 def _label(text: object, width: int = LABEL_LETTERS) -> str:
     """A long name without spaces, as variants and parameters make, breaks at its joints."""
     name = str(text)
-    return _wrapped(re.sub(r"(?<=[:,+/])(?=\D)", " ", name) if len(name) > width else name, width, 2)
+    if " " in name or len(name) <= width:
+        return _wrapped(name, width, 2)
+    return _wrapped(re.sub(r"(?<=[:,+/])(?=\D)", " ", name), width, 2).replace(" ", "")
 
 
 def _arrays(series: Sequence[Estimate], percent: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -162,7 +164,7 @@ def _draw_heat(axes: Axes, panel: Heat) -> None:
 def _height(panel: Panel) -> float:
     """In inches, with the panel's own title, axis and legend."""
     if isinstance(panel, Lines):
-        return 3.8
+        return 3.6 + 0.15 * len(panel.series)
     if isinstance(panel, Heat):
         return 2.2 + 0.45 * min(len(panel.y), 14)
     lines = max(_label(label).count("\n") + 1 for label in panel.labels)
