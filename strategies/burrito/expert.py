@@ -41,7 +41,7 @@ from tacosim.toolkit import Move, View
 GAME = "burrito"
 PARAMS = {
     # What a point in a meal is worth to me, where one in my own is 1.
-    "spite": 1.6,  # in the leader's, negated
+    "spite_leader": 1.6,  # negated, like the next
     "spite_others": 0.156,
     "plan_self": -1.94,  # while I plan to end on an Order Envy
     "plan_leader": 4.68,
@@ -81,7 +81,7 @@ PARAMS = {
     "late_block_cost": -59.3,
 }
 RANGES = {
-    "spite": (-0.5, 2),
+    "spite_leader": (-0.5, 2),
     "spite_others": (-1.5, 1.5),
     "plan_self": (-8, 1.5),
     "plan_leader": (-1.5, 6),
@@ -150,7 +150,7 @@ def weight(view: View, seat: int) -> float:
     params = view.params
     if seat != 0 and view.seats[seat].score < view.seats[leader(view)].score and view.seats[seat].hidden == 0:
         return -params.spite_others
-    usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite, params.plan_leader)
+    usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite_leader, params.plan_leader)
     resolve = 1.0 if view.players == 2 else params.plan_crowd if view.rules.meals == OPEN else params.plan_hidden
     return usual + (planned - usual) * resolve * (view.hand[ORDER_ENVY] > 0)
 
@@ -202,7 +202,7 @@ def envy(view: View, player: int, target: int) -> float:
     if player != 0 and target != 0:
         return 0.0
     params, partner = view.params, max(player, target)
-    swing = (likely_score(view, partner) - likely_score(view, 0)) * (1 + params.spite)
+    swing = (likely_score(view, partner) - likely_score(view, 0)) * (1 + params.spite_leader)
     if not view.rules.envy_swaps_hands:
         return swing
     if view.last_card or (view.pile_size == 0 and view.phase == TURN and view.seats[0].hand_size == 1):

@@ -36,7 +36,7 @@ def fields(dtype):
     for name in dtype.base.names or ():
         if not name.startswith("_"):
             yield name
-            yield from (f"{name}.{inner}" for inner in fields(dtype[name]))
+            yield from (f"{name}.{inner}" for inner in fields(dtype.base[name]))
 
 
 def surface():

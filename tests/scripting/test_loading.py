@@ -126,6 +126,12 @@ def test_the_starter_builds_on_expert_and_is_never_written_over(game):
         tacosim.new(game, path)
 
 
+def test_the_nearer_of_two_scripts_built_on_sets_a_parameter(write):
+    calls = "\ndef rate(view, move):\n    return base.rate(view, move)\n"
+    write("middle.py", "from tacosim.strategies.burrito import greedy as base\nPARAMS = {'spite': 2.0}" + calls)
+    assert scores(write("top.py", "import middle as base" + calls)) == scores("greedy:spite=2") != scores("greedy")
+
+
 def test_a_plain_function_is_a_strategy(write):
     def hungry(view, move):
         return move.action == PLAY and move.card == FOOD3 and move.target == 0

@@ -82,7 +82,6 @@ class Reach:
         names = sorted({name for code in codes for name in code.co_names})
         self.names.update(names)
         self.files.add(function.__code__.co_filename)
-        self.namespaces.append(function.__globals__)
         for code in codes:
             shape = (code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_exceptiontable)
             self.codes.append(f"{code.co_code.hex()}{shape}{_describe(code.co_consts)}")
@@ -93,6 +92,7 @@ class Reach:
         scope |= {"__name__": __name__, "__builtins__": __builtins__}
         cells = tuple(types.CellType(self._value(cell.cell_contents, names)) for cell in function.__closure__ or ())
         twin = types.FunctionType(function.__code__, scope, function.__name__, function.__defaults__, cells)
+        self.namespaces.append(function.__globals__)  # after those of its callees, whose settings it overrides
         twin.__kwdefaults__ = function.__kwdefaults__
         self._twins[self._open.pop()] = Routine(twin, SCRIPT_OPTIONS)
         return self._twins[function]

@@ -13,7 +13,7 @@ from tacosim.studies.options import Options, Request, typed
 from tacosim.studies.result import Result
 from tacosim.studies.stored import carry_out
 
-HEAD_STARTS = (-8, -4, -2, -1, 0, 1, 2, 3, 4, 5, 6, 8, 10, 16, 32, 100)
+HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
 MOST_TIMINGS = 12
 
 
