@@ -1,5 +1,7 @@
 """Keeping users' names as text, wherever they are shown."""
 
+import re
+import textwrap
 import unicodedata
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -8,6 +10,11 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def printable(text: str) -> str:
     """Without the control characters that would steer a terminal or break a page."""
     return "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") and c != "\n" else c for c in text)
+
+
+def broken_at_joints(name: str, width: int) -> list[str]:
+    """The lines of a name without spaces, as variants and parameters make: `classic:` and `hand_size=3`."""
+    return [line.replace(" ", "") for line in textwrap.wrap(re.sub(r"(?<=[:,+/])(?=\D)", " ", name), width)]
 
 
 def inert_in_spreadsheet(text: str) -> str:

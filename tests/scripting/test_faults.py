@@ -11,6 +11,7 @@ from support import shell
 RATE, CHOOSE = "def rate(view, move):\n    ", "def choose(view, moves):\n    "
 IN_PLAY = {
     "raises": (RATE + "if view.turn > 9:\n        raise ValueError('too late')\n    return 0", "line 3.*too late"),
+    "its own exception": ("class Oops(Exception):\n    pass\n" + RATE + "raise Oops('no')", "line 4.*Oops: no"),
     "index": (RATE + "return view.hand[view.turn]", "line 2.*IndexError"),
     "no target": (RATE + "return view.seats[move.target].score", "line 2.*IndexError"),
     "index in a helper": (

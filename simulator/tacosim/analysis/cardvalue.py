@@ -41,7 +41,8 @@ def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
     if most.low <= 0 <= most.high:
         return f"Being dealt {best} has no clear effect on {entrant}'s chance to win: {in_words(most, signed=True)}."
     verb = "raises" if most.value > 0 else "lowers"
-    return f"Being dealt {best} in place of an average card {verb} {entrant}'s chance to win: {in_words(most, signed=True)}."
+    change = in_words(most, signed=True)
+    return f"Being dealt {best} in place of an average card {verb} {entrant}'s chance to win: {change}."
 
 
 def findings(plan: Plan, sums: Sums) -> Findings:

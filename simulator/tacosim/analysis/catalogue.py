@@ -38,7 +38,9 @@ def caveat(plan: Plan) -> str:
 
 
 def _size(plan: Plan, progress: Progress) -> str:
-    games = f"{progress.games:,} games" + f" in each of {len(plan.arms):,} arms" * (len(plan.arms) > 1)
+    games = f"{progress.games:,} game{'s' * (progress.games != 1)}" + f" in each of {len(plan.arms):,} arms" * (
+        len(plan.arms) > 1
+    )
     speed = progress.games * len(plan.arms) / max(progress.seconds, 1e-9)
     return f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{int(speed < 100)}f} games per second."
 

@@ -107,6 +107,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         _ties(labels, order, ratings, covariance),
         _cycle(labels, beats),
     ]
+    if grid[0][1] is MISSING:
+        sentences[0] = f"{names[0]} ranks first and {names[1]} second, though no game has decided between them."
     if unfinished := int(outcomes[:, -1].sum()):
         lost = f"{unfinished:,} games were unfinished, and count for nobody."
         sentences = [*sentences, lost] if wins.any() else [lost]

@@ -2,7 +2,6 @@
 
 import io
 import math
-import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -18,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from tacosim.analysis.estimates import Estimate
 from tacosim.analysis.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.errors import TacosimError
-from tacosim.text import printable
+from tacosim.text import broken_at_joints, printable
 
 # Okabe and Ito's palette. Each series also has a marker of its own.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -51,20 +50,18 @@ class Plot(Figure):
         return as_png(self)
 
 
+def _shortened(text: str, most: int) -> str:
+    keep = most // 2 - 2
+    return printable(text if len(text) <= most else f"{text[:keep]}…{text[-keep:]}")
+
+
 def _wrapped(text: str, width: int, lines: int) -> str:
-    text = printable(text)
-    if len(text) > width * lines:
-        keep = width * lines // 2 - 2
-        text = f"{text[:keep]}…{text[-keep:]}"
-    return "\n".join(textwrap.fill(line, width) for line in text.split("\n"))
+    return "\n".join(textwrap.fill(line, width) for line in _shortened(text, width * lines).split("\n"))
 
 
 def _label(text: object, width: int = LABEL_LETTERS) -> str:
-    """A long name without spaces, as variants and parameters make, breaks at its joints."""
-    name = str(text)
-    if " " in name or len(name) <= width:
-        return _wrapped(name, width, 2)
-    return _wrapped(re.sub(r"(?<=[:,+/])(?=\D)", " ", name), width, 2).replace(" ", "")
+    name = _shortened(str(text), 2 * width)
+    return textwrap.fill(name, width) if " " in name else "\n".join(broken_at_joints(name, width))
 
 
 def _arrays(series: Sequence[Estimate], percent: bool) -> tuple[np.ndarray, np.ndarray]:

@@ -10,9 +10,10 @@ from rich.console import Console
 from rich.text import Text
 
 from tacosim.analysis.findings import Findings, Table
-from tacosim.text import printable
+from tacosim.text import broken_at_joints, printable
 
 PIPE_WIDTH = 120
+NARROWEST_NAME = 12
 
 
 def _plain(text: str, style: str = "") -> Text:
@@ -22,13 +23,17 @@ def _plain(text: str, style: str = "") -> Text:
 def _grid(table: Table, width: int) -> rich.table.Table:
     grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     widths = [max(map(len, column), default=0) for column in zip(*table.cells)] or [0] * len(table.headers)
-    numbers_fit = sum(widths[table.text_columns :]) + 2 * len(widths) + 12 < width
+    room = width - sum(widths[table.text_columns :]) - 2 * len(widths)
+    numbers_fit = room > NARROWEST_NAME
     for number, header in enumerate(table.headers):
         is_text = number < table.text_columns
         least = None if is_text or not numbers_fit else widths[number]
         grid.add_column(_plain(header), justify="left" if is_text else "right", overflow="fold", min_width=least)
-    for cells in table.cells:
-        grid.add_row(*map(_plain, cells), style="" if any(cells[1:]) else "bold")
+    for name, *cells in table.cells:
+        if numbers_fit and len(name) > room and " " not in name.strip():
+            indent = name.removesuffix(name.lstrip())
+            name = indent + f"\n{indent} ".join(broken_at_joints(name.strip(), room - len(indent) - 1))
+        grid.add_row(_plain(name), *map(_plain, cells), style="" if any(cells) else "bold")
     return grid
 
 

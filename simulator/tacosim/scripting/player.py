@@ -5,11 +5,13 @@ import numbers
 import os
 import random
 import re
+import traceback
 import warnings
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numba.core.ir import Loc
 
 from tacosim import limits
 from tacosim.core import loop
@@ -64,11 +66,18 @@ def _explain(script: Script, refusal: Exception) -> str:
     names = {os.path.basename(file): file for file in script.reach.files}
     mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
     places = [(os.path.basename(a or c), b or d) for a, b, c, d in mentions]
+    # Some refusals name no line, but numba's own frames know which one it had reached.
+    reached = [
+        getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)
+    ]
+    places = places or [(os.path.basename(at.filename), at.line) for at in reversed(reached) if isinstance(at, Loc)]
     if places and all(name in ("adapters.py", "records.py") for name, _ in places):
         return ""
     own = [(names[name], line) for name, line in places if name in names]
     file, line = own[0] if own else (script.place, script.function.__code__.co_firstlineno)
     reason = next((row for row in text.splitlines() if row.strip() and not row.startswith("Failed in")), "")
+    if "load_from_data_pointer" in reason:
+        reason = "a list cannot hold moves or seats; keep their indexes"
     return f"{file}, line {line}: numba cannot compile this ({reason.strip()[:120]})"
 
 
