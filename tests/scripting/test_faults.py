@@ -13,6 +13,8 @@ IN_PLAY = {
     "raises": (RATE + "if view.turn > 9:\n        raise ValueError('too late')\n    return 0", "line 3.*too late"),
     "its own exception": ("class Oops(Exception):\n    pass\n" + RATE + "raise Oops('no')", "line 4.*Oops: no"),
     "index": (RATE + "return view.hand[view.turn]", "line 2.*IndexError"),
+    "seat from the end": (RATE + "return view.seats[-1].score", "line 2.*spare room"),
+    "negative index": (RATE + "view.memory[view.players - 9] = 1\n    return 0", "line 2.*spare room"),
     "no target": (RATE + "return view.seats[move.target].score", "line 2.*IndexError"),
     "index in a helper": (
         "def peek(view):\n    return view.trash[50]\n" + RATE + "return peek(view)",

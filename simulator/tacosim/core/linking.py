@@ -87,7 +87,10 @@ def _unsigned(index: Any) -> Any:
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _NoNegativeIndexes(LoweringPass):
-    """Engines never count from an array's end, so they need not test each index for a sign."""
+    """Nothing counts from the end of a record's array, so no index into one need be tested for a sign.
+
+    Those arrays have spare room at their ends, so in a script `view.seats[-1]` is better an IndexError.
+    """
 
     _name = "tacosim_no_negative_indexes"
 
@@ -95,9 +98,10 @@ class _NoNegativeIndexes(LoweringPass):
         LoweringPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
+        arrays = types.NestedArray if state.flags.boundscheck else types.Array
         for node, call in list(state.calltypes.items()):
-            indexes = isinstance(node, ir.SetItem) or (isinstance(node, ir.Expr) and node.op == "getitem")
-            if indexes and isinstance(call.args[0], types.Array):
+            reads = isinstance(node, ir.Expr) and node.op in ("getitem", "static_getitem")
+            if (reads or isinstance(node, ir.SetItem | ir.StaticSetItem)) and call and isinstance(call.args[0], arrays):
                 del state.calltypes[node]
                 state.calltypes[node] = call.replace(args=(call.args[0], _unsigned(call.args[1]), *call.args[2:]))
         return True
@@ -108,9 +112,8 @@ class _Pipeline(Compiler):
 
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        if not self.state.flags.boundscheck:
-            passes.add_pass_after(_NoNegativeIndexes, IRLegalization)
-            passes.finalize()
+        passes.add_pass_after(_NoNegativeIndexes, IRLegalization)
+        passes.finalize()
         return [passes]
 
     def compile_extra(self, function: Any) -> Any:

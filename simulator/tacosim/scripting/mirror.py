@@ -27,11 +27,27 @@ def moves_of(table: Record) -> list[Move]:
     return [Move(*move_parts(code)) for code in table["moves"][: table["move_count"]].tolist()]
 
 
+def _from_the_start(index: Any) -> Any:
+    if isinstance(index, int | np.integer) and index < 0:
+        raise IndexError(f"a view's arrays have spare room at their ends, so they take no index such as {index}")
+    return index
+
+
+class Records(list[Any]):
+    def __getitem__(self, index: Any) -> Any:
+        return super().__getitem__(_from_the_start(index))
+
+
 class Numbers(np.ndarray):
     """An array whose items come out as Python's own numbers."""
 
+    is_field = False  # its slices and copies are ordinary arrays, as in compiled code
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(_from_the_start(index) if self.is_field else index, value)
+
     def __getitem__(self, index: Any) -> Any:
-        item = super().__getitem__(index)
+        item = super().__getitem__(_from_the_start(index) if self.is_field else index)
         return item.item() if isinstance(item, np.generic) else item
 
     def __iter__(self) -> Iterator[Any]:
@@ -46,11 +62,13 @@ class Numbers(np.ndarray):
 
 def _plain(value: Any) -> Any:
     if value.dtype.names:
-        return [Mirror(item) for item in value] if value.ndim else Mirror(value)
+        return Records(map(Mirror, value)) if value.ndim else Mirror(value)
     if value.ndim == 0:
         return value.item()
     # Floats are the script's memory, which must outlive the mirror.
-    return (value.astype(np.int64) if value.dtype.kind == "i" else value).view(Numbers)
+    numbers = (value.astype(np.int64) if value.dtype.kind == "i" else value).view(Numbers)
+    numbers.is_field = True
+    return numbers
 
 
 class Mirror:

@@ -37,7 +37,7 @@ SEAT = record(
     hidden_by=("i2", SEATS),
     hand_size="i2",
     multiplier="i2",
-    _padding="i2",
+    _padding="i2",  # so that all before the hand is copied as one 64-byte block
     hand=("i2", KINDS),
 )
 BYTES_BEFORE_HAND = SEAT.fields["hand"][1]  # type: ignore[index]
