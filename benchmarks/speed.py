@@ -5,7 +5,6 @@ import shutil
 import statistics
 import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,6 @@ import peers
 from measuring import interleaved, print_machine, print_table, ratios, seconds, shell_seconds, spread
 
 import tacosim
-from tacosim.studies.options import Request
-from tacosim.studies.stored import carry_out
 
 REPEATS = 21
 GAMES = 100_000
@@ -28,10 +25,9 @@ def our_speed(game: str, strategy: str, games: int, workers: int = 1) -> float:
 
 
 def tracked_run(game: str, strategy: str, games: int) -> tacosim.Result:
-    """A run that tracks what `compare` needs."""
-    request = Request(game, {"games": games, "workers": 1, "seed": 1, "progress": False})
-    arm = request.arm("run", request.strategies(strategy), request.game.printed_seats[-1])
-    return carry_out(request, request.plan("run", [replace(arm, tracking=True)]))
+    """A sweep of one point. It tracks what `run` does not: decisions, lead changes and so on."""
+    point = {"players": [4 if game == "burrito" else 2]}
+    return tacosim.sweep(game, point, strategy=strategy, games=games, workers=1, seed=1, progress=False)
 
 
 def throughput(scratch: Path) -> None:
