@@ -1,4 +1,7 @@
-"""Random play in other simulators. None has our games, so only decisions per second compare."""
+"""Random play in other simulators. None has our games, so only decisions per second compare.
+
+As in our own count, a decision has two or more legal moves.
+"""
 
 import subprocess
 from pathlib import Path
@@ -23,19 +26,31 @@ def limit(program: Path, games: int) -> tuple[float, float]:
     return float(speed), float(decisions)
 
 
-def open_spiel(games: int, count: bool = False) -> int:
-    """The decisions made. Counting them is slow, so timed runs leave it out."""
+def crazy_eights(seed: int) -> pyspiel.State:
+    state = CRAZY_EIGHTS.new_initial_state()
+    pyspiel.evaluate_bots(state, BOTS, seed)
+    return state
+
+
+def open_spiel(games: int) -> None:
+    for seed in range(games):
+        crazy_eights(seed)
+
+
+def open_spiel_decisions(games: int) -> float:
     decisions = 0
     for seed in range(games):
         state = CRAZY_EIGHTS.new_initial_state()
-        pyspiel.evaluate_bots(state, BOTS, seed)
-        if count:
-            decisions += sum(step.player >= 0 for step in state.full_history())
-    return decisions
+        for action in crazy_eights(seed).history():
+            decisions += not state.is_chance_node() and len(state.legal_actions()) > 1
+            state.apply_action(action)
+    return decisions / games
 
 
-def uno(games: int) -> int:
-    """The decisions made."""
+def uno(games: int) -> float:
+    """Decisions a game."""
     table = rlcard.make("uno", config={"seed": 1})
     table.set_agents([RandomAgent(table.num_actions)] * table.num_players)
-    return sum(len(steps) // 2 for _ in range(games) for steps in table.run(is_training=True)[0])
+    # A player's record is a state before each action, and then a last state.
+    states = (state for _ in range(games) for steps in table.run(is_training=True)[0] for state in steps[:-1:2])
+    return sum(len(state["legal_actions"]) > 1 for state in states) / games

@@ -34,7 +34,7 @@ def throughput(scratch: Path) -> None:
     program = peers.build_limit(scratch)
     starter = str(tacosim.new("tacocat", scratch / "starter.py"))
     cases: dict[str, Callable[[], float]] = {LIMIT: lambda: peers.limit(program, GAMES)[0]}
-    decisions = {LIMIT: peers.limit(program, GAMES)[1], SPIEL: peers.open_spiel(2000, True) / 2000}
+    decisions = {LIMIT: peers.limit(program, GAMES)[1], SPIEL: peers.open_spiel_decisions(2000)}
     for game, script in (("burrito", str(USER_SCRIPT)), ("tacocat", starter)):
         for strategy in ("random", "greedy", "expert", script):
             name = f"{game} {Path(strategy).name}"
@@ -42,7 +42,7 @@ def throughput(scratch: Path) -> None:
             cases[name] = lambda game=game, strategy=strategy, size=size: our_speed(game, strategy, size)
             decisions[name] = tracked_run(game, strategy, 5000).games.filter(like="decisions").sum(axis=1).mean()
     cases[SPIEL] = lambda: 3000 / seconds(lambda: peers.open_spiel(3000))
-    decisions[UNO] = peers.uno(300) / 300
+    decisions[UNO] = peers.uno(300)
     cases[UNO] = lambda: 100 / seconds(lambda: peers.uno(100))
     others = {
         "one": lambda: our_speed("burrito", "random", 4 * GAMES),

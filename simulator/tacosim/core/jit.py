@@ -4,12 +4,14 @@ A *routine* is plain Python when Python calls it, and is compiled into any compi
 An *entry point* is compiled whole, cached on disk, and called from Python or by its address.
 """
 
+import contextlib
 import functools
+import gc
 import inspect
 import itertools
 import secrets
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
@@ -91,13 +93,26 @@ class EntryPoint:
         ENTRY_POINTS[self.address] = self
 
 
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects and frees few, so looking for garbage only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str, options: dict[str, Any]) -> Any:
     if notice:
         tell(notice)
     kinds = tuple(numba.from_dtype(kind) if isinstance(kind, np.dtype) else kind for kind in arguments)
     entry = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
     dispatcher = CPUDispatcher(function, targetoptions=entry | options, pipeline_class=EntryPipeline)
-    dispatcher.compile(types.int64(*kinds))
+    with _collector_paused():
+        dispatcher.compile(types.int64(*kinds))
     compiled = dispatcher.overloads[kinds]
     for environment in compiled._find_referenced_environments():
         compiled.library.codegen.set_env(environment.env_name, environment)
