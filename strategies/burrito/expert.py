@@ -195,7 +195,7 @@ def crow(view: View, player: int, target: int) -> float:
 
 def race_swing(view: View, partner: int, change: int) -> int:
     """1 if that exchange or change wins me the race, and -1 if it loses it."""
-    return int(race_lead(view, partner, change) > 0) - int(race_lead(view, 0, 0) > 0)
+    return (race_lead(view, partner, change) > 0) - (race_lead(view, 0, 0) > 0)
 
 
 def envy(view: View, player: int, target: int) -> float:

@@ -1,5 +1,6 @@
 """The `tacosim` command: its messages and its exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -73,4 +74,5 @@ def main() -> NoReturn:
         sys.stdout.flush()
     except BrokenPipeError:
         os._exit(0)  # as after `| head`: the reader has all that it wants
+    gc.freeze()  # or Python would spend its last moments collecting the compiler's garbage
     sys.exit(status)

@@ -18,7 +18,7 @@ def start(stream: Record, key: int, purpose: int) -> None:
 @routine
 def bits(stream: Record) -> int:
     """63 random bits. They were worked out a call ago, so that the caller need not wait for them."""
-    ready = int(stream.upcoming)
+    ready = stream.upcoming
     stream.position += 1
     stream.upcoming = scramble(stream.key, stream.position)
     return ready
@@ -27,7 +27,7 @@ def bits(stream: Record) -> int:
 @routine
 def below(stream: Record, bound: int) -> int:
     """A number from 0 to bound - 1, for a bound under 2**31."""
-    return (bits(stream) >> 31) * int(bound) >> 32
+    return (bits(stream) >> 31) * bound >> 32
 
 
 @routine

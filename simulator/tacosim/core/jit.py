@@ -38,14 +38,18 @@ FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
 ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint]" = weakref.WeakValueDictionary()
 
 
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, np.integer) else value
+
+
 class Routine(CPUDispatcher):
     def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
         inner = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         super().__init__(function, targetoptions=inner | options, pipeline_class=RoutinePipeline)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
-        # As in compiled code, integers are widened on the way in: NumPy's small ones would overflow.
-        return self.py_func(*(int(each) if isinstance(each, np.integer) else each for each in arguments), **named)
+        # As in compiled code, integers are widened: NumPy's small ones would overflow.
+        return _plain(self.py_func(*map(_plain, arguments), **named))
 
     def get_call_template(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         # One compilation serves every integer width and every constant.

@@ -7,6 +7,7 @@ a branch that it cannot predict. Counts are first folded into bits, so that no r
 from typing import Any
 
 from tacosim.core.jit import routine
+from tacosim.core.machine import bit_count
 from tacosim.core.records import move_code
 
 
@@ -20,6 +21,12 @@ def kinds_in(counts: Any) -> int:
 
 
 @routine
+def kinds_below(kinds: int, card: int) -> int:
+    """A card's place in a list of the kinds. Unlike a running count, it waits for no other card."""
+    return bit_count(kinds & ((1 << card) - 1))
+
+
+@routine
 def offer(moves: Any, count: int, action: int, card: int, target: int, is_open: int) -> int:
     moves[count] = move_code(action, card, target, 1)
     return count + int(is_open)
@@ -28,5 +35,5 @@ def offer(moves: Any, count: int, action: int, card: int, target: int, is_open: 
 @routine
 def offer_kinds(moves: Any, count: int, action: int, kinds: int, kind_count: int, target: int) -> int:
     for card in range(kind_count):
-        count = offer(moves, count, action, card, target, kinds >> card & 1)
-    return count
+        moves[count + kinds_below(kinds, card)] = move_code(action, card, target, 1)
+    return count + kinds_below(kinds, kind_count)

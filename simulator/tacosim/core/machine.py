@@ -114,6 +114,15 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
+def _emit_bit_count(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.ctpop(values[0])
+
+
+@primitive(types.int64, _emit_bit_count)
+def bit_count(bits: int) -> int:
+    return int(bits).bit_count()
+
+
 def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     word = builder.add(values[0], builder.mul(values[1], WORD(GOLDEN_GAMMA)))
     for shift, factor in SPLITMIX_ROUNDS:

@@ -20,12 +20,12 @@ def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
                 raise ValueError("rate returned NaN, which is not a number")
             view._ratings[index] = rating
             choice = index if rating > best else choice
-            ties = 1 if rating > best else ties + int(rating == best)
+            ties = 1 if rating > best else ties + (rating == best)
             best = rating if rating > best else best
         passed_over = below(view._stream, ties)
         while passed_over:
             choice += 1
-            passed_over -= int(view._ratings[choice] == best)
+            passed_over -= view._ratings[choice] == best
         return ~choice
 
     return decide

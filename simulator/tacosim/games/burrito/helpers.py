@@ -9,13 +9,13 @@ from tacosim.games.burrito.state import MAX_MULTIPLIERS
 @helper
 def multiplier(view: View, bosses: int) -> int:
     """What a meal with this many Bosses is multiplied by."""
-    return int(view.rules.multipliers[max(0, min(bosses, MAX_MULTIPLIERS))])
+    return view.rules.multipliers[max(0, min(bosses, MAX_MULTIPLIERS))]
 
 
 @helper
 def meal_score(view: View, seat: int) -> int:
     """The score of a meal as far as it is known, without the head start."""
-    return int(view.seats[seat].score - view.seats[seat].head_start)
+    return view.seats[seat].score - view.seats[seat].head_start
 
 
 @helper
@@ -24,7 +24,7 @@ def score_change(view: View, seat: int, card: int, copies: int) -> int:
     player = view.seats[seat]
     bosses = player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS)
     points = player.points + copies * view.rules.points[card]
-    return int(points * multiplier(view, bosses) + player.head_start - player.score)
+    return points * multiplier(view, bosses) + player.head_start - player.score
 
 
 @helper
@@ -42,4 +42,4 @@ def unseen(view: View, card: int) -> int:
     placed = view.trash[card] + view.flipped[card] + (view.pending_card == card) + (view.lifted_card == card)
     for seat in range(view.players):
         placed += view.seats[seat].hand[card] + view.seats[seat].meal[card]
-    return int(view.rules.deck[card] - placed)
+    return view.rules.deck[card] - placed

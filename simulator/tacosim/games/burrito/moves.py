@@ -3,7 +3,7 @@
 from typing import Any
 
 from tacosim.core.jit import routine
-from tacosim.core.listing import kinds_in, offer, offer_kinds
+from tacosim.core.listing import kinds_below, kinds_in, offer, offer_kinds
 from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import CRAFTY_CROW, DISCARD, FOOD_FIGHT, ORDER_ENVY, PLAY, TRASH_PANDA
@@ -12,10 +12,9 @@ from tacosim.limits import SEATS
 
 
 @routine
-def offer_on_each(moves: Any, count: int, card: int, first: int, players: int, held: int) -> int:
+def write_on_each(moves: Any, place: int, card: int, first_target: int) -> None:
     for steps in range(SEATS):
-        moves[count + steps] = move_code(PLAY, card, first + steps, 1)
-    return count + ((players - first) & -(held >> card & 1))
+        moves[place + steps] = move_code(PLAY, card, first_target + steps, 1)
 
 
 @routine
@@ -30,8 +29,10 @@ def list_plays(state: State, moves: Any) -> int:
             has_meal = state.seats[seat_after(state, seat, target)].meal_size > 0
             count = offer(moves, count, PLAY, CRAFTY_CROW, target, has_meal)
     for card in range(cards.MEAL_KINDS):
-        count = offer_on_each(moves, count, card, 0, players, held)
-    count = offer_on_each(moves, count, ORDER_ENVY, 1, players, held)
+        write_on_each(moves, count + players * kinds_below(held, card), card, 0)
+    count += players * kinds_below(held, cards.MEAL_KINDS)
+    write_on_each(moves, count, ORDER_ENVY, 1)
+    count += (players - 1) * (held >> ORDER_ENVY & 1)
     count = offer(moves, count, PLAY, TRASH_PANDA, NO_TARGET, held >> TRASH_PANDA & can_salvage)
     count = offer(moves, count, PLAY, FOOD_FIGHT, NO_TARGET, held >> FOOD_FIGHT & 1)
     return offer_kinds(moves, count, DISCARD, held, cards.HEALTH_INSPECTOR, NO_TARGET)
