@@ -106,7 +106,7 @@ class Player:
             else:
                 self.refusal = _explain(script, outcome)
         if self.refusal:
-            warn(f"{self.refusal}. {script.name} runs in the interpreter: on one core, and 100 or more times slower.")
+            warn(f"{self.refusal}. {script.name} runs in the interpreter: on one core, often 1,000 times slower.")
 
     @functools.cached_property
     def callable_entry(self) -> EntryPoint:
