@@ -32,6 +32,7 @@ class Batch:
     sums: Sums
     rows: Any  # an Arrow table, if rows are kept
     seconds: float
+    overhead: float  # processor time around the games, as a multiple of that in them
 
 
 class _Interpreter:
@@ -64,17 +65,22 @@ class BatchPlayer:
             if self.cast.interprets:
                 stack.enter_context(_Interpreter.lock)
                 stack.enter_context(own_random_state())
-            began = time.perf_counter()
-            rows = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
+            began, used = time.perf_counter(), time.thread_time()
+            played = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
+        rows, in_games = [each for each, _ in played], sum(seconds for _, seconds in played)
         table = self._to_arrow(rows) if self._to_arrow else None
-        return Batch(start, stop, self.tally(self.plan, rows), table, time.perf_counter() - began)
+        sums = self.tally(self.plan, rows)
+        overhead = (time.thread_time() - used - in_games) / max(in_games, 1e-6)
+        return Batch(start, stop, sums, table, time.perf_counter() - began, overhead)
 
-    def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> Rows:
+    def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> tuple[Rows, float]:
+        """The rows, and the processor time that the games took. A clock would count waits for the GIL."""
         job = self.cast.new_job(arm, start)
         job["kept"][: len(slots)] = list(slots.values())
         columns = np.empty((len(slots), stop - start), np.int32)
         self._watched[threading.get_ident()] = Watch(self.cast, arm, job)
         job["table"]["halted"] = self._halted
+        used = time.thread_time()
         try:
             status = self._run(arm, job, columns)
         except (Exception, SystemExit) as error:
@@ -87,7 +93,7 @@ class BatchPlayer:
             raise self.cast.failure(arm, job, ILLEGAL)
         if status == loop.HALTED:
             raise InterruptedError
-        return Rows(arm, start, dict(zip(slots, columns)))
+        return Rows(arm, start, dict(zip(slots, columns))), time.thread_time() - used
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
         choice, seeded_for = loop.NO_CHOICE, -1

@@ -9,6 +9,7 @@ from tacosim.runs.batches import Batch
 from tacosim.runs.plan import Plan
 
 ROWS_PER_BATCH = 2**18
+MOST_OVERHEAD = 0.05
 FIRST_CHECKPOINT = 1000
 CHECKPOINT_GROWTH = 1.2
 
@@ -37,7 +38,8 @@ def next_checkpoint(games: int) -> int:
 def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int) -> Iterator[Batch | None]:
     """Yields None now and then while it waits, so that the caller can stop.
 
-    Batches start at one game, since a script may be very slow, and grow to the backend's pace.
+    Batches start at one game, since a script may be very slow, and grow to the backend's pace. They
+    grow past it where setting up and summing many arms would otherwise take the time.
     """
     largest = max(1, min(backend.batch_games, ROWS_PER_BATCH // len(plan.arms)))
     size = 1
@@ -50,6 +52,6 @@ def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int) -> Ite
         batch = backend.poll(in_flight[0])
         if batch:
             in_flight.popleft()
-            on_pace = (batch.stop - batch.start) * backend.batch_seconds / max(batch.seconds, 1e-6)
-            size = max(1, min(int(on_pace), 4 * size, largest))
+            growth = max(backend.batch_seconds / max(batch.seconds, 1e-6), batch.overhead / MOST_OVERHEAD)
+            size = max(1, min(int((batch.stop - batch.start) * growth), 4 * size, largest))
         yield batch

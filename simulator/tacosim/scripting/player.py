@@ -113,11 +113,15 @@ class Player:
         """What playouts call. Without the JIT, that is the interpreter."""
         return self.entry or EntryPoint(lambda view, count, *_: self.interpret(view, count, None), (), None)
 
-    def mind(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
-        """The fields of a MIND record. Compiled code that never names `events` cannot read them."""
+    @functools.cached_property
+    def _ignores_events(self) -> bool:
+        """Compiled code that never names `events` cannot read them."""
         reach = self.script.reach
-        ignores_events = self.entry is not None and "events" not in str((reach.codes, reach.values))
-        return entry.address if entry else 0, ignores_events, _pack_params(self.script, overrides)
+        return self.entry is not None and "events" not in str((reach.codes, reach.values))
+
+    def mind(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
+        """The fields of a MIND record."""
+        return entry.address if entry else 0, self._ignores_events, _pack_params(self.script, overrides)
 
     def interpret(self, view: View, count: int, job: Record) -> int:
         mirror: Any = Mirror(view)
