@@ -48,11 +48,11 @@ def figure(result: tacosim.Result, name: str) -> str:
     return f"![{result.findings[0]}](figures/{name}.png)"
 
 
-def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix: str = "") -> str:
+def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix: str = "", unit: str = "") -> str:
     middle, low, high = (
         format(found[key] * scale, f"{form[:-3]}z{form[-3:]}") for key in (value, f"{prefix}low", f"{prefix}high")
     )
-    return f"{middle} ({low} to {high})"
+    return f"{middle}{unit} ({low} to {high})"
 
 
 def main(reuse: bool) -> None:

@@ -30,12 +30,15 @@ STUDIES = {
     "boss": study(tacosim.value, "burrito", detail="all", players=3),
     **{f"balance_{n}": study(tacosim.compare, "burrito", players=n, skill=n == 3) for n in SIZES},
     "balance_tacocat": study(tacosim.compare, "tacocat"),
+    "boss_at_once": study(
+        tacosim.value, "burrito", card=CARDS_CHECKED, players=3, rules={"empty_hand_ends": "at-once"}
+    ),
     "boss_rulings": study(tacosim.value, "burrito", card=CARDS_CHECKED, players=3, rules={"last_card_blockable": True}),
     "boss_no_envy": study(tacosim.value, "burrito", players=3, rules={"deck.order_envy": 0}),
     "balance_rulings": study(
         tacosim.compare,
         "burrito",
-        ["classic", "last_card_blockable=true", "order_envy=meal", "panda_retakes=0"],
+        ["classic", "empty_hand_ends=at-once", "last_card_blockable=true", "order_envy=meal"],
         players=3,
         skill=False,
     ),
