@@ -21,7 +21,7 @@ UNKNOWN = 101
 NOBODY = -1
 EVERYONE = 2**limits.SEATS - 1
 MAX_MOVES = 96
-VECTOR_BYTES = 32
+VECTOR_BYTES = 64
 MEMORY_SLOTS = 64
 MAX_STANDINGS = 1024
 MAX_ENTRIES = 1024
@@ -29,7 +29,7 @@ MAX_ENTRIES = 1024
 
 def _alignment(kind: np.dtype) -> int:
     """Large fields are copied a vector at a time, which is quickest from a vector's boundary."""
-    if kind.itemsize >= 2 * VECTOR_BYTES:
+    if kind.itemsize >= VECTOR_BYTES:
         return VECTOR_BYTES
     return max((_alignment(kind.base[name]) for name in kind.base.names or ()), default=kind.base.alignment)
 

@@ -166,7 +166,7 @@ def continue_crow(state: State, action: int, card: int, target: int) -> None:
 def apply(state: State, move: int) -> None:
     seat = state.decider
     action, card, steps, _ = move_parts(move)
-    target = NO_TARGET if steps == NO_TARGET else seat_after(state, seat, steps)
+    target = steps + (seat_after(state, seat, steps) - steps) * (steps != NO_TARGET)  # spares a branch
     state.phase = cards.TURN_OVER
     if action <= cards.BLOCK:
         play_from_hand(state, action, seat, card, target)

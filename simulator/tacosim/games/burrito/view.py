@@ -74,8 +74,9 @@ def observe(state: State, viewer: int, view: View) -> None:
         shown = view.seats[steps]
         copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
         copy(shown.hand, state.known[seat, viewer])
-        if not state.rules.show_hand_sizes:
-            shown.hand_size = HIDDEN
+    if not state.rules.show_hand_sizes:
+        for steps in range(1, players):
+            view.seats[steps].hand_size = HIDDEN
     if state.rules.meals != OPEN:
         for steps in range(state.players):
             observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
