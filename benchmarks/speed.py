@@ -13,7 +13,7 @@ from measuring import interleaved, print_machine, print_table, ratios, seconds, 
 
 import tacosim
 
-REPEATS = 21
+REPEATS = 61
 GAMES = 100_000
 USER_SCRIPT = Path(__file__).with_name("user_script.py")
 LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLCard Uno"
