@@ -44,7 +44,8 @@ def record(**fields: Any) -> np.dtype:
     for kind in formats:
         offsets.append(end + -end % _alignment(kind))
         end = offsets[-1] + kind.itemsize
-    size = end + -end % max(map(_alignment, formats), default=1)
+    boundary = VECTOR_BYTES if end >= VECTOR_BYTES else max(map(_alignment, formats), default=1)
+    size = end + -end % boundary  # so that the next record of an array is aligned too
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
     return np.dtype((np.record, np.dtype(layout)))
 

@@ -39,7 +39,6 @@ SEAT = record(
     multiplier="i2",
     _padding="i2",  # so that all before the hand is copied as one 64-byte block
     hand=("i2", KINDS),
-    _more_padding=("i2", 19),  # so that every seat starts on a vector's boundary
 )
 BYTES_BEFORE_HAND = SEAT.fields["hand"][1]  # type: ignore[index]
 

@@ -68,14 +68,12 @@ def observe(state: State, viewer: int, view: View) -> None:
     copy(view.flipped, state.flipped)
     copy(view.rules, state.rules)
     copy(view.seats[0], state.seats[viewer])
-    seat, players = viewer, state.players
-    for steps in range(1, players):
-        seat = seat + 1 if seat + 1 < players else 0
-        shown = view.seats[steps]
+    for steps in range(1, state.players):
+        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
         copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
         copy(shown.hand, state.known[seat, viewer])
     if not state.rules.show_hand_sizes:
-        for steps in range(1, players):
+        for steps in range(1, state.players):
             view.seats[steps].hand_size = HIDDEN
     if state.rules.meals != OPEN:
         for steps in range(state.players):
