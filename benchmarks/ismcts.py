@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.core import loop
-from tacosim.core.job import MIND, table_record
-from tacosim.core.machine import call_at
-from tacosim.core.records import NOBODY, code_of, record
+from tacosim.compiler.intrinsics import call_at
+from tacosim.engine import loop
+from tacosim.engine.job import MIND, table_record
+from tacosim.engine.records import NOBODY, code_of, record
 from tacosim.games import find_game
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import load_built_in

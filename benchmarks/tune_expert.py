@@ -10,7 +10,7 @@ import sys
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.scripting.optimiser import optimise
+from tacosim.learning.optimiser import optimise
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import load_strategies, with_params
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from studies import SEARCH, SIZES, STUDIES
 
 import tacosim
-from tacosim.studies.result import Origin
+from studies import SEARCH, SIZES, STUDIES
+from tacosim.studies.common.result import Origin
 
 HERE = Path(__file__).parent
 KEPT = HERE.parent / "build" / "reports"

@@ -1,10 +1,10 @@
 """What a strategy script for any game may import: chance, and playouts in sampled worlds."""
 
-from tacosim.core import chance
-from tacosim.core.jit import helper
-from tacosim.core.machine import call_at
-from tacosim.core.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON
-from tacosim.core.records import Move, View, code_of
+from tacosim.compiler.intrinsics import call_at
+from tacosim.compiler.routines import helper
+from tacosim.engine import streams
+from tacosim.engine.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON
+from tacosim.engine.records import Move, View, code_of
 
 __all__ = [
     "Move",
@@ -24,19 +24,19 @@ def random_below(view: View, bound: int) -> int:
     """A whole number from 0 to `bound` - 1, from this player's own stream."""
     if not 1 <= bound < 2**31:
         raise ValueError("random_below needs a bound from 1 to 2**31 - 1")
-    return chance.below(view._stream, bound)
+    return streams.below(view._stream, bound)
 
 
 @helper
 def random_float(view: View) -> float:
     """A number from 0 up to 1, from this player's own stream."""
-    return (chance.bits(view._stream) >> 10) / 2**53
+    return (streams.bits(view._stream) >> 10) / 2**53
 
 
 @helper
 def sample_world(view: View) -> int:
     """A number that names one way in which the hidden cards could lie, and all the luck to come."""
-    return chance.bits(view._stream)
+    return streams.bits(view._stream)
 
 
 @helper

@@ -9,9 +9,9 @@ import pytest
 import tacosim
 from games.test_invariants import positions, public_bytes
 from support import VARIANTS
-from tacosim.core.loop import NO_CHOICE
-from tacosim.core.machine import copy
-from tacosim.core.records import NO_TARGET, UNKNOWN, blank
+from tacosim.compiler.intrinsics import copy
+from tacosim.engine.loop import NO_CHOICE
+from tacosim.engine.records import NO_TARGET, UNKNOWN, blank
 from tacosim.games.burrito import cards, table
 from tacosim.games.tacocat import DUELLING, EXCHANGING
 

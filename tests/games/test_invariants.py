@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import tacosim
 from support import shell
-from tacosim.core.houserules import check_table, resolve_rules
-from tacosim.core.records import NO_CARD, blank
-from tacosim.core.settings import ListOf, OneOrList, Switch, Whole, Word
+from tacosim.engine.records import NO_CARD, blank
 from tacosim.games import GAMES, find_game
+from tacosim.houserules.resolve import check_table, resolve_rules
+from tacosim.houserules.settings import ListOf, OneOrList, Switch, Whole, Word
 
 
 def values(kind, most):

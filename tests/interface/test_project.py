@@ -15,12 +15,27 @@ import tacosim
 from support import DATA, ROOT
 from tacosim.cli.main import cli as commands
 from tacosim.games import GAMES, find_game
+from tacosim.runs import pace
 from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies import options
+from tacosim.studies.common import request
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
-LAYERS = ["core", "games", "toolkit", "scripting", "runs", "analysis", "render", "studies", "live", "cli"]
+LAYERS = ["compiler", "houserules", "engine", "games", "toolkit", "scripting", "runs", "learning", "stats", "render", "studies", "live", "cli"]
+    "compiler",
+    "houserules",
+    "engine",
+    "games",
+    "toolkit",
+    "scripting",
+    "runs",
+    "learning",
+    "stats",
+    "render",
+    "studies",
+    "live",
+    "cli",
+]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -129,9 +144,9 @@ def test_the_docs_list_the_toolkit_and_every_command_and_option():
 def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeypatch):
     """A block that starts with `# NAME` is that file. Sizes are cut down, and `console` blocks are not run."""
     text, scope = page.read_text(encoding="utf-8"), {}
-    real_count = options.game_count
-    monkeypatch.setattr(options, "DEFAULT_GAMES", 60)
-    monkeypatch.setattr(options, "game_count", lambda given: min(real_count(given), 60 + real_count(given) // 10**6))
+    real_count = pace.game_count
+    monkeypatch.setattr(request, "DEFAULT_GAMES", 60)
+    monkeypatch.setattr(pace, "game_count", lambda given: min(real_count(given), 60 + real_count(given) // 10**6))
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):

@@ -65,7 +65,7 @@ def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """Parsed options as a Python function takes them: --set joins --rules, and what was not given is left out."""
     arguments = dict(options)
     if "settings" in arguments:
-        from tacosim.core.houserules import parse_assignments
+        from tacosim.houserules.resolve import parse_assignments
 
         # One at a time, so that a later --set overrides an earlier one.
         settings = [parse_assignments([text]) for text in arguments.pop("settings")]

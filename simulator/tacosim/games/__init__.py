@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from tacosim.errors import unknown
 
 if TYPE_CHECKING:
-    from tacosim.core.game import Game
+    from tacosim.engine.game import Game
 
 GAMES = ("burrito", "tacocat")
 

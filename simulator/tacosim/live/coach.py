@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tacosim.analysis.estimates import Estimate, Moments, share_difference, wilson
-from tacosim.core import playouts
-from tacosim.core.game import Game
-from tacosim.core.machine import scramble
-from tacosim.core.records import Record
+from tacosim.compiler.intrinsics import scramble
+from tacosim.engine import playouts
+from tacosim.engine.game import Game
+from tacosim.engine.records import Record
 from tacosim.runs.sums import moments
+from tacosim.stats.estimates import Estimate, Moments, share_difference, wilson
 
 ASSUMPTION = (
     "The coach sees only what you know. It places the unseen cards at random, "

@@ -5,14 +5,15 @@ import textwrap
 from collections.abc import Iterable
 from typing import Unpack
 
-from tacosim.analysis.findings import in_words, shown
 from tacosim.live import coach
 from tacosim.live.session import Session
 from tacosim.live.stepping import coached_cast, stand_in
 from tacosim.live.telling import Teller, counted_from
+from tacosim.render.findings import in_words, shown
+from tacosim.runs.pace import whole
 from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
-from tacosim.studies.options import Request, Table, whole
+from tacosim.studies.common.request import Request, Table
 from tacosim.text import printable
 
 PERSON = "Player"

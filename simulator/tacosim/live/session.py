@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.core import loop
-from tacosim.core.game import Happening
-from tacosim.core.machine import address_of, copy
-from tacosim.core.records import NO_CARD, NOBODY, UNKNOWN, Record, blank
+from tacosim.compiler.intrinsics import address_of, copy
+from tacosim.engine import loop
+from tacosim.engine.game import Happening
+from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Cast
 from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool, Watch
-from tacosim.scripting.mirror import Mirror, Move, moves_of
+from tacosim.scripting.plainview import Mirror, Move, moves_of
 
 
 class Session:

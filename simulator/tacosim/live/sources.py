@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tacosim import limits
-from tacosim.core.job import MAX_POOL
+from tacosim.engine.job import MAX_POOL
 from tacosim.errors import InputError, unknown
 from tacosim.games import GAMES
+from tacosim.runs.pace import Pace, whole
 from tacosim.runs.plan import Arm, Plan
+from tacosim.runs.verifying import check_games, check_rows, trusted_scripts
 from tacosim.scripting.script import Script
-from tacosim.studies.cards import find_card
-from tacosim.studies.options import Pace, Request, Table, whole
-from tacosim.studies.result import Result
-from tacosim.studies.stored import check_games, check_rows, load, trusted_scripts
+from tacosim.studies.common.request import Request, Table
+from tacosim.studies.common.result import Result
+from tacosim.studies.load import load
+from tacosim.studies.value import find_card
 
 if TYPE_CHECKING:
     from tacosim.runs.store import Store

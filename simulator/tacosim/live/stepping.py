@@ -4,16 +4,17 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tacosim import limits
-from tacosim.core.houserules import RulesSources
 from tacosim.errors import InputError
+from tacosim.houserules.resolve import RulesSources
 from tacosim.live import coach
 from tacosim.live.session import Session
 from tacosim.live.telling import Teller, event_rows, events_frame
+from tacosim.runs.pace import whole
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Cast
-from tacosim.scripting.mirror import Move
+from tacosim.scripting.plainview import Move
 from tacosim.scripting.strategy import Strategy, StrategySpec, load_strategies
-from tacosim.studies.options import Request, whole
+from tacosim.studies.common.request import Request
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tacosim.core.records import NO_TARGET, UNKNOWN
+from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.live.session import Session
-from tacosim.scripting.mirror import Mirror
+from tacosim.scripting.plainview import Mirror
 
 
 def counted_from(names: Sequence[str], seat: int) -> list[str]:

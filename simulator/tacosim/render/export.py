@@ -4,7 +4,7 @@ import csv
 import io
 import json
 
-from tacosim.analysis.findings import Table
+from tacosim.render.findings import Table
 from tacosim.text import inert_in_spreadsheet, printable
 
 

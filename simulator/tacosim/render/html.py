@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import jinja2
 
-from tacosim.analysis.findings import Findings
+from tacosim.render.findings import Findings
 from tacosim.text import printable
 from tacosim.version import VERSION
 

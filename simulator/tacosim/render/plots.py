@@ -14,9 +14,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from tacosim.analysis.estimates import Estimate
-from tacosim.analysis.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.errors import TacosimError
+from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
+from tacosim.stats.estimates import Estimate
 from tacosim.text import broken_at_joints, printable
 
 # Okabe and Ito's palette. Each series also has a marker of its own.

@@ -1,15 +1,13 @@
-"""Findings in a terminal, and the progress bar."""
+"""Findings in a terminal."""
 
-import contextlib
 import io
-from collections.abc import Callable, Iterator
 
 import rich.table
 from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from tacosim.analysis.findings import Findings, Table
+from tacosim.render.findings import Findings, Table
 from tacosim.text import broken_at_joints, printable
 
 PIPE_WIDTH = 120
@@ -59,18 +57,3 @@ def as_text(findings: Findings) -> str:
     text = io.StringIO()
     print_findings(findings, Console(file=text, force_terminal=False, force_jupyter=False))
     return text.getvalue()
-
-
-@contextlib.contextmanager
-def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
-    """Yields a function that takes the amount done."""
-    if not shown:
-        yield lambda done: None
-        return
-    from rich import progress
-
-    columns = (progress.TextColumn(label), progress.BarColumn(), progress.TaskProgressColumn())
-    console = Console(stderr=True)
-    with progress.Progress(*columns, progress.TimeRemainingColumn(), console=console, transient=True) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda done: bar.update(task, completed=done)

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tacosim.core import loop
-from tacosim.core.records import Record
+from tacosim.engine import loop
+from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows, column_slots

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import tacosim.strategies
-from tacosim.core.cache import PACKAGE, engine_hash, source_hash
+from tacosim.compiler.cache import PACKAGE, engine_hash, source_hash
 from tacosim.errors import InputError, TacosimError, tell
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.plan import Plan, plan_from_json
@@ -30,7 +30,7 @@ _preparing = threading.Lock()
 def installation_hash() -> str:
     """Workers also seat players, sum rows and load built-ins, so all of the package must agree."""
     built_ins = Path(tacosim.strategies.__file__).parent
-    return engine_hash() + source_hash([PACKAGE / "runs", PACKAGE / "analysis", built_ins])
+    return engine_hash() + source_hash([PACKAGE / "runs", PACKAGE / "stats", PACKAGE / "studies", built_ins])
 
 
 @functools.lru_cache(maxsize=4)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 
-from tacosim.core.job import CORE_SEAT_FIGURES
+from tacosim.engine.job import CORE_SEAT_FIGURES
 from tacosim.runs.plan import Plan
 from tacosim.runs.rows import Rows, column_slots
 

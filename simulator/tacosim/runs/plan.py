@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from tacosim.core.game import Game
-from tacosim.core.houserules import as_assignment, changes
-from tacosim.core.settings import Rules
+from tacosim.engine.game import Game
 from tacosim.games import find_game
+from tacosim.houserules.resolve import as_assignment, changes
+from tacosim.houserules.settings import Rules
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
 from tacosim.scripting.strategy import with_params

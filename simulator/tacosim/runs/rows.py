@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tacosim.core.game import Game
-from tacosim.core.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, SEAT_FIGURE_SLOTS
+from tacosim.engine.game import Game
+from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, SEAT_FIGURE_SLOTS
 from tacosim.runs.plan import Arm
 
 ALWAYS = ("winner_seat", "turns", "strategy", "score")

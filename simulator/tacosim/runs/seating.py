@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from tacosim.core import loop, playouts
-from tacosim.core.job import job_record
-from tacosim.core.machine import copy
-from tacosim.core.records import NO_CARD, Record, blank
+from tacosim.compiler.intrinsics import copy
+from tacosim.engine import loop, playouts
+from tacosim.engine.job import job_record
+from tacosim.engine.records import NO_CARD, Record, blank
 from tacosim.errors import ScriptError
 from tacosim.runs.plan import Arm, Plan
 from tacosim.scripting.player import Player

@@ -18,7 +18,7 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tacosim.core.cache import engine_hash
+from tacosim.compiler.cache import engine_hash
 from tacosim.errors import InputError, TacosimError
 from tacosim.runs.plan import Plan, plan_from_json
 from tacosim.runs.progress import Progress

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
-from tacosim.core.records import Record
+from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Cast

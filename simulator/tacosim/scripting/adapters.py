@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tacosim.core.chance import below
-from tacosim.core.machine import address_of
-from tacosim.core.records import MOVE, View, code_of
+from tacosim.compiler.intrinsics import address_of
+from tacosim.engine.records import MOVE, View, code_of
+from tacosim.engine.streams import below
 
 MOVE_BYTES = MOVE.itemsize
 

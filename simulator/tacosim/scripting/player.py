@@ -14,13 +14,13 @@ import numpy as np
 from numba.core.ir import Loc
 
 from tacosim import limits
-from tacosim.core import loop
-from tacosim.core.game import Game
-from tacosim.core.jit import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
-from tacosim.core.records import Record, View, code_of, record
+from tacosim.compiler.routines import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
+from tacosim.engine import loop
+from tacosim.engine.game import Game
+from tacosim.engine.records import Record, View, code_of, record
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
-from tacosim.scripting.mirror import Mirror, Move
+from tacosim.scripting.plainview import Mirror, Move
 from tacosim.scripting.script import Params, Script
 
 _compiled: dict[tuple[str, str], "EntryPoint | Exception"] = {}

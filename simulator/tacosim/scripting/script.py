@@ -14,10 +14,10 @@ from typing import Any
 
 import tacosim.strategies
 from tacosim import limits
-from tacosim.core.game import Game
+from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
-from tacosim.scripting.reach import Reach
+from tacosim.scripting.dependencies import Reach
 from tacosim.scripting.source import Source, run_file
 
 FORMS = ("rate", "choose")

@@ -19,8 +19,8 @@ from typing import Any
 import numpy as np
 
 from tacosim import limits
-from tacosim.core.textfiles import read_text
 from tacosim.errors import InputError, ScriptError
+from tacosim.textfiles import read_text
 
 MODULE_PREFIX = "tacosim_script."
 # A sibling file never stands in for one of these, even if it is called random.py.

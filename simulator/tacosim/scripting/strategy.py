@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from tacosim.core.game import Game
-from tacosim.core.houserules import parse_assignments
+from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import GAMES, find_game
+from tacosim.houserules.resolve import parse_assignments
 from tacosim.scripting.script import Params, Script, built_in_files, load_built_in, load_file, load_function
 from tacosim.scripting.source import Source
 

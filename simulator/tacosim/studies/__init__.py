@@ -1,1 +1,1 @@
-"""The Python function behind each command that simulates."""
+"""A module for each command, named after it."""

@@ -1,6 +1,6 @@
 """Taco vs. Burrito: the constants and helpers that a strategy script imports."""
 
-from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN
 from tacosim.games.burrito.cards import (
     ACHE1,
     ACHE2,

@@ -1,9 +1,10 @@
 """What each card does once nobody has blocked it."""
 
-from tacosim.core.chance import below, draw
-from tacosim.core.jit import routine
-from tacosim.core.machine import clear
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
+from tacosim.compiler.intrinsics import clear
+from tacosim.compiler.routines import routine
+from tacosim.engine.pile import draw
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
+from tacosim.engine.streams import below
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HOT_SAUCE_BOSS
 from tacosim.games.burrito.table import (

@@ -1,10 +1,10 @@
 """The course of a game: the deal, a turn, blocking, and the end."""
 
-from tacosim.core import chance
-from tacosim.core.jit import routine
-from tacosim.core.machine import lowest_bit
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
-from tacosim.core.story import leaders, note_standings
+from tacosim.compiler.intrinsics import lowest_bit
+from tacosim.compiler.routines import routine
+from tacosim.engine import pile, streams
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
+from tacosim.engine.story import leaders, note_standings
 from tacosim.games.burrito import cards, effects
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
 from tacosim.games.burrito.effects import ask
@@ -46,7 +46,7 @@ def begin_turn(state: State) -> None:
     ask(state, seat, cards.TURN)
     if state.pile_size == 0:
         return
-    card = chance.draw(state)
+    card = pile.draw(state)
     if card == HEALTH_INSPECTOR:
         tell(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
         state.phase = cards.TURN_OVER
@@ -65,7 +65,7 @@ def end_game(state: State) -> None:
     for seat in range(state.players):
         if leading >> seat & 1:
             contenders += 1
-            if chance.below(state.luck, contenders) == 0:
+            if streams.below(state.luck, contenders) == 0:
                 state.winner = seat
     state.tied = contenders > 1
     if state.tied:
@@ -191,8 +191,8 @@ def apply(state: State, move: int) -> None:
 def set_table(state: State, key: int) -> None:
     """Everything but the cards."""
     clear_table(state)
-    chance.start(state.shuffling, key, chance.SHUFFLING)
-    chance.start(state.luck, key, chance.LUCK)
+    streams.start(state.shuffling, key, streams.SHUFFLING)
+    streams.start(state.luck, key, streams.LUCK)
     state.winner = NOBODY
     state.next_seat = 0
     state.pending_card = state.lifted.card = NO_CARD
@@ -219,13 +219,13 @@ def deal(state: State, key: int) -> None:
     # Counts down to 1, which is the turn to play the favoured card.
     state.turns_to_wait = state.favour.turn + 1 if state.favour.turn else 0
     for card in range(HEALTH_INSPECTOR):
-        chance.add_to_pile(state, card, state.rules.deck[card])
+        pile.add_to_pile(state, card, state.rules.deck[card])
     hand_size = int(state.rules.hand_size)
-    chance.lay_out_hands(state, hand_size, state.favour.card, key)
+    pile.lay_out_hands(state, hand_size, state.favour.card, key)
     for seat in range(state.players):
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
             tell(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
-    chance.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])
+    pile.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])
     start_play(state)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tacosim.core.jit import routine
-from tacosim.core.job import SEAT_FIGURE_SLOTS
-from tacosim.core.records import State
+from tacosim.compiler.routines import routine
+from tacosim.engine.job import SEAT_FIGURE_SLOTS
+from tacosim.engine.records import State
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KEYS, MEAL_KINDS
 
 FATES = {

@@ -1,7 +1,7 @@
 """Taco vs. Burrito, as the core sees it."""
 
 from tacosim import limits
-from tacosim.core.game import Engine, Game, StarCard
+from tacosim.engine.game import Engine, Game, StarCard
 from tacosim.games.burrito import cards, engine, figures, moves, rules, state, view, worlds
 from tacosim.games.burrito.narration import NARRATOR
 from tacosim.games.burrito.position import set_position

@@ -1,7 +1,7 @@
 """What most scripts want to work out from a view."""
 
-from tacosim.core.jit import helper
-from tacosim.core.records import View
+from tacosim.compiler.routines import helper
+from tacosim.engine.records import View
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS
 from tacosim.games.burrito.state import MAX_MULTIPLIERS
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tacosim.core.jit import routine
-from tacosim.core.listing import kinds_below, kinds_in, offer, offer_kinds
-from tacosim.core.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
+from tacosim.compiler.routines import routine
+from tacosim.engine.listing import kinds_below, kinds_in, offer, offer_kinds
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import CRAFTY_CROW, DISCARD, FOOD_FIGHT, ORDER_ENVY, PLAY, TRASH_PANDA
 from tacosim.games.burrito.table import may_look, seat_after, steps_between

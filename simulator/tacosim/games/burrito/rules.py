@@ -1,11 +1,11 @@
 """The settings and variants of Taco vs. Burrito."""
 
 from tacosim import limits
-from tacosim.core.records import State
-from tacosim.core.settings import ListOf, Rules, Setting, Switch, Whole, Word
+from tacosim.engine.records import State
 from tacosim.errors import InputError
 from tacosim.games.burrito.cards import BOX, HEALTH_INSPECTOR, KEYS
 from tacosim.games.burrito.state import MAX_MULTIPLIERS
+from tacosim.houserules.settings import ListOf, Rules, Setting, Switch, Whole, Word
 
 MEALS = ("open", "secret", "super-secret")
 POINTS = (1, 2, 3, -1, -2, -3)

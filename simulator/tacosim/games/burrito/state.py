@@ -1,6 +1,6 @@
 """The records of a game and of a player's view of it."""
 
-from tacosim.core.records import record, state_record, view_record
+from tacosim.engine.records import record, state_record, view_record
 from tacosim.games.burrito.cards import KINDS
 from tacosim.limits import CARDS, SEATS
 

@@ -1,9 +1,9 @@
 """Moving cards between hands, meals and the trash, and who sees them move."""
 
-from tacosim.core.jit import routine
-from tacosim.core.machine import clear, copy
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
-from tacosim.core.story import note
+from tacosim.compiler.intrinsics import clear, copy
+from tacosim.compiler.routines import routine
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
+from tacosim.engine.story import note
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, MEAL_KINDS, NO_BUENO, OPEN, SECRET
 from tacosim.games.burrito.state import EVENT_WINDOW, MAX_MULTIPLIERS
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tacosim.core.jit import routine
-from tacosim.core.machine import as_codes, clear, copy, copy_start
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
+from tacosim.compiler.intrinsics import as_codes, clear, copy, copy_start
+from tacosim.compiler.routines import routine
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
 from tacosim.games.burrito.cards import HIDDEN, OPEN
 from tacosim.games.burrito.state import BYTES_BEFORE_HAND, EVENT_WINDOW
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore, seat_after, steps_between

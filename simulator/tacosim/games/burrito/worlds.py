@@ -1,9 +1,9 @@
 """A whole game that agrees with one player's view, with the unseen cards placed at random."""
 
-from tacosim.core import chance
-from tacosim.core.jit import routine
-from tacosim.core.machine import as_codes, copy
-from tacosim.core.records import EVERYONE, UNKNOWN, State, View
+from tacosim.compiler.intrinsics import as_codes, copy
+from tacosim.compiler.routines import routine
+from tacosim.engine import pile
+from tacosim.engine.records import EVERYONE, UNKNOWN, State, View
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, NO_BUENO
 from tacosim.games.burrito.engine import set_table
@@ -14,7 +14,7 @@ from tacosim.games.burrito.table import gain, rescore, seat_after, serve, throw_
 
 @routine
 def draw_meal_card(state: State) -> int:
-    return chance.draw_between(state, 0, HOT_SAUCE_BOSS)
+    return pile.draw_between(state, 0, HOT_SAUCE_BOSS)
 
 
 @routine
@@ -72,7 +72,7 @@ def fill_hands(view: View, state: State) -> None:
             lacks = view.seats[seat].hand_size - state.seats[seat].hand_size
             if lacks > need:
                 neediest, need = seat, lacks
-        gain(state, neediest, chance.draw_between(state, 0, NO_BUENO))
+        gain(state, neediest, pile.draw_between(state, 0, NO_BUENO))
 
 
 @routine
@@ -81,7 +81,7 @@ def sample_world(view: View, state: State, key: int) -> None:
     state.players = view.players
     set_table(state, key)
     for card in range(KINDS):
-        chance.add_to_pile(state, card, unseen(view, card))
+        pile.add_to_pile(state, card, unseen(view, card))
         throw_away(state, card, view.trash[card])
     restore_play(view, state)
     for seat in range(view.players):

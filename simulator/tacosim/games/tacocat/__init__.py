@@ -1,6 +1,6 @@
 """Tacocat Spelled Backwards: the constants and helpers that a strategy script imports."""
 
-from tacosim.core.records import NO_CARD, NO_TARGET
+from tacosim.engine.records import NO_CARD, NO_TARGET
 from tacosim.games.tacocat.cards import (
     ANSWERING,
     ATTACK,

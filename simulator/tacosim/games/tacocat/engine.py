@@ -1,10 +1,10 @@
 """The decisions of a round: the exchange, the duel and the fights."""
 
-from tacosim.core.chance import draw
-from tacosim.core.jit import routine
-from tacosim.core.listing import kinds_in
-from tacosim.core.machine import clear
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, State, move_parts
+from tacosim.compiler.intrinsics import clear
+from tacosim.compiler.routines import routine
+from tacosim.engine.listing import kinds_in
+from tacosim.engine.pile import draw
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, State, move_parts
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import KINDS, RANK1
 from tacosim.games.tacocat.rounds import end_round, gain, tell

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from tacosim.core.game import Breakdown
-from tacosim.core.jit import routine
-from tacosim.core.job import SEAT_FIGURE_SLOTS
-from tacosim.core.records import NO_TARGET, NOBODY, State
-from tacosim.core.settings import Rules
+from tacosim.compiler.routines import routine
+from tacosim.engine.game import Breakdown
+from tacosim.engine.job import SEAT_FIGURE_SLOTS
+from tacosim.engine.records import NO_TARGET, NOBODY, State
 from tacosim.games.tacocat.state import MAX_SPACES
+from tacosim.houserules.settings import Rules
 
 SPACE_COUNTS = ("rounds", "arrow_wins", "duels", "duel_wins")
 FIGURES = (

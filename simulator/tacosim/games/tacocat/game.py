@@ -1,6 +1,6 @@
 """Tacocat Spelled Backwards, as the core sees it."""
 
-from tacosim.core.game import Engine, Game
+from tacosim.engine.game import Engine, Game
 from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
 from tacosim.games.tacocat.narration import NARRATOR
 from tacosim.games.tacocat.position import set_position

@@ -1,7 +1,7 @@
 """What most scripts want to work out from a view."""
 
-from tacosim.core.jit import helper
-from tacosim.core.records import View
+from tacosim.compiler.routines import helper
+from tacosim.engine.records import View
 from tacosim.games.tacocat.cards import KINDS, RANK1
 
 

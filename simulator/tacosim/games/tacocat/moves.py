@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tacosim.core.jit import routine
-from tacosim.core.listing import kinds_in, offer, offer_kinds
-from tacosim.core.records import NO_CARD, NO_TARGET, Record, State, move_code
+from tacosim.compiler.routines import routine
+from tacosim.engine.listing import kinds_in, offer, offer_kinds
+from tacosim.engine.records import NO_CARD, NO_TARGET, Record, State, move_code
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import KINDS, RANK1
 from tacosim.games.tacocat.rounds import lowest_card

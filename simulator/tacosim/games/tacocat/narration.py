@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from tacosim.core.game import Happening, Narrator
-from tacosim.core.records import NO_TARGET, UNKNOWN, Move, State, View
+from tacosim.engine.game import Happening, Narrator
+from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, State, View
 from tacosim.games.tacocat import cards
 
 ACTIONS = {

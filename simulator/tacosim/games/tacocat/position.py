@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tacosim.core.chance import add_to_pile
-from tacosim.core.position import Position
-from tacosim.core.records import State
+from tacosim.engine.pile import add_to_pile
+from tacosim.engine.position import Position
+from tacosim.engine.records import State
 from tacosim.errors import InputError
 from tacosim.games.tacocat.cards import CARDS
 from tacosim.games.tacocat.engine import give_attack_to

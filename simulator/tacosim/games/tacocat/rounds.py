@@ -1,10 +1,10 @@
 """A round's deal and its showdown, and the pawn's way along the board."""
 
-from tacosim.core import chance
-from tacosim.core.jit import routine
-from tacosim.core.machine import clear, scramble
-from tacosim.core.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State
-from tacosim.core.story import note, note_standings
+from tacosim.compiler.intrinsics import clear, scramble
+from tacosim.compiler.routines import routine
+from tacosim.engine import pile, streams
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State
+from tacosim.engine.story import note, note_standings
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import KINDS, RANK1, RANK12
 from tacosim.games.tacocat.state import ARROW_WINS, DUEL_WINS, DUELS, MAX_ROUNDS, ROUNDS
@@ -55,11 +55,11 @@ def deal_round(state: State) -> None:
     """Each round has its own stream, so two arms of a study meet the same deals however they play."""
     state.rounds += 1
     clear_round(state)
-    chance.start(state.shuffling, scramble(state.deal_key, chance.SHUFFLING), state.rounds)
+    streams.start(state.shuffling, scramble(state.deal_key, streams.SHUFFLING), state.rounds)
     for rank in range(RANK1, KINDS):
-        chance.add_to_pile(state, rank, state.rules.deck[rank])
+        pile.add_to_pile(state, rank, state.rules.deck[rank])
     hand_size = int(state.boards[0].hand_size[state.pawn])
-    chance.lay_out_hands(state, hand_size, state.favour.card if state.rounds == 1 else NO_CARD, state.deal_key)
+    pile.lay_out_hands(state, hand_size, state.favour.card if state.rounds == 1 else NO_CARD, state.deal_key)
     tell(state, cards.BEGIN, state.arrow, NO_CARD, EVERYONE)
     for seat in range(2):
         for place in range(hand_size):

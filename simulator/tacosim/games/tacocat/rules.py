@@ -1,12 +1,12 @@
 """The settings and variants of Tacocat Spelled Backwards."""
 
 from tacosim import limits
-from tacosim.core.records import NO_TARGET, State
-from tacosim.core.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
+from tacosim.engine.records import NO_TARGET, State
 from tacosim.errors import InputError
 from tacosim.games.tacocat.cards import CARDS
 from tacosim.games.tacocat.state import MAX_SPACES
 from tacosim.games.tacocat.worlds import turn_board
+from tacosim.houserules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
 
 ASSUMED = (
     Setting(

@@ -1,8 +1,8 @@
 """What a player knows for certain, with the board turned so that the player's goal is at its start."""
 
-from tacosim.core.jit import routine
-from tacosim.core.machine import copy
-from tacosim.core.records import NO_TARGET, State, View
+from tacosim.compiler.intrinsics import copy
+from tacosim.compiler.routines import routine
+from tacosim.engine.records import NO_TARGET, State, View
 from tacosim.games.tacocat.cards import EXCHANGING
 from tacosim.games.tacocat.engine import exchange_left
 

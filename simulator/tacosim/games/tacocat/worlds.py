@@ -1,9 +1,9 @@
 """A whole game that agrees with one player's view, with the unseen cards placed at random."""
 
-from tacosim.core import chance
-from tacosim.core.jit import routine
-from tacosim.core.machine import copy
-from tacosim.core.records import NO_CARD, NO_TARGET, NOBODY, State, View
+from tacosim.compiler.intrinsics import copy
+from tacosim.compiler.routines import routine
+from tacosim.engine import pile, streams
+from tacosim.engine.records import NO_CARD, NO_TARGET, NOBODY, State, View
 from tacosim.games.tacocat.cards import EXCHANGING, KINDS, RANK1
 from tacosim.games.tacocat.helpers import unseen
 from tacosim.games.tacocat.rounds import clear_round, gain
@@ -37,7 +37,7 @@ def sample_world(view: View, state: State, key: int) -> None:
     state.deal_key = key
     state.winner = NOBODY
     state.favour.card = NO_CARD
-    chance.start(state.shuffling, key, chance.SHUFFLING)
+    streams.start(state.shuffling, key, streams.SHUFFLING)
     restore_board(view, state)
     clear_round(state)
     state.decider = 0
@@ -53,12 +53,12 @@ def sample_world(view: View, state: State, key: int) -> None:
     me.hand_size = view.hand_size
     for rank in range(RANK1, KINDS):
         me.set_aside_count += view.set_aside[rank]
-        chance.add_to_pile(state, rank, unseen(view, rank))
+        pile.add_to_pile(state, rank, unseen(view, rank))
     opponent.exchanged = view.opponent_exchanged
     opponent.floor, opponent.ceiling = view.opponent_floor, view.opponent_ceiling
     opponent.has_chosen = view.phase == EXCHANGING and view.arrow == 1
     for _ in range(view.opponent_hand_size):
-        gain(state, 1, chance.draw_between(state, opponent.floor, opponent.ceiling))
+        gain(state, 1, pile.draw_between(state, opponent.floor, opponent.ceiling))
 
 
 @routine

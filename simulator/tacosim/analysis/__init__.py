@@ -1,1 +1,0 @@
-"""Statistics: sums in, tables and sentences out."""

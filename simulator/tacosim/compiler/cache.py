@@ -1,0 +1,74 @@
+"""The compile cache: one checksummed file of machine code for each entry point.
+
+numba's own cache misses edits to callees and to globals, so callers name everything that the
+code depends on in its key. A file appears by an atomic rename, so processes need no lock.
+"""
+
+import contextlib
+import functools
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
+
+PACKAGE = Path(__file__).parent.parent
+CHECKSUM_BYTES = hashlib.sha256().digest_size
+
+
+def source_hash(places: Iterable[Path]) -> str:
+    """A digest of source files and folders, the same on every machine."""
+    files = [file for place in places for file in sorted(place.rglob("*.py"), key=Path.as_posix) or [place]]
+    return hashlib.sha256("".join(file.read_text(encoding="utf-8") for file in files).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def engine_hash() -> str:
+    """Of the source that decides how games go."""
+    return source_hash(
+        PACKAGE / name for name in ("limits.py", "toolkit.py", "compiler", "engine", "games", "scripting")
+    )
+
+
+def _path(key: str) -> Path:
+    folder = os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim")
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    toolchain = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, processor)
+    return Path(folder, engine_hash(), hashlib.sha256(repr((key, toolchain)).encode()).hexdigest()[:32])
+
+
+def load(key: str) -> Any | None:
+    """The compiled code, or None if it is missing or corrupt."""
+    try:
+        stored = _path(key).read_bytes()
+    except OSError:
+        return None
+    checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
+    if hashlib.sha256(payload).digest() != checksum:
+        return None
+    rtsys.initialize(cpu_target.target_context)
+    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+
+
+def save(key: str, compiled: Any) -> None:
+    """Keep compiled code if possible. A read-only or full disk costs only the next compilation."""
+    if compiled.library.has_dynamic_globals:
+        return
+    payload = numba.core.serialize.dumps(compiled._reduce())
+    path = _path(key)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+            draft = Path(scratch, path.name)
+            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
+            draft.replace(path)

@@ -1,0 +1,139 @@
+"""The few operations that numba lacks, each as plain Python and as the instructions that equal it."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from tacosim.compiler.routines import ENTRY_POINTS, primitive
+
+WORD = ir.IntType(64)
+WORD_MASK = 2**64 - 1
+GOLDEN_GAMMA = 0x9E3779B97F4A7C15
+SPLITMIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+
+
+def _start(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    data = value if isinstance(kind, types.Record) else context.make_array(kind)(context, builder, value).data
+    return builder.bitcast(data, cgutils.voidptr_t)
+
+
+def _byte_count(context: Any, kind: Any) -> Any:
+    if isinstance(kind, types.Record):
+        return WORD(kind.size)
+    return WORD(kind.nitems * context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+
+
+def _bytes(block: Any) -> np.ndarray:
+    return np.asarray(block).reshape(-1).view(np.uint8)
+
+
+def _emit_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    target, source = (_start(context, builder, *pair) for pair in zip(signature.args, values))
+    cgutils.raw_memcpy(builder, target, source, _byte_count(context, signature.args[0]), 1)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, _emit_copy)
+def copy(target: Any, source: Any) -> None:
+    """Fill a record, or an array field of one, with the first bytes of `source`."""
+    _bytes(target)[:] = _bytes(source)[: target.nbytes]
+
+
+def _emit_copy_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    target, source = (_start(context, builder, *pair) for pair in zip(signature.args[:2], values))
+    cgutils.raw_memcpy(builder, target, source, values[2], 1)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, _emit_copy_start)
+def copy_start(target: Any, source: Any, byte_count: int) -> None:
+    _bytes(target)[:byte_count] = _bytes(source)[:byte_count]
+
+
+def _emit_clear(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kind = signature.args[0]
+    cgutils.memset(builder, _start(context, builder, kind, values[0]), _byte_count(context, kind), 0)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, _emit_clear)
+def clear(target: Any) -> None:
+    """Zero a record, or an array field of one."""
+    _bytes(target)[:] = 0
+
+
+def _emit_as_codes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    codes = context.make_array(signature.return_type)(context, builder)
+    data = builder.bitcast(_start(context, builder, signature.args[0], values[0]), codes.data.type)
+    shape = [WORD(signature.args[0].nitems)]
+    context.populate_array(codes, data=data, shape=shape, strides=[WORD(4)], itemsize=WORD(4), meminfo=None)
+    return codes._getvalue()
+
+
+@primitive(types.int32[::1], _emit_as_codes)
+def as_codes(records: Any) -> np.ndarray:
+    """An array field of four-byte records, as integers on the same memory."""
+    return _bytes(records).view(np.int32)
+
+
+def _emit_address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.ptrtoint(_start(context, builder, signature.args[0], values[0]), WORD)
+
+
+@primitive(types.int64, _emit_address_of)
+def address_of(block: Any) -> int:
+    return int(_bytes(block).ctypes.data)
+
+
+def _emit_call_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kinds = signature.args[1:]
+    shape = context.call_conv.get_function_type(types.int64, kinds)
+    function = builder.inttoptr(values[0], shape.as_pointer())
+    status, result = context.call_conv.call_function(builder, function, types.int64, kinds, values[1:])
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return result
+
+
+@primitive(types.int64, _emit_call_at)
+def call_at(address: int, record: Any, first: int, second: int, third: int) -> int:
+    """Call an entry point, so that its caller need not be compiled with it. Exceptions pass through."""
+    return ENTRY_POINTS[int(address)].call(record, first, second, third)
+
+
+def _emit_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.cttz(values[0], cgutils.true_bit)
+
+
+@primitive(types.int64, _emit_lowest_bit)
+def lowest_bit(bits: int) -> int:
+    """The place of the lowest bit that is set. There must be one."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+def _emit_bit_count(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.ctpop(values[0])
+
+
+@primitive(types.int64, _emit_bit_count)
+def bit_count(bits: int) -> int:
+    return int(bits).bit_count()
+
+
+def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    word = builder.add(values[0], builder.mul(values[1], WORD(GOLDEN_GAMMA)))
+    for shift, factor in SPLITMIX_ROUNDS:
+        word = builder.mul(builder.xor(word, builder.lshr(word, WORD(shift))), WORD(factor))
+    return builder.lshr(builder.xor(word, builder.lshr(word, WORD(31))), WORD(1))
+
+
+@primitive(types.int64, _emit_scramble)
+def scramble(key: int, position: int) -> int:
+    """The top 63 bits of the SplitMix64 sequence that starts from `key`, at any position."""
+    word = (int(key) + int(position) * GOLDEN_GAMMA) & WORD_MASK
+    for shift, factor in SPLITMIX_ROUNDS:
+        word = (word ^ word >> shift) * factor & WORD_MASK
+    return (word ^ word >> 31) >> 1

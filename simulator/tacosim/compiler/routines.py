@@ -1,0 +1,139 @@
+"""How Python functions become machine code.
+
+A *routine* is plain Python when Python calls it, and is compiled into any compiled caller.
+An *entry point* is compiled whole, cached on disk, and called from Python or by its address.
+"""
+
+import contextlib
+import functools
+import gc
+import inspect
+import itertools
+import secrets
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.bytecode import FunctionIdentity
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
+from numba.core.typing import signature
+
+from tacosim.compiler import cache
+from tacosim.compiler.linking import EntryPipeline, RoutinePipeline
+from tacosim.errors import tell
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+JIT_DISABLED = bool(numba.config.DISABLE_JIT)
+ENGINE_OPTIONS = {"_nrt": False, "boundscheck": False, "error_model": "numpy"}
+SCRIPT_OPTIONS = {"boundscheck": True}
+
+# Symbols carry this counter. Were it to start at 1, code cached by two processes could share a name.
+FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+
+ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint]" = weakref.WeakValueDictionary()
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, np.integer) else value
+
+
+class Routine(CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        inner = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        super().__init__(function, targetoptions=inner | options, pipeline_class=RoutinePipeline)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        # As in compiled code, integers are widened: NumPy's small ones would overflow.
+        return _plain(self.py_func(*map(_plain, arguments), **named))
+
+    def get_call_template(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
+        # One compilation serves every integer width and every constant.
+        return super().get_call_template(tuple(map(widen, arguments)), named)
+
+
+def widen(kind: Any) -> Any:
+    return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+
+
+def routine(function: Function) -> Function:
+    """Engine code, which is trusted to stay in bounds and allocates nothing."""
+    return cast(Function, Routine(function, ENGINE_OPTIONS))
+
+
+def helper(function: Function) -> Function:
+    """Code that scripts call with their own numbers, so every index is checked."""
+    return cast(Function, Routine(function, SCRIPT_OPTIONS))
+
+
+class EntryPoint:
+    """A compiled function of records, arrays and integers that returns an integer."""
+
+    def __init__(
+        self,
+        function: Callable[..., int],
+        arguments: Sequence[Any],
+        key: str | None,
+        notice: str = "",
+        options: dict[str, Any] = ENGINE_OPTIONS,
+    ) -> None:
+        """Load or compile `function`. Without a `key`, nothing is kept on disk."""
+        self.call: Callable[..., int] = function
+        self.address = id(self)
+        if not JIT_DISABLED and arguments:
+            with global_compiler_lock:
+                compiled = cache.load(key) if key else None
+                if compiled is None:
+                    compiled = _compile(function, arguments, notice, options)
+                    if key:
+                        cache.save(key, compiled)
+                self.address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
+            self.call = compiled.entry_point
+            self._compiled = compiled
+        ENTRY_POINTS[self.address] = self
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects and frees few, so looking for garbage only slows it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str, options: dict[str, Any]) -> Any:
+    if notice:
+        tell(notice)
+    kinds = tuple(numba.from_dtype(kind) if isinstance(kind, np.dtype) else kind for kind in arguments)
+    entry = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
+    dispatcher = CPUDispatcher(function, targetoptions=entry | options, pipeline_class=EntryPipeline)
+    with _collector_paused():
+        dispatcher.compile(types.int64(*kinds))
+    compiled = dispatcher.overloads[kinds]
+    for environment in compiled._find_referenced_environments():
+        compiled.library.codegen.set_env(environment.env_name, environment)
+    return compiled
+
+
+def primitive(result: Any, emit: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Give a Python function a compiled twin, whose instructions `emit` writes."""
+
+    def register(function: Function) -> Function:
+        @functools.wraps(function)
+        def typer(*arguments: Any) -> Any:
+            return signature(result, *map(widen, arguments))
+
+        typer.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+        numba.extending.type_callable(function)(lambda context: typer)
+        numba.extending.lower_builtin(function, types.VarArg(types.Any))(emit)
+        return function
+
+    return register

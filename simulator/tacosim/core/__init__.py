@@ -1,1 +1,0 @@
-"""What every game shares: random streams, the compiled loop and its cache, and house rules."""

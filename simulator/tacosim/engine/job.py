@@ -1,0 +1,65 @@
+"""The record that one thread plays games in, and the layout of the figures that a game leaves there."""
+
+import functools
+
+import numpy as np
+
+from tacosim import limits
+from tacosim.engine.game import Engine
+from tacosim.engine.records import MAX_MOVES, STREAM, record
+
+MAX_POOL = 2 * limits.ENTRANTS
+
+# The core's figures come first, and the game's follow.
+CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns")
+CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
+FIGURE_SLOTS = 80
+SEAT_FIGURE_SLOTS = 24
+ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
+
+# `decide` is the address of an entry point, or 0 to hand each decision to Python.
+MIND = record(decide="i8", ignores_events="?", params=("i8", limits.PARAMS))
+ENTRANT = record(own=MIND, playout=MIND)
+
+
+@functools.cache
+def table_record(engine: Engine) -> np.dtype:
+    """A game in progress, with its players."""
+    return record(
+        move_count="i8",
+        heartbeat="i8",
+        halted="?",
+        stepping="?",
+        deciders=("i8", limits.SEATS),
+        decisions=("i8", limits.SEATS),
+        moves=("i4", MAX_MOVES),
+        views=(engine.view, limits.SEATS),
+        state=engine.state,
+    )
+
+
+@functools.cache
+def job_record(engine: Engine) -> np.dtype:
+    return record(
+        seed="i8",
+        first_game="i8",
+        game_id="i8",
+        game_key="i8",
+        in_game="?",
+        play_on="i8",
+        playouts="i8",
+        reseed="i8",
+        pool_size="i8",
+        entrants=(ENTRANT, MAX_POOL),
+        shuffling=STREAM,
+        order=("i8", MAX_POOL),
+        seating=("i8", limits.SEATS),
+        figures=("i4", ALL_SLOTS),
+        kept=("i4", ALL_SLOTS),
+        table=table_record(engine),
+        # Playouts start from `sight`, a view that no script has touched, and take place at `trial`.
+        sight=engine.view,
+        sighted_at="i8",
+        playout_count="i8",
+        trial=table_record(engine),
+    )

@@ -1,0 +1,61 @@
+"""A pile that is shuffled only as far as it is drawn."""
+
+from tacosim.compiler.intrinsics import scramble
+from tacosim.compiler.routines import routine
+from tacosim.engine.records import NO_CARD, State
+from tacosim.engine.streams import FAVOURING, below
+
+
+@routine
+def add_to_pile(state: State, card: int, copies: int) -> None:
+    for place in range(state.pile_size, state.pile_size + copies):
+        state.pile[place] = card
+    state.pile_size += copies
+
+
+@routine
+def draw(state: State) -> int:
+    """Take a card. It stays in the array just past the pile's end, so raising the size puts it back."""
+    top = state.pile_size - 1
+    place = top
+    if state.stacked:
+        state.stacked -= 1
+    else:
+        place = below(state.shuffling, top + 1)
+    card = state.pile[place]
+    state.pile[place] = state.pile[top]
+    state.pile[top] = card
+    state.pile_size = top
+    return int(card)
+
+
+@routine
+def lay_out_hands(state: State, hand_size: int, favoured_card: int, key: int) -> None:
+    """Draw every seat's hand, to lie in seat order past the pile's end.
+
+    A favoured card trades places with its seat's first. The copy is chosen uniformly, which makes
+    the deal exactly an ordinary one given that first card.
+    """
+    deck_size = state.pile_size
+    for _ in range(state.players * hand_size):
+        draw(state)
+    if favoured_card == NO_CARD:
+        return
+    favouring = scramble(key, FAVOURING)
+    chosen, best_lot = 0, -1
+    for place in range(deck_size):
+        if state.pile[place] == favoured_card and scramble(favouring, place) > best_lot:
+            chosen, best_lot = place, scramble(favouring, place)
+    first = state.pile_size + state.favour.seat * hand_size
+    state.pile[chosen] = state.pile[first]
+    state.pile[first] = favoured_card
+
+
+@routine
+def draw_between(state: State, lowest: int, highest: int) -> int:
+    """Take a card uniformly among those of the pile in a range of kinds. There must be one."""
+    while True:
+        card = draw(state)
+        if lowest <= card <= highest:
+            return card
+        state.pile_size += 1

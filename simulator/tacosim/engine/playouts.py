@@ -1,0 +1,65 @@
+"""Sampled worlds, and playing them out. Scripts reach this through `tacosim.toolkit`."""
+
+import functools
+from collections.abc import Callable
+
+from tacosim import limits
+from tacosim.compiler.intrinsics import call_at, copy
+from tacosim.compiler.routines import EntryPoint
+from tacosim.engine.game import Engine, Game
+from tacosim.engine.job import job_record
+from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, find_move, take_seat
+from tacosim.engine.records import NOBODY, Record
+
+# What a script asks about a world.
+WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE = range(4)
+LOST, UNDECIDED, WON = range(3)
+TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in one decision"
+
+
+def _explore(engine: Engine) -> Callable[..., int]:
+    observe, sample_world, cards_held = engine.observe, engine.sample_world, engine.cards_held
+
+    def explore(job: Record, world: int, question: int, subject: int) -> int:
+        """Answer a question on a world. The subject is a move's code, or a seat and a card."""
+        table, trial = job.table, job.trial
+        if job.sighted_at != table.heartbeat:
+            observe(table.state, table.state.decider, job.sight)
+            job.sighted_at = table.heartbeat
+            job.playout_count = 0
+        if table.halted:
+            raise InterruptedError
+        entrant = job.entrants[job.seating[table.state.decider]]
+        if question == USUAL_CHOICE:
+            view = trial.views[0]
+            copy(view, job.sight)
+            copy(view._moves, table.moves)
+            take_seat(trial, 0, entrant.playout, world)
+            return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
+        sample_world(job.sight, trial.state, world)
+        if question == CARDS_HELD:
+            return cards_held(trial.state, subject >> 8, subject & 255)
+        job.playout_count += 1
+        if job.playout_count > limits.PLAYOUTS_PER_DECISION:
+            raise RuntimeError(TOO_MANY)
+        if find_move(table, subject) == NO_CHOICE:
+            raise ValueError("it asked for a playout of a move that is not legal")
+        for seat in range(trial.state.players):
+            take_seat(trial, seat, entrant.playout, world)
+        trial.state.one_round = question == THIS_ROUND
+        trial.moves[0] = subject
+        trial.heartbeat += 1
+        if call_at(job.play_on, trial, 0, 0, 0) != FINISHED:
+            raise ValueError("its PLAYOUT strategy returned a move that is not legal")
+        if trial.state.winner == NOBODY:
+            return UNDECIDED
+        return WON if trial.state.winner == 0 else LOST
+
+    return explore
+
+
+@functools.cache
+def explore(game: Game) -> EntryPoint:
+    arguments = (job_record(game.engine), *THREE_INTEGERS)
+    notice = f"Compiling playouts for {game.title}. This happens once."
+    return EntryPoint(_explore(game.engine), arguments, f"{game.name} explore", notice)

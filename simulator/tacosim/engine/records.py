@@ -1,0 +1,123 @@
+"""The fixed-size records that every game builds on."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from tacosim import limits
+from tacosim.compiler.routines import routine
+
+# numba types records by their dtype, which a type checker cannot follow.
+Record: TypeAlias = Any
+State: TypeAlias = Any
+View: TypeAlias = Any
+Move: TypeAlias = Any
+
+# Past the end of every array, so that using one as an index fails loudly.
+NO_CARD = 100
+NO_TARGET = 100
+UNKNOWN = 101
+
+NOBODY = -1
+EVERYONE = 2**limits.SEATS - 1
+MAX_MOVES = 96
+VECTOR_BYTES = 64
+MEMORY_SLOTS = 64
+MAX_STANDINGS = 1024
+MAX_ENTRIES = 1024
+
+
+def _alignment(kind: np.dtype) -> int:
+    """Large fields are copied a vector at a time, which is quickest from a vector's boundary."""
+    if kind.itemsize >= VECTOR_BYTES:
+        return VECTOR_BYTES
+    return max((_alignment(kind.base[name]) for name in kind.base.names or ()), default=kind.base.alignment)
+
+
+def record(**fields: Any) -> np.dtype:
+    """A record type. A field is a type, or a (type, shape) pair for an array.
+
+    Offsets are worked out here because NumPy forgets the alignment of a nested `np.record`.
+    """
+    formats = [np.dtype(kind) for kind in fields.values()]
+    offsets, end = [], 0
+    for kind in formats:
+        offsets.append(end + -end % _alignment(kind))
+        end = offsets[-1] + kind.itemsize
+    boundary = VECTOR_BYTES if end >= VECTOR_BYTES else max(map(_alignment, formats), default=1)
+    size = end + -end % boundary  # so that the next record of an array is aligned too
+    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype((np.record, np.dtype(layout)))
+
+
+def blank(dtype: np.dtype) -> Record:
+    memory = np.zeros(dtype.itemsize + VECTOR_BYTES, np.uint8)
+    return np.ndarray((1,), dtype, memory, -memory.ctypes.data % VECTOR_BYTES)[0]
+
+
+STREAM = record(key="i8", position="i8", upcoming="i8")
+MOVE = record(action="i1", card="i1", target="i1", count="i1")
+
+# What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
+FAVOUR = record(seat="i8", card="i8", points="i8", turn="i8")
+
+ENTRY = record(
+    action="i2", seat="i2", card="i2", target="i2", witnesses="i2", gauge="i2", turn="i4", scores=("i4", limits.SEATS)
+)
+
+
+def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
+    """A game's own fields, with those that the core reads."""
+    return record(
+        decider="i8",
+        winner="i8",
+        players="i8",
+        turns="i8",
+        pile_size="i8",
+        stacked="i8",
+        shuffling=STREAM,
+        luck=STREAM,
+        favour=FAVOUR,
+        scores=("i4", limits.SEATS),
+        one_round="?",
+        tracking="?",
+        recording="?",
+        pile=("i1", limits.CARDS),
+        rules=rules,
+        **fields,
+        standing_count="i8",
+        standings=("u1", MAX_STANDINGS),
+        entry_count="i8",
+        entries=(ENTRY, MAX_ENTRIES),
+    )
+
+
+def view_record(**fields: Any) -> np.dtype:
+    """What a game shows a player, with what every script gets. Scripts leave the `_` fields alone."""
+    return record(
+        **fields,
+        _stream=STREAM,
+        _job="i8",
+        _ignores_events="?",
+        _playouts="i8",
+        _moves=(MOVE, MAX_MOVES),
+        _ratings=("f8", MAX_MOVES),
+        params=("i8", limits.PARAMS),
+        memory=("f8", MEMORY_SLOTS),
+    )
+
+
+@routine
+def move_code(action: int, card: int, target: int, count: int) -> int:
+    """A move's four bytes as one integer, which is how engines list and apply it."""
+    return action | card << 8 | target << 16 | count << 24
+
+
+@routine
+def code_of(move: Move) -> int:
+    return move_code(move.action & 255, move.card & 255, move.target & 255, move.count & 255)
+
+
+@routine
+def move_parts(code: int) -> tuple[int, int, int, int]:
+    return code & 255, code >> 8 & 255, code >> 16 & 255, code >> 24

@@ -1,0 +1,166 @@
+"""From variants, rules files and single settings to the full rules of a game, and back to TOML."""
+
+import copy
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from tacosim.errors import InputError, unknown, warn
+from tacosim.houserules.rulebook import Rulebook
+from tacosim.houserules.rulesfile import flatten, parse_file, parse_value
+from tacosim.houserules.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
+from tacosim.textfiles import read_text
+
+RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
+RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"
+
+
+def default_rules(game: Rulebook) -> dict[str, Any]:
+    return {setting.key: copy.copy(setting.default) for setting in game.settings}
+
+
+def find_setting(game: Rulebook, key: str, where: str = "") -> tuple[str, Setting, int | None]:
+    """A typed key's own spelling, its setting, and which entry of a list it names, if one."""
+    for setting in game.settings:
+        if fold(key) in map(fold, (setting.key, *setting.aliases)):
+            return setting.key, setting, None
+        for entry, names in enumerate(setting.entries):
+            if fold(key) in map(fold, names):
+                return names[0], setting, entry
+    for setting in game.settings:
+        if "." in setting.key and fold(key.split(".")[-1]) == fold(setting.key.split(".")[-1]):
+            raise InputError(f"Unknown setting '{key}'{where}. Did you mean '{setting.key}'?")
+        if "." in key and fold(key.split(".")[-1]) == fold(setting.key):
+            raise InputError(f"Unknown setting '{key}'{where}. Move {setting.key} above the first [table].")
+    raise unknown("setting", key, [setting.key for setting in game.settings], where)
+
+
+def _clean(kind: Kind, key: str, value: Any, where: str) -> Any:
+    try:
+        return kind.clean(value)
+    except (ValueError, OverflowError):
+        raise InputError(f"{key} cannot be {as_toml(value)[:60]}{where}. Write {kind.wanted}.") from None
+
+
+def _apply_settings(game: Rulebook, rules: dict[str, Any], settings: Mapping[str, Any], where: str) -> None:
+    pairs = list(flatten(dict(settings)))
+    seen = set()
+    for typed, value in sorted(pairs, key=lambda pair: fold(pair[0]) != "variant"):
+        is_heading = fold(typed) in ("game", "variant")
+        key, setting, entry = (fold(typed), None, None) if is_heading else find_setting(game, typed, where)
+        if key in seen:
+            raise InputError(f"{key} is set twice{where}, the second time as '{typed}'. Keep one.")
+        seen.add(key)
+        if key == "variant":
+            rules.update(variant_settings(game, "+".join(map(str, as_list(value))), where))
+        elif setting is None:
+            if fold(value) not in (game.name, fold(game.title)):
+                raise InputError(f"The rules{where} are for '{value}', not {game.name}. Name that game.")
+        elif entry is None:
+            rules[key] = _clean(setting.kind, key, value, where)
+        else:
+            assert isinstance(setting.kind, ListOf)
+            rules[setting.key] = list(rules[setting.key])
+            rules[setting.key][entry] = _clean(setting.kind.item, key, value, where)
+
+
+def variant_settings(game: Rulebook, names: str, where: str = "") -> dict[str, Any]:
+    """The settings of variants joined by +."""
+    combined: dict[str, Any] = {}
+    set_by: dict[str, str] = {}
+    for typed in names.split("+"):
+        name = next((name for name in game.variants if fold(name) == fold(typed)), None)
+        if name is None:
+            raise unknown(f"{game.name} variant", typed, game.variants, where)
+        for key, value in game.variants[name].items():
+            if combined.setdefault(key, copy.copy(value)) != value:
+                raise InputError(f"{set_by[key]} and {name} set {key} differently{where}. Choose one of them.")
+            set_by[key] = name
+    return combined
+
+
+def split_outside_brackets(text: str) -> list[str]:
+    """Split at the commas that are not inside a list."""
+    parts, depth = [""], 0
+    for letter in text:
+        depth += (letter == "[") - (letter == "]")
+        if letter == "," and depth == 0:
+            parts.append("")
+        else:
+            parts[-1] += letter
+    return parts
+
+
+def parse_assignments(texts: Sequence[str]) -> dict[str, Any]:
+    settings = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not (key and equals):
+            raise InputError(f"'{text}' is not a setting. Write key=value, with a list in [ ].")
+        if key in settings:
+            raise InputError(f"{key} is set twice. Keep one.")
+        settings[key] = parse_value(value)
+    return settings
+
+
+def _is_file_name(game: Rulebook, text: str) -> bool:
+    if all(fold(part) in map(fold, game.variants) for part in text.split("+")):
+        return False
+    return text.lower().endswith(".toml") or os.path.isfile(text) or ("/" in text and "=" not in text)
+
+
+def _apply(game: Rulebook, rules: dict[str, Any], source: RulesSource) -> None:
+    if isinstance(source, Mapping):
+        _apply_settings(game, rules, source, "")
+    elif isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file_name(game, source)):
+        path = Path(source).expanduser()
+        settings = parse_file(read_text(path), str(path))
+        if not settings:
+            warn(f"{path} holds no settings, so it changes no rule.")
+        _apply_settings(game, rules, settings, f" in {path}")
+    elif isinstance(source, str):
+        base, _, inline = source.partition(":") if ":" in source or "=" not in source else ("classic", "", source)
+        if base != source and _is_file_name(game, base):
+            _apply(game, rules, base)
+        else:
+            rules.update(variant_settings(game, plain_text(base)))
+        if inline:
+            _apply_settings(game, rules, parse_assignments(split_outside_brackets(inline)), "")
+    else:
+        raise InputError(f"{source!r} cannot be rules. Give a variant's name, a path, a dict or a list of them.")
+
+
+def as_list(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if isinstance(given, list | tuple | range) else [given]
+
+
+def resolve_rules(game: Rulebook, sources: RulesSources, base: Rules | None = None) -> dict[str, Any]:
+    """The full rules, with each source applied on top of those before it."""
+    rules = default_rules(game) if base is None else dict(base)
+    for source in as_list(sources):
+        _apply(game, rules, source)
+    return rules
+
+
+def check_table(game: Rulebook, rules: Rules, players: int) -> None:
+    if players not in game.seats:
+        seats = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else str(game.seats[0])
+        raise InputError(f"{game.title} takes {seats} players, not {players}. Change the line-up or --players.")
+    game.check_rules(rules, players)
+
+
+def changes(game: Rulebook, rules: Rules) -> dict[str, Any]:
+    defaults = default_rules(game)
+    return {key: value for key, value in rules.items() if value != defaults[key]}
+
+
+def as_assignment(key: str, value: Any) -> str:
+    return f"{key}={as_toml(value)}".replace(" ", "").replace('"', "")
+
+
+def rules_as_toml(game: Rulebook, rules: Rules) -> str:
+    lines = [f"# House rules for {game.title}. Use them with --rules FILE.", f'game = "{game.name}"']
+    for setting in game.settings:
+        lines += ["", f"# {setting.about}: {setting.kind.wanted}.", f"{setting.key} = {as_toml(rules[setting.key])}"]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,100 @@
+"""Turning TOML text, as people really type it, into keys and values."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from tacosim import limits
+from tacosim.errors import InputError
+from tacosim.houserules.settings import plain_text
+
+STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
+ASSIGNMENT = re.compile(r"^([^=#\[\]\n]+?)\s*=(.*)$")
+TABLE_HEADER = re.compile(r"^\[([^\[\]=,#]+)\]\s*(#.*)?$")
+BARE_WORD = re.compile(r"""(?<![\w"'.+-])[A-Za-z][\w+ -]*(?<! )(?![\w"'+-])""")
+DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}(?!\d)")
+SWITCH_OR_PADDED_NUMBER = re.compile(r"^\s*(yes|no|on|off|true|false|[+-]?0\d+)\s*(#.*)?$", re.IGNORECASE)
+
+
+def check_nesting(text: str, where: str) -> None:
+    depth = 0
+    for mark in re.findall(r"[\[\]{}]", STRING_OR_COMMENT.sub("", text)):
+        depth = max(0, depth + (1 if mark in "[{" else -1))
+        if depth > limits.NESTING:
+            raise InputError(f"{where} nests deeper than the limit of {limits.NESTING}. No setting needs that.")
+
+
+def parse_value(text: str) -> Any:
+    """A value from the command line: TOML, with quotes around words optional."""
+    text = plain_text(text)
+    check_nesting(text, "A value")
+    for attempt in (text, BARE_WORD.sub(lambda word: f'"{word[0]}"', text)):
+        try:
+            return tomllib.loads(f"value = {attempt}")["value"]
+        except ValueError:
+            continue
+    return text
+
+
+def _quote_key(key: str, where: str) -> str:
+    if key.count(".") > limits.NESTING:
+        raise InputError(f"{where} nests deeper than the limit of {limits.NESTING}. No setting needs that.")
+    return ".".join('"' + part.strip().strip("\"'") + '"' for part in key.split("."))
+
+
+def _mend(line: str, where: str) -> str:
+    """Quote what people leave bare, where it can mean only one thing."""
+    line = plain_text(line)
+    if line.startswith("```"):  # pasted from a page or a chat
+        return ""
+    if header := TABLE_HEADER.match(line):
+        return f"[{_quote_key(header[1], where)}]"
+    if assignment := ASSIGNMENT.match(line):
+        if DOTTED_THOUSANDS.search(STRING_OR_COMMENT.sub("", assignment[2])):
+            return "?"  # valid TOML, but refused with advice
+        bare = SWITCH_OR_PADDED_NUMBER.match(assignment[2])
+        value = f'"{bare[1]}"' if bare and bare[1] not in ("true", "false") else assignment[2]
+        return f"{_quote_key(assignment[1], where)} = {value}"
+    return line
+
+
+def _advice(line: str, error: ValueError) -> str:
+    code = STRING_OR_COMMENT.sub(lambda part: "" if part[0][0] == "#" else part[0], line).strip()
+    key, equals, value = (part.strip() for part in code.partition("="))
+    if "overwrite" in str(error) or "twice" in str(error) or "Duplicate" in str(error):
+        return f"{key} is set twice. Keep one."
+    if re.search("[\u2018\u2019\u201c\u201d\u201e]", code):
+        straight = re.sub("[\u2018\u2019\u201c\u201d\u201e]", '"', code)
+        return f"curly quotes are not TOML. Write: {straight}"
+    if not equals and ":" in code:
+        return f"TOML has = where this has a colon. Write: {re.sub(' *: *', ' = ', code, count=1)}"
+    if equals and re.fullmatch(r"[\d\s+-]+(,[\d\s+-]+)+", value):
+        return f"'{value}' is ambiguous. Write a number without a comma, or a list: {key} = [{value}]"
+    if equals and DOTTED_THOUSANDS.search(value):
+        return f"'{value}' is ambiguous. Write whole numbers without a point."
+    if equals and BARE_WORD.search(value) and not re.search("[\"']", value):
+        quoted = BARE_WORD.sub(lambda word: f'"{word[0]}"', value)
+        return f"a word needs quotes. Write: {key} = {quoted}"
+    return f"'{code[:60]}' is not TOML. Write key = value, as `tacosim rules GAME` does; a comment starts with #."
+
+
+def flatten(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    if prefix.count(".") > limits.NESTING:
+        raise InputError(f"The rules nest deeper than the limit of {limits.NESTING}. No setting needs that.")
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", value
+
+
+def parse_file(text: str, name: str) -> dict[str, Any]:
+    check_nesting(text, name)
+    lines = text.split("\n")
+    try:
+        return tomllib.loads("\n".join(_mend(line, name) for line in lines))
+    except ValueError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        number = int(place[1]) if place else len(text.rstrip().split("\n"))
+        raise InputError(f"{name}, line {number}: {_advice(plain_text(lines[number - 1]), error)}") from None

@@ -1,0 +1,147 @@
+"""`replay` and `events`: any game again, in sentences or as rows."""
+
+import functools
+import html
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Unpack
+
+from tacosim.errors import InputError
+from tacosim.live.session import Session
+from tacosim.live.sources import Games, Retelling, Source, find_games
+from tacosim.live.telling import Teller, event_rows, events_frame
+from tacosim.render.findings import Chart, Lines
+from tacosim.runs.pace import whole
+from tacosim.runs.seating import Cast
+from tacosim.scripting.source import own_random_state
+from tacosim.scripting.strategy import StrategySpecs
+from tacosim.stats.estimates import Estimate
+from tacosim.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Replay:
+    """One game, retold."""
+
+    def __init__(self, teller: Teller, lines: list[str]) -> None:
+        self._teller = teller
+        self.text: str = "\n".join(lines) + "\n"
+        self.winner_seat: int | None = teller.session.winner
+        self.scores: list[int] = teller.session.scores
+        self.turns: int = int(teller.session.state["turns"])
+
+    @functools.cached_property
+    def events(self) -> "pd.DataFrame":
+        return events_frame(event_rows(self._teller.session, self._teller.viewer))
+
+    def plot(self) -> "Figure":
+        """The scores, or the pawn, over time."""
+        from tacosim.render import plots
+
+        teller, session = self._teller, self._teller.session
+        if teller.viewer is not None:
+            raise InputError("The plot shows the true scores, which a seat may not know. Leave out --seat.")
+        by_turn = {happening.turn: happening for happening in session.happenings()}
+        series = {name: [Estimate(h.scores[seat]) for h in by_turn.values()] for seat, name in enumerate(teller.names)}
+        if teller.narrator.plots_gauge:
+            series = {"": [Estimate(happening.gauge) for happening in by_turn.values()]}
+        panel = Lines("", "Turn", teller.narrator.plots_gauge or "Score", list(by_turn), series, percent=False)
+        return plots.draw(Chart(teller.outcome()[-1], [panel]), self.text.partition("\n")[0])
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(self.text)}</pre>"
+
+
+def _debugging_cast(games: Games) -> Cast:
+    """Users' scripts are interpreted, unless they draw on numba's `random`, whose numbers differ from Python's."""
+    users = [key for key, each in games.scripts.items() if not (each.source.built_in or each.reach.uses_library_random)]
+    return Cast(games.plan, games.scripts, interpreted=users)
+
+
+def _decide(session: Session, debug: bool) -> int:
+    if not debug:
+        with session.blaming():
+            return session.consult()
+    try:
+        return session.consult()
+    except SystemExit as error:
+        raise RuntimeError("the script called sys.exit") from error
+    except Exception as error:
+        is_compiled = session.cast.decider(session.arm, session.job).entry is not None
+        raise (is_compiled and session.cast.ask_again(session.arm, session.job)) or error from None
+
+
+def _explanation(teller: Teller, choice: int) -> list[str]:
+    names = teller.move_names()
+    scores = [f"{rating:10.4g}  " for rating in teller.session.ratings()] or [""] * len(names)
+    options = [f"    {'>' if n == choice else ' '} {scores[n]}{name}" for n, name in enumerate(names)]
+    return [f"  {teller.names[teller.session.decider or 0]} chooses among:", *options]
+
+
+def replay(
+    source: Source,
+    *strategies: StrategySpecs,
+    game_id: int = 0,
+    seat: int | None = None,
+    explain: bool = False,
+    debug: bool = False,
+    echo: Callable[[str], object] | None = None,
+    **options: Unpack[Retelling],
+) -> Replay:
+    """Retell a game of a result, of its folder, or of a game's name with a line-up and a seed.
+
+    `echo` gets each line as it is told. With `debug`, a script's own exception passes through.
+    """
+    games = find_games(source, strategies, options)
+    game_id = games.game_id(game_id)
+    viewer = None if seat is None else whole("seat", seat, 0, games.arm.players - 1)
+    games.check_stored(game_id)
+    cast = _debugging_cast(games) if debug else Cast(games.plan, games.scripts)
+    lines: list[str] = []
+
+    def say(more: Iterable[str]) -> None:
+        for line in map(printable, more):
+            lines.append(line)
+            if echo:
+                echo(line)
+
+    with own_random_state():
+        session = Session(cast, games.arm, game_id, None if debug else games.pace.timeout)
+        teller = Teller(session, viewer)
+        whose = "" if viewer is None else f", as seat {viewer} saw it"
+        say([f"{cast.game.title}: game {game_id} of seed {games.plan.arm_seed(games.arm)}{whose}."])
+        while session.decider is not None:
+            say(teller.news())
+            if teller.narrator.opens_scene(session.state):
+                say(teller.table())
+            choice = _decide(session, debug)
+            if explain and viewer in (None, session.decider) and len(session.moves()) > 1:
+                say(_explanation(teller, choice))
+            session.apply(choice)
+        say([*teller.news(), *teller.outcome()])
+    return Replay(teller, lines)
+
+
+def events(
+    source: Source, *strategies: StrategySpecs, game_ids: Iterable[int], **options: Unpack[Retelling]
+) -> "pd.DataFrame":
+    """A row for everything that happened in the chosen games."""
+    games = find_games(source, strategies, options)
+    chosen = [games.game_id(game_id) for game_id in game_ids]
+    cast = Cast(games.plan, games.scripts)
+    # Built-ins always return, and a watched thread would triple the time.
+    is_safe = all(script.source.built_in for script in games.scripts.values())
+    rows = []
+    with own_random_state():
+        for game_id in chosen:
+            session = Session(cast, games.arm, game_id, None if is_safe else games.pace.timeout)
+            with session.blaming():
+                while session.decider is not None:
+                    session.apply(session.consult())
+            rows += event_rows(session, None)
+    return events_frame(rows)

@@ -1,0 +1,114 @@
+"""What an analysis hands to the renderers: tables, sentences and a chart, all as plain data."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from tacosim.stats.estimates import Estimate
+
+INTERVAL = "95% interval"
+
+
+@dataclass
+class Table:
+    """`rows` are the data, and `cells` the same for people to read."""
+
+    name: str
+    title: str
+    headers: Sequence[str]
+    text_columns: int = 1
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    cells: list[list[str]] = field(default_factory=list)
+
+    def add(self, row: Mapping[str, Any], *cells: object) -> None:
+        self.rows.append(dict(row))
+        self.cells.append([str(cell) for cell in cells])
+
+
+@dataclass(frozen=True)
+class Dots:
+    """Estimates with their intervals, a row for each label."""
+
+    title: str
+    axis: str
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Estimate]]
+    percent: bool = True
+    reference: float | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    title: str
+    x_axis: str
+    y_axis: str
+    x: Sequence[Any]
+    series: Mapping[str, Sequence[Estimate]]
+    percent: bool = True
+    reference: float | None = None
+
+
+@dataclass(frozen=True)
+class Heat:
+    title: str
+    x_axis: str
+    y_axis: str
+    x: Sequence[str]
+    y: Sequence[str]
+    cells: Sequence[Sequence[Estimate]]
+    scale: str
+    percent: bool = True
+    centre: float | None = None
+
+
+Panel: TypeAlias = Dots | Lines | Heat
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    panels: Sequence[Panel]
+    columns: int = 1
+    shares_labels: bool = False  # only the first panel of each row names the rows
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The first table is the main one. `headline` holds the intervals that --precision narrows."""
+
+    title: str
+    tables: Sequence[Table]
+    sentences: Sequence[str]
+    chart: Chart | None = None
+    headline: Sequence[Estimate] = ()
+    notes: Sequence[str] = ()
+
+
+def decimals(estimate: Estimate, percent: bool) -> int:
+    """Enough to show the interval's width, and no more."""
+    reach = estimate.half_width * (100 if percent else 1)
+    return min(max(1, math.ceil(-math.log10(reach))), 4) if 0 < reach < math.inf else 1
+
+
+def _number(value: float, places: int, percent: bool, signed: bool) -> str:
+    return f"{value * (100 if percent else 1):{'+' * signed}z,.{places}f}"
+
+
+def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> tuple[str, str]:
+    """A value and its interval as text. A change in a rate is in percentage points."""
+    if math.isnan(estimate.value):
+        return "no cases", ""
+    value, low, high = (_number(end, decimals(estimate, percent), percent, signed) for end in estimate[:3])
+    unit = (" pp" if signed else "%") * percent
+    return value + unit, f"{low} to {high}" if math.isfinite(estimate.half_width) else ""
+
+
+def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> str:
+    value, interval = shown(estimate, percent, signed)
+    value = value.replace(" pp", " percentage points")
+    return f"{value} ({interval})" if interval else value
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

@@ -1,0 +1,138 @@
+"""Playing a plan to its end, its precision or an interruption, and storing it on the way."""
+
+import contextlib
+import shlex
+import signal
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tacosim.errors import InputError, Interrupted, tell, warn
+from tacosim.progressbar import progress_bar
+from tacosim.runs.batches import Batch, BatchPlayer, Tally
+from tacosim.runs.driver import Backend, batches_in_order, next_checkpoint
+from tacosim.runs.pace import Pace
+from tacosim.runs.plan import Plan
+from tacosim.runs.progress import Progress
+from tacosim.runs.rows import Rows
+from tacosim.runs.sums import Sums
+from tacosim.runs.threads import Threads
+from tacosim.scripting.script import Script
+
+if TYPE_CHECKING:
+    from tacosim.runs.store import Store
+
+
+class Analysis(Protocol):
+    """What a study makes of the games."""
+
+    def tally(self, plan: Plan, batch: list[Rows]) -> Sums: ...
+
+    def is_precise(self, plan: Plan, sums: Sums) -> bool: ...
+
+
+def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally, keeps_rows: bool) -> Backend:
+    if pace.scheduler is None:
+        return Threads(BatchPlayer(plan, scripts, tally, keeps_rows), pace.workers, pace.timeout)
+    from tacosim.runs.cluster import Cluster
+
+    if plan.functions():
+        raise InputError(f"The function {plan.functions()[0]} has no file to send to Dask. Save it as a script.")
+    return Cluster(pace.scheduler, plan, tally, keeps_rows, pace.timeout)
+
+
+@contextlib.contextmanager
+def _signals_deferred() -> Iterator[list[int]]:
+    """Collect Ctrl-C and SIGTERM, so that neither lands in the middle of a write."""
+    received: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, lambda got, frame: received.append(got)) for number in numbers}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def play_plan(
+    plan: Plan, scripts: Mapping[str, Script], pace: Pace, analysis: Analysis, store: "Store | None" = None
+) -> tuple[Progress, int]:
+    """The progress made, and the number of the signal that cut it short, or 0."""
+    progress = replace(store.progress, complete=False) if store else Progress()
+    backend = _backend(plan, scripts, pace, analysis.tally, keeps_rows=store is not None)
+    began = time.perf_counter() - progress.seconds
+    with (
+        _signals_deferred() as signals,
+        contextlib.closing(backend),
+        progress_bar("Playing", plan.games, pace.progress) as show,
+    ):
+        try:
+            precise = _stops_here(plan, progress, analysis)
+            for batch in batches_in_order(plan, backend, progress.games, 0 if precise else plan.games):
+                if batch:
+                    progress = progress.plus(batch, time.perf_counter() - began)
+                    if store:
+                        store.add(batch.rows, progress)
+                    show(progress.games)
+                    precise = _stops_here(plan, progress, analysis)
+                if precise or signals:
+                    break
+            progress = replace(progress, complete=precise or progress.games == plan.games)
+        finally:
+            if store and not store.failed:
+                store.save(progress)
+    return progress, signals[0] if signals else 0
+
+
+def _stops_here(plan: Plan, progress: Progress, analysis: Analysis) -> bool:
+    at_checkpoint = plan.precision is not None and next_checkpoint(progress.games - 1) == progress.games
+    return at_checkpoint and analysis.is_precise(plan, progress.sums)
+
+
+def played_again(plan: Plan, scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> Iterator[Batch]:
+    """A range of games with their rows, from this machine."""
+    threads = Threads(BatchPlayer(plan, scripts, lambda plan, rows: {}, True), pace.workers, pace.timeout)
+    with contextlib.closing(threads):
+        yield from filter(None, batches_in_order(plan, threads, start, stop))
+
+
+def interruption(result: Any, signal_number: int) -> Interrupted:
+    if result.folder and result.resumable:
+        advice = f"To go on: tacosim resume {shlex.quote(str(result.folder))}"
+    else:
+        advice = f"Nothing can be resumed. To run it again so that it can be: {result.command} --out DIR"
+    return Interrupted(f"Stopped early. {advice}", result, signal_number)
+
+
+@contextlib.contextmanager
+def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
+    """The folder's store for this plan: a new one, or the one that the same plan began."""
+    from tacosim.runs import store as stores
+
+    with stores.claim(folder):
+        if stores.holds_result(folder):
+            store = stores.read_store(folder)
+            check_same_work(store, plan)
+            tell(f"Reusing the {store.progress.games:,} games stored in {folder}.")
+        else:
+            store = stores.Store(folder, plan)
+            store.save(store.progress)
+            if plan.functions():
+                warn(f"{plan.functions()[0]} is a function, not a file, so {folder} is marked as not resumable.")
+        store.drop_unlisted()
+        yield store
+
+
+def check_same_work(store: "Store", plan: Plan) -> None:
+    theirs, ours = store.plan.identity(), plan.identity()
+    differing = [key for key in ours if ours[key] != theirs[key]]
+    if differing == ["games"] and plan.games > store.plan.games:
+        raise InputError(
+            f"{store.folder} holds this study with {store.plan.games:,} games. To extend it: "
+            f"tacosim resume {shlex.quote(str(store.folder))} --games {plan.games}"
+        )
+    if differing:
+        what = {"arms": "rules or strategies", "game_name": "game"}.get(differing[0], differing[0])
+        raise InputError(f"{store.folder} holds other work (it differs in its {what}). Name a new folder for --out.")

@@ -1,0 +1,79 @@
+"""Before stored work goes on: may its scripts run, and do they still play its games?"""
+
+import sys
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from tacosim.compiler.cache import engine_hash
+from tacosim.errors import InputError, ScriptError, tell
+from tacosim.runs.execution import played_again
+from tacosim.runs.pace import Pace
+from tacosim.scripting.script import Script
+from tacosim.scripting.strategy import load_stored
+
+if TYPE_CHECKING:
+    from tacosim.runs.store import Store
+
+CHECK_SECONDS = 0.5
+MOST_CHECKED = 200
+
+
+def _ask_for_trust(store: "Store", names: list[str]) -> None:
+    risk = (
+        f"{store.folder} holds a copy of {', '.join(names)}, which is not on this disk unchanged. "
+        "Running a script lets it do anything that you can."
+    )
+    if sys.stdin is not None and sys.stdin.isatty():
+        tell(f"{risk} Run it? [y/N]")
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return
+    raise InputError(f"{risk} Read it in run.json, and if you trust it, add --trust.")
+
+
+def trusted_scripts(store: "Store", trust: bool) -> dict[str, Script]:
+    plan = store.plan
+    if plan.functions():
+        raise InputError(
+            f"{store.folder} is not resumable: it was played by the function {plan.functions()[0]}, which has no "
+            "file to store. Repeat the call that made it, or save the function as a script."
+        )
+    strangers = [each.name for each in plan.scripts.values() if not each.built_in and not each.is_on_disk()]
+    if strangers and not trust:
+        _ask_for_trust(store, strangers)
+    return {key: load_stored(plan.game, source, key) for key, source in plan.scripts.items()}
+
+
+def _by_game(tables: Any) -> dict[tuple[Any, int], dict[str, Any]]:
+    return {(row.get("arm"), row["game_id"]): row for table in tables for row in table.to_pylist()}
+
+
+def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
+    if changed := [script.name for key, script in scripts.items() if script.digest != key]:
+        return f"The built-in {changed[0]} has changed since."
+    if store.engine != engine_hash():
+        return "It was stored by another version of the engine."
+    return "A script depends on something besides its view, such as the clock, or the folder was edited."
+
+
+def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
+    """Refuse a store whose games these scripts and this engine do not play the same."""
+    stored = _by_game(store.rows_between(start, stop))
+    fresh = _by_game(batch.rows for batch in played_again(store.plan, scripts, pace, start, stop))
+    for (arm, game_id), row in sorted(stored.items(), key=lambda item: item[0][1]):
+        again = fresh.get((arm, game_id), {})
+        if differing := [name for name in row if row[name] != again.get(name)]:
+            name = differing[0]
+            raise ScriptError(
+                f"Game {game_id} of {store.folder} now goes differently: {name} was {row[name]} and is "
+                f"{again.get(name)}. {_likely_cause(store, scripts)} The stored games can still be loaded; "
+                "for more, start a new run."
+            )
+
+
+def check_rows(store: "Store", scripts: Mapping[str, Script], pace: Pace) -> None:
+    """Play the first and the last few stored games again."""
+    played = store.progress.games
+    affordable = int(CHECK_SECONDS * played / max(store.progress.seconds, 1e-9))
+    count = min(max(affordable, 2), MOST_CHECKED, played)
+    for start in {0, played - count} if played else ():
+        check_games(store, scripts, pace, start, start + count)

@@ -1,0 +1,110 @@
+"""The measures of a game, each defined once: its columns, its interval and its paired difference."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from tacosim.engine.game import Game
+from tacosim.runs.rows import Rows
+from tacosim.stats import estimates
+from tacosim.stats.estimates import Estimate, Moments
+
+
+@dataclass(frozen=True)
+class Metric:
+    key: str
+    title: str
+    columns: Callable[[Rows], Sequence[np.ndarray]]
+    estimate: Callable[[Moments], Estimate]
+    difference: Callable[[Moments], Estimate]  # of moments that hold an arm's columns, then the base's
+    percent: bool = False
+
+
+def share_metric(key: str, title: str, happened: Callable[[Rows], np.ndarray]) -> Metric:
+    return Metric(key, title, lambda rows: [happened(rows)], estimates.share, estimates.share_difference, True)
+
+
+def mean_metric(key: str, title: str, column: Callable[[Rows], np.ndarray], per: int = 1) -> Metric:
+    return Metric(
+        key,
+        title,
+        lambda rows: [column(rows)],
+        lambda moments: estimates.smooth(moments, estimates.mean_of, 1).scaled(1 / per),
+        lambda moments: estimates.smooth_difference(moments, estimates.mean_of).scaled(1 / per),
+    )
+
+
+def _figure(name: str) -> Callable[[Rows], np.ndarray]:
+    return lambda rows: rows[name]
+
+
+def _seat_won(seat: int, rows: Rows) -> np.ndarray:
+    return rows["winner_seat"] == seat
+
+
+def _margin(rows: Rows) -> np.ndarray:
+    scores = rows.by_seat("score")
+    best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
+    for score in scores[2:]:
+        best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
+    return best - second
+
+
+def first_entrant_won(rows: Rows, winner: str = "winner_seat") -> np.ndarray:
+    return rows.winning_entrant(winner) == 0
+
+
+WIN_RATE = share_metric("win_rate", "First entrant's win rate", first_entrant_won)
+UNFINISHED = share_metric("unfinished", "Unfinished games", partial(_seat_won, -1))
+
+
+def fairness(players: int) -> list[Metric]:
+    seats = [
+        share_metric(f"seat_{seat}_win_rate", f"Seat {seat} wins", partial(_seat_won, seat)) for seat in range(players)
+    ]
+    gap = partial(estimates.seat_gap, seats=players)
+    title = "Best seat minus worst"
+    return [
+        *seats,
+        Metric("seat_gap", title, lambda rows: list(rows.won_by_seat()), gap, estimates.seat_gap_difference, True),
+    ]
+
+
+def basics(game: Game, players: int) -> list[Metric]:
+    """What every run can measure."""
+    own = [
+        (share_metric if name in game.switches else mean_metric)(name, title, _figure(name))
+        for name, title in game.metrics.items()
+    ]
+    return [
+        mean_metric("turns", "Turns", _figure("turns")),
+        *own,
+        mean_metric("winning_score", "Winning score", lambda rows: rows.by_seat("score").max(axis=0)),
+        mean_metric("mean_score", "Mean score", lambda rows: rows.by_seat("score").sum(axis=0), players),
+        mean_metric("margin", "Winning margin", _margin),
+        UNFINISHED,
+    ]
+
+
+def balance(game: Game, players: int) -> list[Metric]:
+    """Fairness, pace and tension, from an arm that tracks its games."""
+    turns, *rest = basics(game, players)
+    spread = Metric(
+        "turns_spread",
+        "Spread of turns",
+        lambda rows: [rows["turns"], rows["turns"] ** 2],
+        partial(estimates.smooth, statistic=estimates.spread_of, width=2),
+        partial(estimates.smooth_difference, statistic=estimates.spread_of),
+    )
+    return [
+        *fairness(players),
+        turns,
+        spread,
+        mean_metric("decisions", "Decisions a player", lambda rows: rows.by_seat("decisions").sum(axis=0), players),
+        *rest,
+        mean_metric("lead_changes", "Lead changes", _figure("lead_changes")),
+        share_metric("comeback", "Comebacks", _figure("comeback")),
+        share_metric("last_play_turns", "Last play turns it", _figure("last_play_turns")),
+    ]

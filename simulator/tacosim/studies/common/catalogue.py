@@ -1,0 +1,56 @@
+"""Which analysis reads which kind of plan."""
+
+import importlib
+from dataclasses import replace
+from typing import Any
+
+from tacosim.render.findings import Findings, Table, listed
+from tacosim.runs.plan import Plan
+from tacosim.runs.progress import Progress
+from tacosim.runs.rows import Rows
+from tacosim.runs.sums import Sums
+
+
+def _analysis(plan: Plan) -> Any:
+    """The module with the plan's `tally` and `findings`."""
+    is_gauntlet = plan.command == "tune" or plan.details.get("against")
+    return importlib.import_module(f"tacosim.studies.{'common.gauntlet' if is_gauntlet else plan.command}")
+
+
+def tally(plan: Plan, batch: list[Rows]) -> Sums:
+    return _analysis(plan).tally(plan, batch)
+
+
+def is_precise(plan: Plan, sums: Sums) -> bool:
+    headline = _analysis(plan).findings(plan, sums).headline
+    return plan.precision is not None and all(each.half_width <= plan.precision for each in headline)
+
+
+def caveat(plan: Plan) -> str:
+    return max((plan.game.caveat(arm.rules) for arm in plan.arms), key=len)
+
+
+def _size(plan: Plan, progress: Progress) -> str:
+    games = f"{progress.games:,} game{'s' * (progress.games != 1)}" + f" in each of {len(plan.arms):,} arms" * (
+        len(plan.arms) > 1
+    )
+    speed = progress.games * len(plan.arms) / max(progress.seconds, 1e-9)
+    return f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{int(speed < 100)}f} games per second."
+
+
+def findings(plan: Plan, progress: Progress) -> Findings:
+    """The analysis, with the notes that go under every result."""
+    found = Findings(plan.command, [Table("empty", "", ())], ["No game has been played yet."])
+    if progress.games:
+        found = _analysis(plan).findings(plan, progress.sums)
+    sizes = sorted({arm.players for arm in plan.arms}) if plan.command == "sweep" else [plan.arms[0].players]
+    title = f"{plan.game.title}, {listed([str(size) for size in sizes])} players: {found.title}"
+    notes = [*found.notes, _size(plan, progress)]
+    if not progress.complete:
+        title = f"PARTIAL. {title}"
+        notes.append(f"This result is partial: {progress.games:,} of {plan.games:,} games.")
+    elif plan.precision:
+        reached = "Reached" if is_precise(plan, progress.sums) else "The cap on games came before"
+        notes.append(f"{reached} a precision of {plan.precision * 100:g} percentage points.")
+    notes += filter(None, [caveat(plan)])
+    return replace(found, title=title, notes=notes)

@@ -1,0 +1,114 @@
+"""The options that every simulating function takes, and what they come to."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from tacosim import limits
+from tacosim.errors import InputError
+from tacosim.games import find_game
+from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
+from tacosim.houserules.settings import Rules
+from tacosim.runs.pace import Pace, whole
+from tacosim.runs.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
+from tacosim.scripting.script import Script
+from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies, spec_list
+
+DEFAULT_GAMES = 100_000
+DEFAULT_CAP = 10**9
+
+
+class Table(TypedDict, total=False):
+    """Who plays, and by which rules."""
+
+    strategy: StrategySpecs
+    players: int | None
+    seed: int | None
+    variant: str | None
+    rules: RulesSources
+    timeout: float | None
+
+
+class Running(TypedDict, total=False):
+    """How many games are played, and where."""
+
+    games: int | str | None
+    precision: float | str | None
+    workers: int | None
+    scheduler: Any
+    progress: bool | None
+
+
+class Options(Table, Running, total=False):
+    out: str | os.PathLike[str] | None
+
+
+class Request:
+    """A call's game, rules and options, checked, and the scripts loaded for it."""
+
+    def __init__(self, game: str, options: Mapping[str, Any], allowed: Any = Options) -> None:
+        self.pace = Pace(options, allowed)
+        self.game = find_game(game)
+        self.options = {name: value for name, value in options.items() if value is not None}
+        self.out = Path(self.options["out"]).expanduser() if "out" in self.options else None
+        self.players: int | None = self.options.get("players")
+        if self.players is not None:
+            whole("players", self.players, -limits.SEED, limits.SEED)
+        variant = variant_settings(self.game, str(self.options.get("variant", "classic")))
+        self.rules = resolve_rules(self.game, [variant, *as_list(self.options.get("rules"))])
+        self.scripts: dict[str, Script] = {}
+        self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
+
+    def _seed(self) -> int:
+        """A stored result lends its seed, so that the same command again finds its work."""
+        if self.out:
+            from tacosim.runs import store
+
+            if store.holds_result(self.out):
+                return store.read_store(self.out).plan.seed
+        return secrets.randbelow(10**9)
+
+    def strategies(self, *specs: StrategySpecs, default: Sequence[str] = ("expert",)) -> list[Strategy]:
+        named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
+        return load_strategies(self.game, named or default)
+
+    def table_size(self, lineup: Sequence[Strategy]) -> int:
+        if self.players is not None:
+            return self.players
+        return len(lineup) if len(lineup) > 1 else self.game.printed_seats[-1]
+
+    def arm(self, name: str, lineup: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any) -> Arm:
+        """The last strategy fills the table."""
+        check_table(self.game, rules or self.rules, players)
+        if len(lineup) > players:
+            raise InputError(f"{len(lineup)} strategies do not fit {players} seats. Drop one, or raise --players.")
+        return self.pool_arm(name, [*lineup, *[lineup[-1]] * (players - len(lineup))], players, rules, **more)
+
+    def pool_arm(
+        self, name: str, pool: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any
+    ) -> Arm:
+        """Each game's players are drawn from the pool, which is repeated until it could fill the table."""
+        check_table(self.game, rules or self.rules, players)
+        self.scripts |= {each.script.digest: each.script for each in pool}
+        entrants = tuple(Entrant(each.label, each.script.digest, each.overrides) for each in pool)
+        return Arm(name, rules or self.rules, entrants * -(-players // len(pool)), players, **more)
+
+    def plan(self, command: str, arms: Sequence[Arm], arguments: Sequence[str] = (), **details: Any) -> Plan:
+        if len(arms) > limits.ARMS:
+            raise InputError(f"That makes {len(arms):,} arms, and the limit is {limits.ARMS:,}. Split the study.")
+        games = self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES)
+        used = {entrant.script for arm in arms for entrant in arm.lineup}
+        sources = {key: script.source for key, script in self.scripts.items() if key in used}
+        players = ["--players", str(self.players)] * (self.players is not None)
+        words = (*arguments, *players, *rules_arguments(self.game, self.rules))
+        return Plan(
+            command, self.game.name, self.seed, games, tuple(arms), sources, self.pace.precision, details, words
+        )
+
+
+def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
+    """Strategies as arguments of a command line."""
+    words = [typed_strategy(each.script.source, each.overrides) for each in strategies]
+    return repeated(option, words) if option else words

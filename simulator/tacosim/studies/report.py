@@ -1,0 +1,94 @@
+"""`report`: one HTML page, from stored results or straight from a game."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
+
+from tacosim.errors import InputError, TacosimError
+from tacosim.games import GAMES
+from tacosim.houserules.resolve import as_list, rules_as_toml
+from tacosim.render import plots
+from tacosim.render.html import Chapter, page
+from tacosim.studies.common.request import Options, Request
+from tacosim.studies.common.result import Result
+from tacosim.studies.compare import compare
+from tacosim.studies.load import load
+from tacosim.studies.tournament import tournament
+from tacosim.studies.value import value
+
+Source: TypeAlias = "Result | str | os.PathLike[str]"
+
+MOST_RULE_SETS = 12
+OWN_PAGE = "<title>tacosim report"
+
+
+def _chapter(result: Result) -> Chapter:
+    plan = result._origin.plan
+    rule_sets: dict[str, str] = {}
+    for arm in plan.arms:
+        text = rules_as_toml(plan.game, arm.rules)
+        if text not in rule_sets.values() and len(rule_sets) < MOST_RULE_SETS:
+            rule_sets[arm.name if plan.command in ("compare", "sweep") or rule_sets else "In force"] = text
+    png = plots.as_png(result.plot()) if result.games_played else b""
+    return Chapter(result._findings, png, rule_sets, result.seed, result.command)
+
+
+def _study(game: str, options: dict[str, Any]) -> list[Result]:
+    """Which strategies win, what the cards are worth, and what the rules change from the classic ones."""
+    folder = options.pop("out", None)
+
+    def kept_in(name: str) -> dict[str, Any]:
+        return {"out": Path(folder, name) if folder else None}
+
+    request = Request(game, options | kept_in("strategies"))
+    lineup = options.pop("strategy", None)
+    players = request.table_size(request.strategies())
+    options |= {"seed": request.seed, "players": players}
+    users = [spec for spec in dict.fromkeys(as_list(lineup)) if spec not in request.game.roster]
+    plain = {name: each for name, each in options.items() if name not in ("variant", "rules")}
+    changed = {key: each for key, each in request.rules.items() if each != Request(game, {}).rules[key]}
+    return [
+        tournament(game, [*request.game.roster, *users], **options, **kept_in("strategies")),
+        value(game, lineup, card="all", **options, **kept_in("cards")),
+        compare(game, ["classic", changed] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
+    ]
+
+
+def _check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report's name ends in .html. Try {path}.html.")
+    if path.exists() and (path.is_dir() or OWN_PAGE.encode() not in path.read_bytes()[:1000]):
+        raise InputError(f"{path} exists and is not a tacosim report. Name another file with --html.")
+
+
+def report(
+    sources: "Source | Sequence[Source]",
+    *more: Source,
+    html: str | os.PathLike[str] = "report.html",
+    **options: Unpack[Options],
+) -> Path:
+    """Write a self-contained page on results, on their folders, or on a game by its name."""
+    given = {name: each for name, each in options.items() if each not in (None, [], ())}
+    path = Path(html).expanduser()
+    _check_target(path)
+    results: list[Result] = []
+    named = [*as_list(sources), *more]
+    games = [each for each in named if isinstance(each, str) and each in GAMES and not Path(each, "run.json").exists()]
+    if given and not games:
+        raise InputError(
+            f"A report on stored results plays no games, so it takes no --{next(iter(given))}. "
+            "For the page's name, use --html."
+        )
+    for source in named:
+        if source in games:
+            results += _study(source, given | ({"out": Path(str(given["out"]), source)} if "out" in given else {}))
+        else:
+            results.append(source if isinstance(source, Result) else load(source))
+    text = page([_chapter(result) for result in results])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise TacosimError(f"Cannot write the report to {path}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,45 @@
+"""`resume`: finishing or extending a stored study."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from tacosim.errors import InputError
+from tacosim.runs.pace import Pace
+from tacosim.runs.verifying import (
+    trusted_scripts,
+)
+from tacosim.studies.common.playing import finish
+from tacosim.studies.common.request import Running
+from tacosim.studies.common.result import Result
+from tacosim.studies.load import load
+
+if TYPE_CHECKING:
+    pass
+
+
+class Resuming(Running, total=False):
+    timeout: float | None
+
+
+def resume(folder: str | os.PathLike[str], *, trust: bool = False, **options: Unpack[Resuming]) -> Result:
+    """Finish a stored study, or extend it to `games` in all."""
+    from tacosim.runs.store import claim, holds_result, read_store
+
+    pace, path = Pace(options, Resuming), Path(folder).expanduser()
+    if not holds_result(path):
+        read_store(path)
+    with claim(path):
+        store = read_store(path)
+        if pace.games and pace.games < store.progress.games:
+            raise InputError(f"{path} already holds {store.progress.games:,} games. --games is the new total.")
+        plan = store.plan
+        if pace.games or pace.precision:
+            plan = replace(plan, games=pace.games or plan.games, precision=pace.precision)
+        if plan == store.plan and store.progress.complete:
+            return load(path)
+        scripts = trusted_scripts(store, trust)
+        store.plan, store.progress = plan, replace(store.progress, complete=False)
+        store.drop_unlisted()
+        return finish(plan, scripts, pace, store)

@@ -1,0 +1,10 @@
+"""`rules`: the rules in force, as a file to edit."""
+
+from tacosim.houserules.resolve import RulesSources, rules_as_toml
+from tacosim.studies.common.request import Request
+
+
+def rules(game: str, *, variant: str | None = None, rules: RulesSources = None) -> str:
+    """The rules in force, as the text of a commented rules file."""
+    request = Request(game, {"variant": variant, "rules": rules})
+    return rules_as_toml(request.game, request.rules)

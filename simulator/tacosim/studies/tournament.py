@@ -1,0 +1,134 @@
+"""`tournament`: head-to-head shares, ratings, and whether the ranks can be trusted."""
+
+import graphlib
+import itertools
+import math
+from typing import Unpack
+
+import numpy as np
+
+from tacosim import limits
+from tacosim.errors import InputError
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Heat, Table, in_words, listed, shown
+from tacosim.runs.plan import Plan
+from tacosim.runs.rows import Rows
+from tacosim.runs.sums import Sums, merged
+from tacosim.scripting.strategy import StrategySpecs, load_strategies, spec_list
+from tacosim.stats.estimates import MISSING, Estimate, Z, holm, two_sided_p, wilson
+from tacosim.stats.ratings import fit_ratings
+from tacosim.studies.common.playing import carry_out
+from tacosim.studies.common.request import Options, Request, typed
+from tacosim.studies.common.result import Result
+
+PAIR_SEED_STEP = 10**12 + 39  # pairs get unrelated deals, as the ratings' intervals assume
+
+
+def tournament(
+    game: str,
+    strategies: StrategySpecs = None,
+    *more: StrategySpecs,
+    against: StrategySpecs = None,
+    **options: Unpack[Options],
+) -> Result:
+    """All entrants against each other, or with `against`, each alone against the same field."""
+    request = Request(game, options)
+    field_specs = spec_list(against)
+    named = spec_list([strategies, *more, options.get("strategy")]) or [*request.game.roster, "random"]  # type: ignore[list-item]
+    loaded = load_strategies(request.game, named + field_specs)
+    entrants, field = loaded[: len(named)], loaded[len(named) :]
+    labels = [entrant.label for entrant in entrants]
+    if len(set(labels)) != len(labels) or not 2 <= len(labels) <= limits.ENTRANTS:
+        raise InputError(f"A tournament takes 2 to {limits.ENTRANTS} different entrants. Name each one once.")
+    arguments = typed(entrants) + typed(field, "--against")
+    if field:
+        players = request.table_size([entrants[0], *field] if len(field) > 1 else field)
+        arms = [request.arm(entrant.label, [entrant, *field], players) for entrant in entrants]
+        return carry_out(request, request.plan("tournament", arms, arguments, against=True))
+    if request.players in (None, 2):
+        arms = [
+            request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * PAIR_SEED_STEP)
+            for number, (first, second) in enumerate(itertools.combinations(entrants, 2))
+        ]
+    else:
+        arms = [request.pool_arm("all", entrants, request.table_size(entrants))]
+    return carry_out(request, request.plan("tournament", arms, arguments, entrants=labels))
+
+
+def tally(plan: Plan, batch: list[Rows]) -> Sums:
+    """For each set of entrants that met, as a hex digit for each seat, the wins of each and then the unfinished."""
+    labels = plan.details["entrants"]
+    sums: Sums = {}
+    for rows in batch:
+        place = np.array([*(labels.index(entrant.label) for entrant in rows.arm.lineup), len(labels)])
+        seated = np.sort(place[rows.by_seat("strategy")], axis=0)
+        tables, table_of = np.unique(16 ** np.arange(rows.arm.players) @ seated, return_inverse=True)
+        wins = np.zeros((len(tables), len(labels) + 1), np.int64)
+        np.add.at(wins, (table_of, place[rows.winning_entrant()]), 1)
+        sums = merged(sums, {f"{table:0{rows.arm.players}x}": row for table, row in zip(tables, wins.tolist())})
+    return sums
+
+
+def _ties(labels: list[str], order: list[int], ratings: np.ndarray, covariance: np.ndarray) -> str:
+    pairs = list(itertools.combinations(order, 2))
+    errors = [math.sqrt(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]) for a, b in pairs]
+    clear = dict(zip(pairs, holm([two_sided_p(ratings[a] - ratings[b], e) for (a, b), e in zip(pairs, errors)])))
+    unclear = [f"{labels[a]} from {labels[b]}" for a, b in zip(order, order[1:]) if not clear[a, b]]
+    return f"These games cannot tell {listed(unclear)}." if unclear else "Every rank can be told from the next."
+
+
+def _cycle(labels: list[str], beats: np.ndarray) -> str:
+    pairs = list(itertools.combinations(range(len(labels)), 2))
+    p_values = [two_sided_p(beats[a, b] - beats[b, a], math.sqrt(beats[a, b] + beats[b, a])) for a, b in pairs]
+    sorter = graphlib.TopologicalSorter[str]()
+    for (a, b), clear in zip(pairs, holm(p_values)):
+        if clear:
+            winner, loser = (a, b) if beats[a, b] > beats[b, a] else (b, a)
+            sorter.add(labels[loser], labels[winner])
+    try:
+        sorter.prepare()
+    except graphlib.CycleError as cycle:
+        return f"There is a rock-paper-scissors cycle, which ratings cannot show: {' beats '.join(cycle.args[1])}."
+    return "No rock-paper-scissors cycle shows."
+
+
+def findings(plan: Plan, sums: Sums) -> Findings:
+    labels = list(plan.details["entrants"])
+    tables = sorted(sums)
+    seats = np.array([np.bincount([int(digit, 16) for digit in table], minlength=len(labels)) for table in tables])
+    outcomes = np.array([sums[table] for table in tables])
+    wins, games = outcomes[:, :-1], outcomes.sum(axis=1)
+    beats = wins.T @ (seats > 0)
+    ratings, covariance = fit_ratings(seats, wins)
+    order = sorted(range(len(labels)), key=lambda entrant: -ratings[entrant])
+    names = [labels[entrant] for entrant in order]
+    ranking = Table("ratings", "Ratings (400 more is ten times the odds)", ("Strategy", "Wins", "Rating", INTERVAL))
+    versus = Table("head_to_head", "The row's share of the games that it or the column won", ("", *names))
+    rated, grid = [], []
+    for a in order:
+        rating, reach = float(ratings[a]), Z * math.sqrt(covariance[a, a])
+        rated.append(Estimate(rating, rating - reach, rating + reach))
+        row = {"strategy": labels[a], "games": int(games @ (seats[:, a] > 0)), "wins": int(wins[:, a].sum())}
+        ranking.add(row | rated[-1].columns("rating"), labels[a], f"{row['wins']:,}", *shown(rated[-1], False))
+        grid.append([MISSING if a == b else wilson(int(beats[a, b]), int(beats[a, b] + beats[b, a])) for b in order])
+        versus.cells.append([labels[a], *("" if b == a else shown(cell)[0] for b, cell in zip(order, grid[-1]))])
+        versus.rows += [
+            {"strategy": labels[a], "opponent": labels[b], **cell.columns("share")}
+            for b, cell in zip(order, grid[-1])
+            if cell is not MISSING
+        ]
+    sentences = [
+        f"{names[0]} ranks first, and takes {in_words(grid[0][1])} of its games with {names[1]}, which is second.",
+        _ties(labels, order, ratings, covariance),
+        _cycle(labels, beats),
+    ]
+    if grid[0][1] is MISSING:
+        sentences[0] = f"{names[0]} ranks first and {names[1]} second, though no game has decided between them."
+    if unfinished := int(outcomes[:, -1].sum()):
+        lost = f"{unfinished:,} games were unfinished, and count for nobody."
+        sentences = [*sentences, lost] if wins.any() else [lost]
+    panels = (
+        Dots("Ratings", "Rating (the mean is 0)", names, {"": rated}, percent=False, reference=0),
+        Heat("Head to head", "Opponent", "Strategy", names, names, grid, "Share of the pair's wins", centre=0.5),
+    )
+    headline = [cell for a, row_cells in enumerate(grid) for cell in row_cells[a + 1 :]]
+    return Findings("a tournament", [ranking, versus], sentences, Chart(sentences[0], panels), headline)
