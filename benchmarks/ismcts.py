@@ -8,7 +8,7 @@ import numpy as np
 
 from tacosim.compiler.intrinsics import call_at
 from tacosim.engine import loop
-from tacosim.engine.job import MIND, table_record
+from tacosim.engine.job import POLICY, table_record
 from tacosim.engine.records import NOBODY, code_of, record
 from tacosim.games import find_game
 from tacosim.scripting.player import Player
@@ -47,7 +47,7 @@ def make_ismcts(name: str, playouts: int) -> Callable[..., Any]:
     table_type, play_on = table_record(game.engine), loop.play_on(game).address
     fill_world, list_moves, apply = game.engine.sample_world, game.engine.list_moves, game.engine.apply
     expert = Player(game, load_built_in(game, "expert"))
-    minds = np.array([expert.mind(expert.entry, {})], MIND)
+    minds = np.array([expert.policy(expert.entry, {})], POLICY)
 
     def ismcts(view: Any, moves: Any) -> Any:
         tables, tree = np.zeros(1, table_type), np.zeros(playouts + 1, NODE)

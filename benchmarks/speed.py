@@ -95,11 +95,11 @@ def start_up(scratch: Path) -> None:
         return run(path) - run(path)
 
     cases = {
-        "First run ever, compiling included (target 20)": first_ever,
-        "Warm run of 1,000 games (1.5)": lambda: run("greedy"),
-        "`--help` (0.3)": lambda: shell_seconds("--help"),
-        "More than warm, after editing a short script (3)": lambda: edited(USER_SCRIPT),
-        "More than warm, after editing one that builds on `expert` (3)": lambda: edited(starter),
+        "First run ever, compiling included": first_ever,
+        "Warm run of 1,000 games": lambda: run("greedy"),
+        "`--help`": lambda: shell_seconds("--help"),
+        "Extra time for the first run of an edited script": lambda: edited(USER_SCRIPT),
+        "The same, if it builds on `expert`": lambda: edited(starter),
     }
     print_table(("From the shell", "Seconds"), ((name, spread(each)) for name, each in interleaved(cases, 5).items()))
 

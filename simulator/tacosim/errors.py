@@ -44,7 +44,7 @@ def warn(message: str) -> None:
     warnings.warn(message, TacosimWarning, stacklevel=2)
 
 
-def tell(message: str) -> None:
+def notify(message: str) -> None:
     """Say what is going on, apart from the results."""
     print(printable(message), file=sys.stderr, flush=True)
 

@@ -88,8 +88,8 @@ def test_ratings():
 
     def estimate(chance):
         ratings, covariance = fit_ratings(seats, chance.multinomial(300, chances))
-        reach = estimates.Z * covariance[0, 0] ** 0.5
-        return estimates.Estimate(ratings[0], ratings[0] - reach, ratings[0] + reach)
+        half_width = estimates.Z * covariance[0, 0] ** 0.5
+        return estimates.Estimate(ratings[0], ratings[0] - half_width, ratings[0] + half_width)
 
     assert is_about_right(coverage(estimate, 0.5 * ELO))
 

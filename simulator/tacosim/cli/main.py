@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from tacosim.cli import studies, tools
-from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, tell
+from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, notify
 from tacosim.version import VERSION
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
@@ -30,7 +30,7 @@ def cli() -> None:
 
 
 def _show_warning(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
-    tell(f"Warning: {message}")
+    notify(f"Warning: {message}")
 
 
 def run_command(arguments: list[str]) -> int:
@@ -48,13 +48,13 @@ def run_command(arguments: list[str]) -> int:
     except SystemExit as done:
         return int(done.code or 0)
     except TacosimError as error:
-        tell(f"Error: {error.args[0]}")
+        notify(f"Error: {error.args[0]}")
         return MISTAKE if isinstance(error, InputError) else FAILURE
     except Interrupted as interruption:
-        tell(str(interruption))
+        notify(str(interruption))
         return SIGNALLED + interruption.signal_number
     except KeyboardInterrupt:
-        tell("\nStopped.")
+        notify("\nStopped.")
         return SIGNALLED + signal.SIGINT
     return 0
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import tacosim
 from tacosim.cli.options import as_arguments
-from tacosim.errors import Interrupted, tell
+from tacosim.errors import Interrupted, notify
 
 
 def call(function: str, *arguments: Any, **options: Any) -> Any:
@@ -21,7 +21,7 @@ def save_plot(result: Any, path: Path | None) -> None:
         from tacosim.render import plots
 
         plots.save(result.plot(), path)
-        tell(f"Wrote {path}.")
+        notify(f"Wrote {path}.")
 
 
 def show(result: Any, form: str) -> None:
@@ -32,7 +32,7 @@ def show(result: Any, form: str) -> None:
         terminal.print_findings(findings)
         return
     sys.stdout.write((export.as_csv if form == "csv" else export.as_json)(findings.tables[0]))
-    tell("\n".join([*findings.notes, *findings.sentences]))
+    notify("\n".join([*findings.notes, *findings.sentences]))
 
 
 def call_and_show(function: str, *arguments: Any, form: str, plot: Path | None = None, **options: Any) -> Any:

@@ -24,7 +24,7 @@ from numba.core.typing import signature
 
 from tacosim.compiler import cache
 from tacosim.compiler.linking import EntryPipeline, RoutinePipeline
-from tacosim.errors import tell
+from tacosim.errors import notify
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -111,7 +111,7 @@ def _collector_paused() -> Iterator[None]:
 
 def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str, options: dict[str, Any]) -> Any:
     if notice:
-        tell(notice)
+        notify(notice)
     kinds = tuple(numba.from_dtype(kind) if isinstance(kind, np.dtype) else kind for kind in arguments)
     entry = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
     dispatcher = CPUDispatcher(function, targetoptions=entry | options, pipeline_class=EntryPipeline)

@@ -44,7 +44,7 @@ class Narrator:
 
     actions: Mapping[int, str]
     gauge: str  # the name of the number that each happening carries
-    tell: Callable[[Sequence[Happening], Sequence[str]], list[str]]
+    narrate: Callable[[Sequence[Happening], Sequence[str]], list[str]]
     describe_move: Callable[[Any, Sequence[str]], str]
     describe_table: Callable[[View, Sequence[str], State | None], list[str]]  # a state reveals all
     describe_question: Callable[[View, Sequence[str]], str]

@@ -18,8 +18,8 @@ SEAT_FIGURE_SLOTS = 24
 ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
-MIND = record(decide="i8", ignores_events="?", params=("i8", limits.PARAMS))
-ENTRANT = record(own=MIND, playout=MIND)
+POLICY = record(decide="i8", ignores_events="?", params=("i8", limits.PARAMS))
+ENTRANT = record(own=POLICY, playout=POLICY)
 
 
 @functools.cache
@@ -57,9 +57,9 @@ def job_record(engine: Engine) -> np.dtype:
         figures=("i4", ALL_SLOTS),
         kept=("i4", ALL_SLOTS),
         table=table_record(engine),
-        # Playouts start from `sight`, a view that no script has touched, and take place at `trial`.
-        sight=engine.view,
-        sighted_at="i8",
+        # Playouts start from `clean_view`, a view that no script has touched, and take place at `playout_table`.
+        clean_view=engine.view,
+        clean_view_at="i8",
         playout_count="i8",
-        trial=table_record(engine),
+        playout_table=table_record(engine),
     )

@@ -35,13 +35,14 @@ CORE_COUNT, CORE_SEAT_COUNT = len(CORE_FIGURES), len(CORE_SEAT_FIGURES)
 def find_move(table: Record, answer: int) -> int:
     """The index of a script's move, or NO_CHOICE if it is not legal.
 
-    An answer is the complement of an index, or else a move's code with a guess at its index above it.
+    `rate` scripts answer `~index`. `choose` scripts answer the move's code, with its likely index
+    in the high 32 bits to save a search.
     """
     if answer < 0:
         return ~answer if ~answer < table.move_count else NO_CHOICE
-    code, guess = answer & 0xFFFFFFFF, answer >> 32
-    if guess < table.move_count and table.moves[guess] == code:
-        return guess
+    code, likely_index = answer & 0xFFFFFFFF, answer >> 32
+    if likely_index < table.move_count and table.moves[likely_index] == code:
+        return likely_index
     for index in range(table.move_count):
         if table.moves[index] == code:
             return index
@@ -49,12 +50,12 @@ def find_move(table: Record, answer: int) -> int:
 
 
 @routine
-def take_seat(table: Record, seat: int, mind: Record, key: int) -> None:
+def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     view = table.views[seat]
-    table.deciders[seat] = mind.decide
+    table.deciders[seat] = policy.decide
     table.decisions[seat] = 0
-    view._ignores_events = mind.ignores_events
-    copy(view.params, mind.params)
+    view._ignores_events = policy.ignores_events
+    copy(view.params, policy.params)
     clear(view.memory)
     streams.start(view._stream, key, streams.SEAT_STREAMS + seat)
 
@@ -76,7 +77,7 @@ def seat_entrants(job: Record) -> None:
         place = place + 1 if place + 1 < players else 0
         job.seating[seat] = entrant
         if entrant == 0:
-            table.state.favour.seat = seat
+            table.state.treatment.seat = seat
         take_seat(table, seat, job.entrants[entrant].own, job.game_key)
         table.views[seat]._job = address_of(job)
         table.views[seat]._playouts = job.playouts

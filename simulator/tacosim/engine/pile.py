@@ -3,7 +3,7 @@
 from tacosim.compiler.intrinsics import scramble
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import NO_CARD, State
-from tacosim.engine.streams import FAVOURING, below
+from tacosim.engine.streams import FORCING, below
 
 
 @routine
@@ -30,25 +30,25 @@ def draw(state: State) -> int:
 
 
 @routine
-def lay_out_hands(state: State, hand_size: int, favoured_card: int, key: int) -> None:
+def lay_out_hands(state: State, hand_size: int, forced_card: int, key: int) -> None:
     """Draw every seat's hand, to lie in seat order past the pile's end.
 
-    A favoured card trades places with its seat's first. The copy is chosen uniformly, which makes
+    A forced card trades places with its seat's first. The copy is chosen uniformly, which makes
     the deal exactly an ordinary one given that first card.
     """
     deck_size = state.pile_size
     for _ in range(state.players * hand_size):
         draw(state)
-    if favoured_card == NO_CARD:
+    if forced_card == NO_CARD:
         return
-    favouring = scramble(key, FAVOURING)
+    forcing = scramble(key, FORCING)
     chosen, best_lot = 0, -1
     for place in range(deck_size):
-        if state.pile[place] == favoured_card and scramble(favouring, place) > best_lot:
-            chosen, best_lot = place, scramble(favouring, place)
-    first = state.pile_size + state.favour.seat * hand_size
+        if state.pile[place] == forced_card and scramble(forcing, place) > best_lot:
+            chosen, best_lot = place, scramble(forcing, place)
+    first = state.pile_size + state.treatment.seat * hand_size
     state.pile[chosen] = state.pile[first]
-    state.pile[first] = favoured_card
+    state.pile[first] = forced_card
 
 
 @routine

@@ -22,38 +22,38 @@ def _explore(engine: Engine) -> Callable[..., int]:
 
     def explore(job: Record, world: int, question: int, subject: int) -> int:
         """Answer a question on a world. The subject is a move's code, or a seat and a card."""
-        table, trial = job.table, job.trial
-        if job.sighted_at != table.heartbeat:
-            observe(table.state, table.state.decider, job.sight)
-            job.sighted_at = table.heartbeat
+        table, playout_table = job.table, job.playout_table
+        if job.clean_view_at != table.heartbeat:
+            observe(table.state, table.state.decider, job.clean_view)
+            job.clean_view_at = table.heartbeat
             job.playout_count = 0
         if table.halted:
             raise InterruptedError
         entrant = job.entrants[job.seating[table.state.decider]]
         if question == USUAL_CHOICE:
-            view = trial.views[0]
-            copy(view, job.sight)
+            view = playout_table.views[0]
+            copy(view, job.clean_view)
             copy(view._moves, table.moves)
-            take_seat(trial, 0, entrant.playout, world)
+            take_seat(playout_table, 0, entrant.playout, world)
             return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
-        sample_world(job.sight, trial.state, world)
+        sample_world(job.clean_view, playout_table.state, world)
         if question == CARDS_HELD:
-            return cards_held(trial.state, subject >> 8, subject & 255)
+            return cards_held(playout_table.state, subject >> 8, subject & 255)
         job.playout_count += 1
         if job.playout_count > limits.PLAYOUTS_PER_DECISION:
             raise RuntimeError(TOO_MANY)
         if find_move(table, subject) == NO_CHOICE:
             raise ValueError("it asked for a playout of a move that is not legal")
-        for seat in range(trial.state.players):
-            take_seat(trial, seat, entrant.playout, world)
-        trial.state.one_round = question == THIS_ROUND
-        trial.moves[0] = subject
-        trial.heartbeat += 1
-        if call_at(job.play_on, trial, 0, 0, 0) != FINISHED:
+        for seat in range(playout_table.state.players):
+            take_seat(playout_table, seat, entrant.playout, world)
+        playout_table.state.one_round = question == THIS_ROUND
+        playout_table.moves[0] = subject
+        playout_table.heartbeat += 1
+        if call_at(job.play_on, playout_table, 0, 0, 0) != FINISHED:
             raise ValueError("its PLAYOUT strategy returned a move that is not legal")
-        if trial.state.winner == NOBODY:
+        if playout_table.state.winner == NOBODY:
             return UNDECIDED
-        return WON if trial.state.winner == 0 else LOST
+        return WON if playout_table.state.winner == 0 else LOST
 
     return explore
 

@@ -59,7 +59,7 @@ STREAM = record(key="i8", position="i8", upcoming="i8")
 MOVE = record(action="i1", card="i1", target="i1", count="i1")
 
 # What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
-FAVOUR = record(seat="i8", card="i8", points="i8", turn="i8")
+TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
 
 ENTRY = record(
     action="i2", seat="i2", card="i2", target="i2", witnesses="i2", gauge="i2", turn="i4", scores=("i4", limits.SEATS)
@@ -77,7 +77,7 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         stacked="i8",
         shuffling=STREAM,
         luck=STREAM,
-        favour=FAVOUR,
+        treatment=TREATMENT,
         scores=("i4", limits.SEATS),
         one_round="?",
         tracking="?",

@@ -1,6 +1,6 @@
 """What a game writes down on request: who led when, and every happening for a replay."""
 
-from tacosim.compiler.intrinsics import copy
+from tacosim.compiler.intrinsics import bit_count, copy
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import NOBODY, State
 
@@ -44,7 +44,7 @@ def tension(state: State) -> tuple[int, bool, bool]:
     changes = sole_leader = 0
     for step in range(state.standing_count):
         leading = int(state.standings[step])
-        if leading & (leading - 1) == 0:
+        if bit_count(leading) == 1:
             changes += int(sole_leader != 0 and leading != sole_leader)
             sole_leader = leading
     last = state.standing_count - 1

@@ -5,7 +5,7 @@ from tacosim.compiler.routines import routine
 from tacosim.engine.records import Record
 
 # What a game's key is split into. Seat s has the stream SEAT_STREAMS + s.
-SHUFFLING, LUCK, FAVOURING, LIBRARY_RANDOM, SEAT_STREAMS = range(5)
+SHUFFLING, LUCK, FORCING, LIBRARY_RANDOM, SEAT_STREAMS = range(5)
 
 
 @routine

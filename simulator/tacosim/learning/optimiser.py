@@ -13,8 +13,8 @@ SIGNIFICANT_DIGITS = 3
 
 def bounds(strategy: Strategy, name: str) -> tuple[float, float]:
     start = strategy.params[name]
-    reach = 3 * max(abs(start), 1)
-    return strategy.script.ranges.get(name, (start - reach, start + reach))
+    span = 3 * max(abs(start), 1)
+    return strategy.script.ranges.get(name, (start - span, start + span))
 
 
 def _as_params(strategy: Strategy, names: list[str], point: Sequence[float]) -> Params:

@@ -7,8 +7,8 @@ from typing import Unpack
 
 from tacosim.live import coach
 from tacosim.live.session import Session
-from tacosim.live.stepping import coached_cast, stand_in
-from tacosim.live.telling import Teller, counted_from
+from tacosim.live.stepping import coached_contestants, stand_in
+from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
 from tacosim.runs.pace import whole
 from tacosim.scripting.source import own_random_state
@@ -45,7 +45,7 @@ def _coaching(session: Session, names: list[str]) -> list[str]:
     return ["Your chance to win after each move, with its 95% interval:", *rows, coach.ASSUMPTION]
 
 
-def _ask(teller: Teller, seat: int) -> int:
+def _ask(teller: Storyteller, seat: int) -> int:
     """Raises EOFError if the person leaves."""
     session, names = teller.session, teller.move_names()
     question = teller.narrator.describe_question(session.view(seat), counted_from(teller.names, seat))
@@ -81,11 +81,11 @@ def play(
     lineup = [person, *request.strategies(opponents, *more)]
     arm = request.arm("run", lineup, request.table_size(lineup))
     wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)
-    cast = coached_cast(request, arm, person)
+    contestants = coached_contestants(request, arm, person)
     with own_random_state():
         # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.
         for game_id in range(arm.players):
-            session = Session(cast, arm, game_id, request.pace.timeout)
+            session = Session(contestants, arm, game_id, request.pace.timeout)
             seat = session.labels().index(PERSON)
             if wanted in (None, seat):
                 break
@@ -94,7 +94,7 @@ def play(
 
 def _play(session: Session, seat: int, seed: int) -> None:
     names = [label if label == PERSON else f"{label} ({n})" for n, label in enumerate(session.labels())]
-    teller = Teller(session, seat, names)
+    teller = Storyteller(session, seat, names)
     decisions: list[coach.Decision] = []
     _say([f"{session.game.title}, seed {seed}. You are {PERSON}, in seat {seat}."])
     while session.decider is not None:

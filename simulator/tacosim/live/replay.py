@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Unpack
 from tacosim.errors import InputError
 from tacosim.live.session import Session
 from tacosim.live.sources import Games, Retelling, Source, find_games
-from tacosim.live.telling import Teller, event_rows, events_frame
+from tacosim.live.telling import Storyteller, event_rows, events_frame
 from tacosim.render.findings import Chart, Lines
 from tacosim.runs.pace import whole
-from tacosim.runs.seating import Cast
+from tacosim.runs.seating import Contestants
 from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats.estimates import Estimate
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Replay:
     """One game, retold."""
 
-    def __init__(self, teller: Teller, lines: list[str]) -> None:
+    def __init__(self, teller: Storyteller, lines: list[str]) -> None:
         self._teller = teller
         self.text: str = "\n".join(lines) + "\n"
         self.winner_seat: int | None = teller.session.winner
@@ -57,10 +57,14 @@ class Replay:
         return f"<pre>{html.escape(self.text)}</pre>"
 
 
-def _debugging_cast(games: Games) -> Cast:
+def _debugging_contestants(games: Games) -> Contestants:
     """Users' scripts are interpreted, unless they draw on numba's `random`, whose numbers differ from Python's."""
-    users = [key for key, each in games.scripts.items() if not (each.source.built_in or each.reach.uses_library_random)]
-    return Cast(games.plan, games.scripts, interpreted=users)
+    users = [
+        key
+        for key, each in games.scripts.items()
+        if not (each.source.built_in or each.dependencies.uses_library_random)
+    ]
+    return Contestants(games.plan, games.scripts, interpreted=users)
 
 
 def _decide(session: Session, debug: bool) -> int:
@@ -72,11 +76,11 @@ def _decide(session: Session, debug: bool) -> int:
     except SystemExit as error:
         raise RuntimeError("the script called sys.exit") from error
     except Exception as error:
-        is_compiled = session.cast.decider(session.arm, session.job).entry is not None
-        raise (is_compiled and session.cast.ask_again(session.arm, session.job)) or error from None
+        is_compiled = session.contestants.decider(session.arm, session.job).entry is not None
+        raise (is_compiled and session.contestants.ask_again(session.arm, session.job)) or error from None
 
 
-def _explanation(teller: Teller, choice: int) -> list[str]:
+def _explanation(teller: Storyteller, choice: int) -> list[str]:
     names = teller.move_names()
     scores = [f"{rating:10.4g}  " for rating in teller.session.ratings()] or [""] * len(names)
     options = [f"    {'>' if n == choice else ' '} {scores[n]}{name}" for n, name in enumerate(names)]
@@ -101,7 +105,7 @@ def replay(
     game_id = games.game_id(game_id)
     viewer = None if seat is None else whole("seat", seat, 0, games.arm.players - 1)
     games.check_stored(game_id)
-    cast = _debugging_cast(games) if debug else Cast(games.plan, games.scripts)
+    contestants = _debugging_contestants(games) if debug else Contestants(games.plan, games.scripts)
     lines: list[str] = []
 
     def say(more: Iterable[str]) -> None:
@@ -111,10 +115,10 @@ def replay(
                 echo(line)
 
     with own_random_state():
-        session = Session(cast, games.arm, game_id, None if debug else games.pace.timeout)
-        teller = Teller(session, viewer)
+        session = Session(contestants, games.arm, game_id, None if debug else games.pace.timeout)
+        teller = Storyteller(session, viewer)
         whose = "" if viewer is None else f", as seat {viewer} saw it"
-        say([f"{cast.game.title}: game {game_id} of seed {games.plan.arm_seed(games.arm)}{whose}."])
+        say([f"{contestants.game.title}: game {game_id} of seed {games.plan.arm_seed(games.arm)}{whose}."])
         while session.decider is not None:
             say(teller.news())
             if teller.narrator.opens_scene(session.state):
@@ -133,13 +137,13 @@ def events(
     """A row for everything that happened in the chosen games."""
     games = find_games(source, strategies, options)
     chosen = [games.game_id(game_id) for game_id in game_ids]
-    cast = Cast(games.plan, games.scripts)
+    contestants = Contestants(games.plan, games.scripts)
     # Built-ins always return, and a watched thread would triple the time.
     is_safe = all(script.source.built_in for script in games.scripts.values())
     rows = []
     with own_random_state():
         for game_id in chosen:
-            session = Session(cast, games.arm, game_id, None if is_safe else games.pace.timeout)
+            session = Session(contestants, games.arm, game_id, None if is_safe else games.pace.timeout)
             with session.blaming():
                 while session.decider is not None:
                     session.apply(session.consult())

@@ -14,18 +14,23 @@ from tacosim.engine.game import Happening
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm
-from tacosim.runs.seating import Cast
+from tacosim.runs.seating import Contestants
 from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool, Watch
-from tacosim.scripting.plainview import Mirror, Move, moves_of
+from tacosim.scripting.plainview import Move, PlainRecord, moves_of
 
 
 class Session:
     def __init__(
-        self, cast: Cast, arm: Arm, game_id: int, timeout: float | None, position: Mapping[str, Any] | None = None
+        self,
+        contestants: Contestants,
+        arm: Arm,
+        game_id: int,
+        timeout: float | None,
+        position: Mapping[str, Any] | None = None,
     ) -> None:
         """With a `timeout`, scripts run on a watched thread. Without one they run here, as a debugger needs."""
-        self.cast, self.arm, self.game, self.game_id = cast, arm, cast.game, game_id
-        self.job = cast.new_job(arm, game_id)
+        self.contestants, self.arm, self.game, self.game_id = contestants, arm, contestants.game, game_id
+        self.job = contestants.new_job(arm, game_id)
         self.table = self.job["table"]
         self.state = self.table["state"]
         self.table["stepping"] = self.state["tracking"] = self.state["recording"] = True
@@ -33,8 +38,8 @@ class Session:
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
         self._advance(loop.NO_CHOICE)
-        if cast.interprets:
-            cast.seed_interpreter(self.job)
+        if contestants.interprets:
+            contestants.seed_interpreter(self.job)
         if position is not None:
             self._entries.clear()
             self.state["standing_count"] = 0
@@ -44,13 +49,13 @@ class Session:
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if self._timeout is None:
             return function(*arguments)
-        future, watch = self._thread.submit(function, *arguments), Watch(self.cast, self.arm, self.job)
+        future, watch = self._thread.submit(function, *arguments), Watch(self.contestants, self.arm, self.job)
         while not wait([future], POLL_SECONDS).done:
             watch.check(self._timeout)
         return future.result()
 
     def _advance(self, choice: int) -> None:
-        self._call(self.cast.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
+        self._call(self.contestants.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
         self._entries += self.state["entries"][: self.state["entry_count"]].copy().tolist()
         self.state["entry_count"] = 0
 
@@ -80,11 +85,11 @@ class Session:
         """The choice of the decider's script. A forced move needs none."""
         if self.table["move_count"] == 1:
             return 0
-        return self._call(self.cast.ask, self.arm, self.job)
+        return self._call(self.contestants.ask, self.arm, self.job)
 
     def ratings(self) -> list[float]:
         """What the script that was just consulted made of each move, if it rates them."""
-        if self.cast.decider(self.arm, self.job).script.form != "rate":
+        if self.contestants.decider(self.arm, self.job).script.form != "rate":
             return []
         return self.table["views"][self.decider]["_ratings"][: self.table["move_count"]].tolist()
 
@@ -95,7 +100,7 @@ class Session:
         except StuckScript:
             raise
         except (Exception, SystemExit) as error:
-            raise self.cast.blame(self.arm, self.job, error) from error
+            raise self.contestants.blame(self.arm, self.job, error) from error
 
     def view_record(self, seat: int) -> Record:
         view = blank(self.game.engine.view)
@@ -103,7 +108,7 @@ class Session:
         return view
 
     def view(self, seat: int) -> Any:
-        return Mirror(self.view_record(seat))
+        return PlainRecord(self.view_record(seat))
 
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""
@@ -120,15 +125,15 @@ class Session:
     def story_length(self) -> int:
         return len(self._entries)
 
-    def second_opinion(self, cast: Cast, arm: Arm, seat: int) -> int:
-        """The choice of the first entrant of another cast, made on a copy of this game."""
-        job = cast.new_job(arm, self.game_id)
+    def second_opinion(self, contestants: Contestants, arm: Arm, seat: int) -> int:
+        """The choice of the first entrant of another contestants, made on a copy of this game."""
+        job = contestants.new_job(arm, self.game_id)
         copy(job["table"], self.table)
         loop.take_seat(job["table"], seat, job["entrants"][0]["own"], int(self.table["heartbeat"]))
         view = job["table"]["views"][seat]
         view["_job"], view["_playouts"] = address_of(job), job["playouts"]
         self.game.engine.observe(self.state, seat, view)
-        return cast.ask(arm, job)
+        return contestants.ask(arm, job)
 
     def snapshot(self) -> Record:
         """A copy of the job, in which playouts can change nothing here."""

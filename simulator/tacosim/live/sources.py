@@ -54,16 +54,16 @@ def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any
     request = Request(game, options, Retelling)
     lineup = request.strategies(*strategies)
     players = request.table_size(lineup)
-    favours: dict[str, Any] = {
+    treatment: dict[str, Any] = {
         "card": find_card(request, options["card"]) if options.get("card") else None,
         "points": whole("points", options.get("points", 0), -1000, 1000),
         "serve_turn": whole("serve_turn", options.get("serve_turn", 0), 0, limits.CARDS),
     }
     star = request.game.star
-    if (favours["points"] and not star) or (favours["serve_turn"] and not (star and favours["card"] == star.key)):
+    if (treatment["points"] and not star) or (treatment["serve_turn"] and not (star and treatment["card"] == star.key)):
         raise InputError("--points and --serve-turn repeat an arm of `value --detail`, and this is not one.")
     make_arm = request.pool_arm if players < len(lineup) <= MAX_POOL else request.arm
-    arm = make_arm("run", lineup, players, **favours)
+    arm = make_arm("run", lineup, players, **treatment)
     return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
 
 

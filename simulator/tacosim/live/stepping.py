@@ -8,10 +8,10 @@ from tacosim.errors import InputError
 from tacosim.houserules.resolve import RulesSources
 from tacosim.live import coach
 from tacosim.live.session import Session
-from tacosim.live.telling import Teller, event_rows, events_frame
+from tacosim.live.telling import Storyteller, event_rows, events_frame
 from tacosim.runs.pace import whole
 from tacosim.runs.plan import Arm
-from tacosim.runs.seating import Cast
+from tacosim.runs.seating import Contestants
 from tacosim.scripting.plainview import Move
 from tacosim.scripting.strategy import Strategy, StrategySpec, load_strategies
 from tacosim.studies.common.request import Request
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def coached_cast(request: Request, arm: Arm, person: Strategy) -> Cast:
+def coached_contestants(request: Request, arm: Arm, person: Strategy) -> Contestants:
     """A person sits in the place of `search`, which is never asked, so that the seat can run playouts."""
     others = {entrant.script for entrant in arm.lineup if entrant.label != person.label}
-    return Cast(request.plan("run", [arm]), request.scripts, interpreted={person.script.digest} - others)
+    return Contestants(request.plan("run", [arm]), request.scripts, interpreted={person.script.digest} - others)
 
 
 def stand_in(request: Request, name: str) -> Strategy:
@@ -35,7 +35,7 @@ class LiveGame:
 
     def __init__(self, request: Request, session: Session) -> None:
         self._request, self._session = request, session
-        self._teller = Teller(session, None, [f"seat {seat}" for seat in range(session.arm.players)])
+        self._teller = Storyteller(session, None, [f"seat {seat}" for seat in range(session.arm.players)])
         self._skip_forced()
 
     def _skip_forced(self) -> None:
@@ -94,8 +94,8 @@ class LiveGame:
         """The move that a strategy would make now, with an empty memory. The game does not change."""
         seat, request, session = self._decider(), self._request, self._session
         arm = request.arm("run", load_strategies(request.game, [strategy]), session.arm.players)
-        cast = Cast(request.plan("run", [arm]), request.scripts)
-        return self.moves()[session.second_opinion(cast, arm, seat)]
+        contestants = Contestants(request.plan("run", [arm]), request.scripts)
+        return self.moves()[session.second_opinion(contestants, arm, seat)]
 
     def advice(self, seconds: float = 1.0) -> "pd.DataFrame":
         """The coach's estimate of each move's chance to win, in the order of `moves()`."""
@@ -128,4 +128,4 @@ def new_game(
     person = stand_in(request, "you")
     arm = request.arm("run", [person], request.table_size([person]))
     game_id = whole("game_id", game_id, 0, limits.GAMES - 1)
-    return LiveGame(request, Session(coached_cast(request, arm, person), arm, game_id, None, position))
+    return LiveGame(request, Session(coached_contestants(request, arm, person), arm, game_id, None, position))

@@ -5,14 +5,14 @@ from typing import Any
 
 from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.live.session import Session
-from tacosim.scripting.plainview import Mirror
+from tacosim.scripting.plainview import PlainRecord
 
 
 def counted_from(names: Sequence[str], seat: int) -> list[str]:
     return [*names[seat:], *names[:seat]]
 
 
-class Teller:
+class Storyteller:
     """Tells what `viewer` knows, or everything if that is None."""
 
     def __init__(self, session: Session, viewer: int | None, names: Sequence[str] | None = None) -> None:
@@ -24,11 +24,11 @@ class Teller:
         """What has happened since the last call."""
         happenings = self.session.happenings(self._told, self.viewer)
         self._told = self.session.story_length
-        return self.narrator.tell(happenings, self.names)
+        return self.narrator.narrate(happenings, self.names)
 
     def table(self) -> list[str]:
         seat = self.viewer or 0
-        truth = Mirror(self.session.state) if self.viewer is None else None
+        truth = PlainRecord(self.session.state) if self.viewer is None else None
         lines = self.narrator.describe_table(self.session.view(seat), counted_from(self.names, seat), truth)
         return [f"  | {line}" for line in lines]
 

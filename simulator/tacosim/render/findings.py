@@ -87,8 +87,8 @@ class Findings:
 
 def decimals(estimate: Estimate, percent: bool) -> int:
     """Enough to show the interval's width, and no more."""
-    reach = estimate.half_width * (100 if percent else 1)
-    return min(max(1, math.ceil(-math.log10(reach))), 4) if 0 < reach < math.inf else 1
+    half_width = estimate.half_width * (100 if percent else 1)
+    return min(max(1, math.ceil(-math.log10(half_width))), 4) if 0 < half_width < math.inf else 1
 
 
 def _number(value: float, places: int, percent: bool, signed: bool) -> str:
@@ -111,4 +111,5 @@ def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> 
 
 
 def listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    *most, last = names
+    return f"{', '.join(most)} and {last}" if most else last

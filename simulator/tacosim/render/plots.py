@@ -140,18 +140,18 @@ def _draw_heat(axes: Axes, panel: Heat) -> None:
     values = np.array([[cell.value for cell in row] for row in panel.cells]) * scale
     colours: dict[str, Any] = {"cmap": "cividis"}
     if panel.centre is not None:
-        reach = np.nanmax(np.abs(values - panel.centre * scale), initial=1.0)
-        colours = {"cmap": "PuOr", "vmin": panel.centre * scale - reach, "vmax": panel.centre * scale + reach}
+        span = np.nanmax(np.abs(values - panel.centre * scale), initial=1.0)
+        colours = {"cmap": "PuOr", "vmin": panel.centre * scale - span, "vmax": panel.centre * scale + span}
     image = axes.imshow(values, aspect="auto", **colours)
     axes.figure.colorbar(image, ax=axes, label=panel.scale + " (%)" * panel.percent)
     if max(values.shape) <= LARGEST_ANNOTATED_GRID:
         for (row, column), value in np.ndenumerate(values):
             cell = panel.cells[row][column]
             if not math.isnan(value):
-                reach_text = f"\n±{cell.half_width * scale:.2g}" * math.isfinite(cell.half_width)
+                plus_minus = f"\n±{cell.half_width * scale:.2g}" * math.isfinite(cell.half_width)
                 is_light = np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) > 0.5
                 ink = {"color": "black" if is_light else "white", "fontsize": 9 if len(panel.x) < 8 else 7}
-                axes.text(column, row, f"{value:.3g}{reach_text}", ink, ha="center", va="center")
+                axes.text(column, row, f"{value:.3g}{plus_minus}", ink, ha="center", va="center")
     _name_ticks(axes.xaxis, panel.x, turn=True)
     _name_ticks(axes.yaxis, panel.y, turn=False)
     axes.set_xlabel(_label(panel.x_axis, 60))

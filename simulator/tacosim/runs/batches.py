@@ -16,7 +16,7 @@ from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows, column_slots
-from tacosim.runs.seating import ILLEGAL, Cast
+from tacosim.runs.seating import ILLEGAL, Contestants
 from tacosim.runs.sums import Sums
 from tacosim.runs.watchdog import Watch
 from tacosim.scripting.script import Script
@@ -49,8 +49,8 @@ class BatchPlayer:
             from tacosim.runs import frames  # Arrow is slow to import
 
             self._to_arrow = functools.partial(frames.to_arrow, plan, frames.schema(plan))
-        self.cast = Cast(plan, scripts)
-        self._slots = [column_slots(self.cast.game, arm) for arm in plan.arms]
+        self.contestants = Contestants(plan, scripts)
+        self._slots = [column_slots(self.contestants.game, arm) for arm in plan.arms]
         self._watched: dict[int, Watch] = {}
         self._halted = False
 
@@ -62,7 +62,7 @@ class BatchPlayer:
 
     def play(self, start: int, stop: int) -> Batch:
         with contextlib.ExitStack() as stack:
-            if self.cast.interprets:
+            if self.contestants.interprets:
                 stack.enter_context(_Interpreter.lock)
                 stack.enter_context(own_random_state())
             began, used = time.perf_counter(), time.thread_time()
@@ -75,10 +75,10 @@ class BatchPlayer:
 
     def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> tuple[Rows, float]:
         """The rows, and the processor time that the games took. A clock would count waits for the GIL."""
-        job = self.cast.new_job(arm, start)
+        job = self.contestants.new_job(arm, start)
         job["kept"][: len(slots)] = list(slots.values())
         columns = np.empty((len(slots), stop - start), np.int32)
-        self._watched[threading.get_ident()] = Watch(self.cast, arm, job)
+        self._watched[threading.get_ident()] = Watch(self.contestants, arm, job)
         job["table"]["halted"] = self._halted
         used = time.thread_time()
         try:
@@ -86,22 +86,22 @@ class BatchPlayer:
         except (Exception, SystemExit) as error:
             if self._halted:
                 raise InterruptedError from None
-            raise self.cast.blame(arm, job, error) from error
+            raise self.contestants.blame(arm, job, error) from error
         finally:
             del self._watched[threading.get_ident()]
         if status == loop.ILLEGAL_MOVE:
-            raise self.cast.failure(arm, job, ILLEGAL)
+            raise self.contestants.failure(arm, job, ILLEGAL)
         if status == loop.HALTED:
             raise InterruptedError
         return Rows(arm, start, dict(zip(slots, columns))), time.thread_time() - used
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
         choice, seeded_for = loop.NO_CHOICE, -1
-        while (status := self.cast.play_games.call(job, columns, choice)) == loop.WAITING:
+        while (status := self.contestants.play_games.call(job, columns, choice)) == loop.WAITING:
             if seeded_for != job["game_id"]:
                 seeded_for = job["game_id"]
-                self.cast.seed_interpreter(job)
-            choice = self.cast.ask(arm, job)
+                self.contestants.seed_interpreter(job)
+            choice = self.contestants.ask(arm, job)
         return status
 
     def halt(self) -> None:

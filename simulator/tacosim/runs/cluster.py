@@ -13,7 +13,7 @@ from typing import Any
 
 import tacosim.strategies
 from tacosim.compiler.cache import PACKAGE, engine_hash, source_hash
-from tacosim.errors import InputError, TacosimError, tell
+from tacosim.errors import InputError, TacosimError, notify
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.plan import Plan, plan_from_json
 from tacosim.runs.threads import Threads
@@ -93,7 +93,7 @@ class Cluster:
     def _count_workers(self) -> None:
         threads = sum(self._client.nthreads().values())
         if threads == 0 and self._counted_at == 0:
-            tell("The Dask scheduler has no workers yet. Waiting for one.")
+            notify("The Dask scheduler has no workers yet. Waiting for one.")
         self.workers, self._counted_at = max(1, threads), time.monotonic()
 
     def submit(self, start: int, stop: int) -> Future[Batch]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tacosim.errors import InputError, Interrupted, tell, warn
+from tacosim.errors import InputError, Interrupted, notify, warn
 from tacosim.progressbar import progress_bar
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.driver import Backend, batches_in_order, next_checkpoint
@@ -115,7 +115,7 @@ def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
         if stores.holds_result(folder):
             store = stores.read_store(folder)
             check_same_work(store, plan)
-            tell(f"Reusing the {store.progress.games:,} games stored in {folder}.")
+            notify(f"Reusing the {store.progress.games:,} games stored in {folder}.")
         else:
             store = stores.Store(folder, plan)
             store.save(store.progress)

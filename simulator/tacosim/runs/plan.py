@@ -24,7 +24,7 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Arm:
-    """One setting in which the plan's games are played. A study's favours go to the first entrant."""
+    """One setting in which the plan's games are played. A study's treatment goes to the first entrant."""
 
     name: str
     rules: Rules
@@ -74,9 +74,9 @@ class Plan:
     def replay_line(self, arm: Arm, game_id: int) -> str:
         lineup = [typed_strategy(self.scripts[entrant.script], entrant.overrides) for entrant in arm.lineup]
         words = ["tacosim", "replay", self.game_name, *lineup, *rules_arguments(self.game, arm.rules)]
-        favours = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
+        treatment = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
         options = {"--players": arm.players} if arm.players < len(lineup) else {}
-        options |= {name: value for name, value in favours.items() if value}  # type: ignore[misc]
+        options |= {name: value for name, value in treatment.items() if value}  # type: ignore[misc]
         options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
         return shlex.join(words + [str(word) for option in options.items() for word in option])
 

@@ -19,20 +19,20 @@ from tacosim.scripting.strategy import playout_strategy
 ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
 
 
-class Cast:
+class Contestants:
     """The players of a plan. Those in `interpreted` are not compiled."""
 
     def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
         self.plan, self.game = plan, plan.game
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
         self.players = {key: Player(self.game, scripts[key], key in interpreted) for key in plan.scripts}
-        self.policies = {}
+        self.playout_players = {}
         for key, player in self.players.items():
-            if player.script.reach.uses_playouts:
-                policy = playout_strategy(self.game, player.script)
-                self.policies[key] = (Player(self.game, policy.script), policy.overrides)
-        self.playouts = playouts.explore(self.game).address if self.policies else 0
-        uses_random = any(each.entry and each.script.reach.uses_library_random for each in self.players.values())
+            if player.script.dependencies.uses_playouts:
+                playout = playout_strategy(self.game, player.script)
+                self.playout_players[key] = (Player(self.game, playout.script), playout.overrides)
+        self.playouts = playouts.explore(self.game).address if self.playout_players else 0
+        uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
         self.interprets = any(player.entry is None for player in self.players.values())
 
@@ -44,14 +44,14 @@ class Cast:
         job["pool_size"] = len(arm.lineup)
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.players[entrant.script]
-            seated["own"] = player.mind(player.entry, entrant.overrides)
-            if entrant.script in self.policies:
-                policy, overrides = self.policies[entrant.script]
-                seated["playout"] = policy.mind(policy.callable_entry, overrides)
+            seated["own"] = player.policy(player.entry, entrant.overrides)
+            if entrant.script in self.playout_players:
+                stand_in, overrides = self.playout_players[entrant.script]
+                seated["playout"] = stand_in.policy(stand_in.callable_entry, overrides)
         state = job["table"]["state"]
         state["players"], state["tracking"] = arm.players, arm.tracking
         card = self.game.cards[arm.card] if arm.card else NO_CARD
-        state["favour"] = (0, card, arm.points, arm.serve_turn)
+        state["treatment"] = (0, card, arm.points, arm.serve_turn)
         self.game.pack_rules(arm.rules, state)
         return job
 
@@ -90,10 +90,10 @@ class Cast:
 
     def blame(self, arm: Arm, job: Record, error: BaseException) -> ScriptError:
         player = self.decider(arm, job)
-        if player.entry and not player.script.reach.uses_playouts:
+        if player.entry and not player.script.dependencies.uses_playouts:
             again = self.ask_again(arm, job)
             error = again if again and isinstance(again, type(error)) else error
-        place, cause = describe_failure(error, player.script.reach.files)
+        place, cause = describe_failure(error, player.script.dependencies.files)
         return self.failure(arm, job, cause, place)
 
     def failure(self, arm: Arm, job: Record, cause: str, place: str = "") -> ScriptError:

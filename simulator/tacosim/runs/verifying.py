@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tacosim.compiler.cache import engine_hash
-from tacosim.errors import InputError, ScriptError, tell
+from tacosim.errors import InputError, ScriptError, notify
 from tacosim.runs.execution import played_again
 from tacosim.runs.pace import Pace
 from tacosim.scripting.script import Script
@@ -24,7 +24,7 @@ def _ask_for_trust(store: "Store", names: list[str]) -> None:
         "Running a script lets it do anything that you can."
     )
     if sys.stdin is not None and sys.stdin.isatty():
-        tell(f"{risk} Run it? [y/N]")
+        notify(f"{risk} Run it? [y/N]")
         if sys.stdin.readline().strip().lower() in ("y", "yes"):
             return
     raise InputError(f"{risk} Read it in run.json, and if you trust it, add --trust.")

@@ -10,7 +10,7 @@ from typing import Any
 from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm
-from tacosim.runs.seating import Cast
+from tacosim.runs.seating import Contestants
 
 POLL_SECONDS = 0.05
 
@@ -18,17 +18,17 @@ POLL_SECONDS = 0.05
 class Watch:
     """Notices a game that makes no decision and no playout for too long."""
 
-    def __init__(self, cast: Cast, arm: Arm, job: Record) -> None:
-        self.cast, self.arm, self.job = cast, arm, job
+    def __init__(self, contestants: Contestants, arm: Arm, job: Record) -> None:
+        self.contestants, self.arm, self.job = contestants, arm, job
         self._pulse, self._since = -1, time.monotonic()
 
     def check(self, timeout: float) -> None:
-        pulse = int(self.job["table"]["heartbeat"] + self.job["trial"]["heartbeat"])
+        pulse = int(self.job["table"]["heartbeat"] + self.job["playout_table"]["heartbeat"])
         if pulse != self._pulse:
             self._pulse, self._since = pulse, time.monotonic()
         elif time.monotonic() - self._since > timeout:
             cause = f"it has not returned in {timeout:g} s. Look for an endless loop, or raise --timeout"
-            raise StuckScript(str(self.cast.failure(self.arm, self.job, cause)))
+            raise StuckScript(str(self.contestants.failure(self.arm, self.job, cause)))
 
 
 class DaemonPool:

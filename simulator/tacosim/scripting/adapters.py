@@ -34,7 +34,7 @@ def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
 def adapt_choose(choose: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
         move = choose(view, view._moves[:count])
-        guess = (address_of(move) - address_of(view._moves)) // MOVE_BYTES & 255
-        return guess << 32 | code_of(move)
+        likely_index = (address_of(move) - address_of(view._moves)) // MOVE_BYTES & 255
+        return likely_index << 32 | code_of(move)
 
     return decide

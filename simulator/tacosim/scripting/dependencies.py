@@ -54,7 +54,7 @@ def _describe(value: Any) -> str:
     return f"{getattr(value, '__name__', type(value).__name__)}{getattr(value, '_fields', '')}"
 
 
-class Reach:
+class Dependencies:
     """Walks from a function through its helpers and globals, making a twin that numba can compile."""
 
     def __init__(self, function: types.FunctionType) -> None:

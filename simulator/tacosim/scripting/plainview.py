@@ -62,16 +62,16 @@ class Numbers(np.ndarray):
 
 def _plain(value: Any) -> Any:
     if value.dtype.names:
-        return Records(map(Mirror, value)) if value.ndim else Mirror(value)
+        return Records(map(PlainRecord, value)) if value.ndim else PlainRecord(value)
     if value.ndim == 0:
         return value.item()
-    # Floats are the script's memory, which must outlive the mirror.
+    # Floats are the script's memory, which must outlive this copy.
     numbers = (value.astype(np.int64) if value.dtype.kind == "i" else value).view(Numbers)
     numbers.is_field = True
     return numbers
 
 
-class Mirror:
+class PlainRecord:
     """A record's fields as attributes, each converted when it is first read."""
 
     def __init__(self, record: Record) -> None:

@@ -20,7 +20,7 @@ from tacosim.engine.game import Game
 from tacosim.engine.records import Record, View, code_of, record
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
-from tacosim.scripting.plainview import Mirror, Move
+from tacosim.scripting.plainview import Move, PlainRecord
 from tacosim.scripting.script import Params, Script
 
 _compiled: dict[tuple[str, str], "EntryPoint | Exception"] = {}
@@ -52,10 +52,12 @@ def _view_record(game: Game, script: Script) -> np.dtype:
 def _compile(game: Game, script: Script) -> EntryPoint | Exception:
     adapt = adapt_rate if script.form == "rate" else adapt_choose
     arguments = (_view_record(game, script), *loop.THREE_INTEGERS)
-    key = f"{game.name} {script.code_key}" if script.source.files and not script.reach.is_opaque else None
+    key = f"{game.name} {script.code_key}" if script.source.files and not script.dependencies.is_opaque else None
     try:
         with warnings.catch_warnings(action="ignore"):
-            return EntryPoint(adapt(script.reach.twin), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS)
+            return EntryPoint(
+                adapt(script.dependencies.twin), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS
+            )
     except Exception as refusal:  # numba's refusals have no one base class
         return refusal
 
@@ -63,7 +65,7 @@ def _compile(game: Game, script: Script) -> EntryPoint | Exception:
 def _explain(script: Script, refusal: Exception) -> str:
     """Where numba gave up and why, or nothing if it only disliked what the script returns."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
-    names = {os.path.basename(file): file for file in script.reach.files}
+    names = {os.path.basename(file): file for file in script.dependencies.files}
     mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
     places = [(os.path.basename(a or c), b or d) for a, b, c, d in mentions]
     # Some refusals name no line, but numba's own frames know which one it had reached.
@@ -96,7 +98,7 @@ class Player:
         self._params = _params_record(script)
         if interpret or JIT_DISABLED:
             return
-        if code := script.reach.recursion:
+        if code := script.dependencies.recursion:
             self.refusal = f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself"
         else:
             key = (game.name, script.code_key)
@@ -116,21 +118,21 @@ class Player:
     @functools.cached_property
     def _ignores_events(self) -> bool:
         """Compiled code that never names `events` cannot read them."""
-        reach = self.script.reach
-        return self.entry is not None and "events" not in str((reach.codes, reach.values))
+        dependencies = self.script.dependencies
+        return self.entry is not None and "events" not in str((dependencies.codes, dependencies.values))
 
-    def mind(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
-        """The fields of a MIND record."""
+    def policy(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
+        """The fields of a POLICY record."""
         return entry.address if entry else 0, self._ignores_events, _pack_params(self.script, overrides)
 
     def interpret(self, view: View, count: int, job: Record) -> int:
-        mirror: Any = Mirror(view)
-        mirror._job = job
-        mirror._moves = [Move(*parts) for parts in view["_moves"][:count].tolist()]
-        mirror.params = Mirror(np.ndarray((1,), self._params, view["params"].data)[0])
+        plain: Any = PlainRecord(view)
+        plain._job = job
+        plain._moves = [Move(*parts) for parts in view["_moves"][:count].tolist()]
+        plain.params = PlainRecord(np.ndarray((1,), self._params, view["params"].data)[0])
         if self.script.form == "rate":
-            return adapt_rate(functools.partial(_checked_rating, self.script.function))(mirror, count, 0, 0)
-        move = self.script.function(mirror, mirror._moves)
+            return adapt_rate(functools.partial(_checked_rating, self.script.function))(plain, count, 0, 0)
+        move = self.script.function(plain, plain._moves)
         if not isinstance(move, Move):
             raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
         return code_of(move)
@@ -140,7 +142,7 @@ class Player:
 
     def seed_generators(self, key: int) -> None:
         """Make generators that the script keeps in globals depend on the game alone."""
-        for number, generator in enumerate(self.script.reach.generators):
+        for number, generator in enumerate(self.script.dependencies.generators):
             seed = (key + number) % 2**32
             if isinstance(generator, np.random.Generator):
                 generator.bit_generator.state = type(generator.bit_generator)(seed).state

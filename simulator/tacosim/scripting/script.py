@@ -17,7 +17,7 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
-from tacosim.scripting.dependencies import Reach
+from tacosim.scripting.dependencies import Dependencies
 from tacosim.scripting.source import Source, run_file
 
 FORMS = ("rate", "choose")
@@ -42,9 +42,12 @@ class Script:
         if not isinstance(self.function, types.FunctionType) or not _takes_two(self.function):
             second = "move" if form == "rate" else "moves"
             raise ScriptError(f"{self.place}: {form} must be a plain function, def {form}(view, {second}).")
-        self.reach = Reach(self.function)
+        self.dependencies = Dependencies(self.function)
         # A script that builds on others takes over their settings, and its own come last.
-        scopes = [*(scope for scope in self.reach.namespaces if scope is not self.function.__globals__), namespace]
+        scopes = [
+            *(scope for scope in self.dependencies.namespaces if scope is not self.function.__globals__),
+            namespace,
+        ]
         if self.function.__globals__ is not namespace and source.path:
             scopes.insert(-1, self.function.__globals__)
         self.games = {str(scope["GAME"]).strip().lower() for scope in scopes if scope.get("GAME")}
@@ -52,10 +55,10 @@ class Script:
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
         kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
-        unwalked = secrets.token_hex() if self.reach.is_opaque else ""
-        self.code_key = _digest(form, kinds, self.reach.codes, self.reach.values, unwalked)
-        text = (source.files, source.data) if source.files else self.reach.codes
-        self.digest = _digest(source.name, text, self.reach.values)
+        unwalked = secrets.token_hex() if self.dependencies.is_opaque else ""
+        self.code_key = _digest(form, kinds, self.dependencies.codes, self.dependencies.values, unwalked)
+        text = (source.files, source.data) if source.files else self.dependencies.codes
+        self.digest = _digest(source.name, text, self.dependencies.values)
 
     def _merged(self, scopes: list[Mapping[str, Any]], name: str) -> dict[str, Any]:
         if not all(isinstance(scope.get(name, {}), dict) for scope in scopes):
@@ -129,7 +132,7 @@ def load_function(function: Any) -> Script:
     takes_moves = plain.__name__ != "rate" and list(inspect.signature(plain).parameters)[1:2] == ["moves"]
     form = "choose" if plain.__name__ == "choose" or takes_moves else "rate"
     # A notebook's globals serve many functions, so one takes only the settings that it can use.
-    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Reach(plain).names else ("PLAYOUT",)
+    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Dependencies(plain).names else ("PLAYOUT",)
     namespace = {name: plain.__globals__[name] for name in names if name in plain.__globals__}
     return Script(plain, form, namespace, Source(plain.__name__))
 

@@ -106,7 +106,7 @@ def playout_strategy(game: Game, script: Script) -> Strategy:
     """The strategy that plays every seat in a script's playouts."""
     name, overrides = _split(str(script.playout))
     policy = load_built_in(game, name)
-    if policy.reach.uses_playouts:
+    if policy.dependencies.uses_playouts:
         raise ScriptError(f"{script.place}: PLAYOUT must name a built-in that uses no playouts itself.")
     return Strategy(policy, name).but(overrides)
 

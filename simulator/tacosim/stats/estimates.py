@@ -102,16 +102,16 @@ def _around(value: float, variance: float, games: int) -> Estimate:
     if games < 2:
         return Estimate(value)
     error = math.sqrt(variance / games)
-    reach = _student(games) * error
-    return Estimate(value, value - reach, value + reach, two_sided_p(value, error))
+    half_width = _student(games) * error
+    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, error))
 
 
 def wilson(hits: float, games: float) -> Estimate:
     if games == 0:
         return MISSING
     centre = (hits + Z**2 / 2) / (games + Z**2)
-    reach = Z * math.sqrt(hits * (games - hits) / games + Z**2 / 4) / (games + Z**2)
-    return Estimate(hits / games, centre - reach if hits else 0.0, centre + reach if hits < games else 1.0)
+    half_width = Z * math.sqrt(hits * (games - hits) / games + Z**2 / 4) / (games + Z**2)
+    return Estimate(hits / games, centre - half_width if hits else 0.0, centre + half_width if hits < games else 1.0)
 
 
 def share(moments: Moments, column: int = 0) -> Estimate:
@@ -178,9 +178,9 @@ def _pairs(seats: int) -> list[list[float]]:
 
 def _bounded_gap(value: float, variances: Sequence[float], games: int, floor: float) -> Estimate:
     error = math.sqrt(max(variances) / games)
-    reach = NORMAL.inv_cdf(1 - LEVEL / 2 / len(variances)) * error
+    half_width = NORMAL.inv_cdf(1 - LEVEL / 2 / len(variances)) * error
     p = min(1.0, len(variances) * two_sided_p(value, error))
-    return Estimate(value, max(value - reach, floor), min(value + reach, 1.0), p)
+    return Estimate(value, max(value - half_width, floor), min(value + half_width, 1.0), p)
 
 
 def seat_gap(moments: Moments, seats: int) -> Estimate:

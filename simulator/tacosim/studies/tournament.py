@@ -105,8 +105,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     versus = Table("head_to_head", "The row's share of the games that it or the column won", ("", *names))
     rated, grid = [], []
     for a in order:
-        rating, reach = float(ratings[a]), Z * math.sqrt(covariance[a, a])
-        rated.append(Estimate(rating, rating - reach, rating + reach))
+        rating, half_width = float(ratings[a]), Z * math.sqrt(covariance[a, a])
+        rated.append(Estimate(rating, rating - half_width, rating + half_width))
         row = {"strategy": labels[a], "games": int(games @ (seats[:, a] > 0)), "wins": int(wins[:, a].sum())}
         ranking.add(row | rated[-1].columns("rating"), labels[a], f"{row['wins']:,}", *shown(rated[-1], False))
         grid.append([MISSING if a == b else wilson(int(beats[a, b]), int(beats[a, b] + beats[b, a])) for b in order])

@@ -83,9 +83,9 @@ def _settings(
 def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strategy]) -> None:
     card, players = arms[1].card, arms[1].players
 
-    def add(name: str, level: Any, base: int | None, *setting: Any, **favours: Any) -> None:
+    def add(name: str, level: Any, base: int | None, *setting: Any, **treatment: Any) -> None:
         facets = {"part": part, "level": level} | ({} if base is None else {"base": base})
-        arms.append(request.arm(name, *(setting or (lineup, players)), facets=facets, **favours))
+        arms.append(request.arm(name, *(setting or (lineup, players)), facets=facets, **treatment))
 
     if part == "points":
         for points in HEAD_STARTS:

@@ -1,6 +1,6 @@
 """What each card does once nobody has blocked it."""
 
-from tacosim.compiler.intrinsics import clear
+from tacosim.compiler.intrinsics import bit_count, clear
 from tacosim.compiler.routines import routine
 from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
@@ -13,10 +13,10 @@ from tacosim.games.burrito.table import (
     exchange_meals,
     gain,
     lift,
+    log_happening,
     may_look,
     seat_after,
     serve,
-    tell,
     throw_away,
     throw_away_meal,
 )
@@ -81,9 +81,9 @@ def remove_from_flips(state: State, card: int) -> None:
 
 @routine
 def resolve_food_fight(state: State, seat: int) -> None:
-    fighting = (1 << state.players) - 1
+    fighting = (1 << state.players) - 1  # a bit for each seat that is still in
     winner = seat
-    while fighting & (fighting - 1):
+    while bit_count(fighting) > 1:
         best, tied = -1, 0
         for steps in range(state.players):
             fighter = seat_after(state, seat, steps)
@@ -91,18 +91,18 @@ def resolve_food_fight(state: State, seat: int) -> None:
                 continue
             if state.pile_size == 0:
                 put_flips_back(state)
-                tell(state, cards.FIGHT_OFF, seat, NO_CARD, NO_TARGET, EVERYONE)
+                log_happening(state, cards.FIGHT_OFF, seat, NO_CARD, NO_TARGET, EVERYONE)
                 return
             card = draw(state)
             state.flip_count += 1
             state.flipped[card] += 1
-            tell(state, cards.FLIP, fighter, card, NO_TARGET, EVERYONE)
+            log_happening(state, cards.FLIP, fighter, card, NO_TARGET, EVERYONE)
             value = max(state.rules.points[card], 0)
             winner = fighter if value > best else winner
             tied = (0 if value > best else tied) | int(value >= best) << fighter
             best = max(best, value)
         fighting = tied
-    tell(state, cards.FIGHT_WON, winner, NO_CARD, NO_TARGET, EVERYONE)
+    log_happening(state, cards.FIGHT_WON, winner, NO_CARD, NO_TARGET, EVERYONE)
     if state.rules.fight_winner_plays_next:
         state.next_seat = winner
     ask(state, winner, cards.CLAIMING)
@@ -117,7 +117,7 @@ def resolve_order_envy(state: State, seat: int, target: int) -> None:
     exchange_meals(state, seat, target)
     if state.rules.envy_swaps_hands:
         exchange_hands(state, seat, target)
-    tell(state, cards.SWAP, seat, NO_CARD, target, EVERYONE)
+    log_happening(state, cards.SWAP, seat, NO_CARD, target, EVERYONE)
 
 
 @routine
@@ -158,7 +158,7 @@ def take_effect(state: State) -> None:
         state.pending_card = NO_CARD
         if state.recording:
             seen = 1 << seat | int(may_look(state, target, target)) << target
-            tell(state, cards.SERVE, seat, card, target, EVERYONE if state.rules.meals == cards.OPEN else seen)
+            log_happening(state, cards.SERVE, seat, card, target, EVERYONE if state.rules.meals == cards.OPEN else seen)
     elif card == cards.TRASH_PANDA:
         ask(state, seat, cards.SALVAGING)
     elif card == cards.CRAFTY_CROW:

@@ -14,10 +14,10 @@ from tacosim.games.burrito.table import (
     gain,
     give_up,
     is_face_down,
+    log_happening,
     rescore,
     seat_after,
     steps_between,
-    tell,
     throw_away,
 )
 
@@ -38,21 +38,21 @@ def begin_turn(state: State) -> None:
     seat = state.current = state.next_seat
     state.next_seat = seat_after(state, seat, 1)
     state.turns += 1
-    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.favour.seat)
+    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.treatment.seat)
     state.pending_card = NO_CARD
     state.pending_target = state.last_to_play = NO_TARGET
     state.blocks = 0
-    tell(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
+    log_happening(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
     ask(state, seat, cards.TURN)
     if state.pile_size == 0:
         return
     card = pile.draw(state)
     if card == HEALTH_INSPECTOR:
-        tell(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
+        log_happening(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
         state.phase = cards.TURN_OVER
         effects.fire_inspector(state, seat)
     else:
-        tell(state, cards.DRAW, seat, card, NO_TARGET, 1 << seat)
+        log_happening(state, cards.DRAW, seat, card, NO_TARGET, 1 << seat)
         gain(state, seat, card)
 
 
@@ -69,7 +69,7 @@ def end_game(state: State) -> None:
                 state.winner = seat
     state.tied = contenders > 1
     if state.tied:
-        tell(state, cards.TIE_BREAK, state.winner, NO_CARD, NO_TARGET, EVERYONE)
+        log_happening(state, cards.TIE_BREAK, state.winner, NO_CARD, NO_TARGET, EVERYONE)
     ask(state, NOBODY, cards.GAME_OVER)
 
 
@@ -82,7 +82,7 @@ def end_turn(state: State) -> bool:
     if state.tracking:
         post_scores(state)
         note_standings(state)
-        tell(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
+        log_happening(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
     over = state.played_out != 0
     if in_endgame(state):
         for seat in range(state.players):
@@ -109,7 +109,9 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     state.last_to_play = seat
     if in_endgame(state) & (state.seats[seat].hand_size == 0):
         state.played_out |= 1 << seat
-        tell(state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat)
+        log_happening(
+            state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat
+        )
     if action == cards.BLOCK:
         throw_away(state, NO_BUENO, 1)
         state.blocks += 1
@@ -134,15 +136,16 @@ def is_blockable(state: State) -> bool:
 def contest(state: State) -> None:
     """Ask the next holder of a No Bueno after the decider. When none is left, the play stands or falls."""
     following = seat_after(state, state.decider, 1)
-    clockwise = (state.blockers | state.blockers << state.players) >> following
-    unasked = clockwise & ((1 << steps_between(state, following, state.last_to_play)) - 1)
+    # Bit n stands for the seat n steps after `following`. The asking stops short of whoever played last.
+    holders = (state.blockers | state.blockers << state.players) >> following
+    unasked = holders & ((1 << steps_between(state, following, state.last_to_play)) - 1)
     if is_blockable(state) and unasked:
         ask(state, seat_after(state, following, lowest_bit(unasked)), cards.BLOCKING)
         return
     state.phase = cards.TURN_OVER
     if state.blocks & 1:
         state.boss_fates[state.current, cards.BOSS_BLOCKED] += state.pending_card == cards.HOT_SAUCE_BOSS
-        tell(state, cards.BLOCKED, state.current, state.pending_card, state.pending_target, EVERYONE)
+        log_happening(state, cards.BLOCKED, state.current, state.pending_card, state.pending_target, EVERYONE)
     else:
         effects.take_effect(state)
 
@@ -166,7 +169,7 @@ def continue_crow(state: State, action: int, card: int, target: int) -> None:
 def apply(state: State, move: int) -> None:
     seat = state.decider
     action, card, steps, _ = move_parts(move)
-    target = steps + (seat_after(state, seat, steps) - steps) * (steps != NO_TARGET)  # spares a branch
+    target = NO_TARGET if steps == NO_TARGET else seat_after(state, seat, steps)
     state.phase = cards.TURN_OVER
     if action <= cards.BLOCK:
         play_from_hand(state, action, seat, card, target)
@@ -199,7 +202,7 @@ def set_table(state: State, key: int) -> None:
     state.receiver = NO_TARGET
     for seat in range(state.players):
         player = state.seats[seat]
-        player.head_start = state.head_starts[seat] + (state.favour.points if seat == state.favour.seat else 0)
+        player.head_start = state.head_starts[seat] + (state.treatment.points if seat == state.treatment.seat else 0)
         player.panda_retakes = state.rules.panda_retakes
         rescore(state.rules, player)
 
@@ -216,16 +219,16 @@ def start_play(state: State) -> None:
 @routine
 def deal(state: State, key: int) -> None:
     set_table(state, key)
-    # Counts down to 1, which is the turn to play the favoured card.
-    state.turns_to_wait = state.favour.turn + 1 if state.favour.turn else 0
+    # Counts down to 1, which is the turn to play the forced card.
+    state.turns_to_wait = state.treatment.turn + 1 if state.treatment.turn else 0
     for card in range(HEALTH_INSPECTOR):
         pile.add_to_pile(state, card, state.rules.deck[card])
     hand_size = int(state.rules.hand_size)
-    pile.lay_out_hands(state, hand_size, state.favour.card, key)
+    pile.lay_out_hands(state, hand_size, state.treatment.card, key)
     for seat in range(state.players):
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
-            tell(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
+            log_happening(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
     pile.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])
     start_play(state)

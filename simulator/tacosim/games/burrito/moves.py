@@ -39,9 +39,9 @@ def list_plays(state: State, moves: Any) -> int:
 
 
 @routine
-def time_favoured_card(state: State, moves: Any, count: int) -> int:
-    """For the timing study: hold the favoured card back, and on its turn serve it to oneself."""
-    player, kept = state.seats[state.decider], state.favour.card
+def time_forced_card(state: State, moves: Any, count: int) -> int:
+    """For the timing study: hold the forced card back, and on its turn serve it to oneself."""
+    player, kept = state.seats[state.decider], state.treatment.card
     if player.hand[kept] == 0:
         state.turns_to_wait = 0
     elif state.turns_to_wait == 1:
@@ -72,8 +72,8 @@ def list_moves(state: State, moves: Any) -> int:
     count = 0
     if phase == cards.TURN:
         count = list_plays(state, moves)
-        if state.turns_to_wait and seat == state.favour.seat:
-            count = time_favoured_card(state, moves, count)
+        if state.turns_to_wait and seat == state.treatment.seat:
+            count = time_forced_card(state, moves, count)
     elif phase == cards.BLOCKING:
         count = offer(moves, count, cards.PASS, NO_CARD, NO_TARGET, True)
         count = offer(moves, count, cards.BLOCK, cards.NO_BUENO, NO_TARGET, True)

@@ -69,7 +69,7 @@ def _fill(template: str, card: int, target: int, names: Sequence[str], **more: A
     return template.format(card=_title(card), target=name, aim=aim, **more)
 
 
-def tell(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
+def narrate(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
     lines = []
     for action, group in itertools.groupby(happenings, lambda happening: happening.action):
         if action == cards.FLIP:
@@ -113,7 +113,7 @@ def describe_question(view: View, names: Sequence[str]) -> str:
 NARRATOR = Narrator(
     actions=ACTIONS,
     gauge="pile_size",
-    tell=tell,
+    narrate=narrate,
     describe_move=describe_move,
     describe_table=describe_table,
     describe_question=describe_question,

@@ -23,7 +23,7 @@ def steps_between(state: State, viewer: int, seat: int) -> int:
 
 
 @routine
-def tell(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
+def log_happening(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
     if state.recording:
         note(state, action, seat, card, target, witnesses, state.pile_size)
 
@@ -35,7 +35,7 @@ def announce(state: State, action: int, seat: int, card: int, target: int, witne
     newest = -state.event_count & (EVENT_WINDOW - 1)
     code = move_code(action, card if witnesses == EVERYONE else UNKNOWN, seat, target)
     state.events[newest] = state.events[newest + EVENT_WINDOW] = code
-    tell(state, action, seat, card, target, witnesses)
+    log_happening(state, action, seat, card, target, witnesses)
 
 
 @routine

@@ -1,15 +1,11 @@
 """What a player knows for certain, with seats counted from that player."""
 
-import numpy as np
-
-from tacosim.compiler.intrinsics import as_codes, clear, copy, copy_start
+from tacosim.compiler.intrinsics import clear, copy, copy_start
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
 from tacosim.games.burrito.cards import HIDDEN, OPEN
 from tacosim.games.burrito.state import BYTES_BEFORE_HAND, EVENT_WINDOW
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore, seat_after, steps_between
-
-SEAT_BYTES = 0x01010000  # the low bit of an event code's seat and of its target
 
 
 @routine
@@ -28,15 +24,12 @@ def observe_hidden_meal(state: State, viewer: int, owner: int, shown: Record) ->
 
 @routine
 def observe_events(state: State, viewer: int, view: View) -> None:
-    """The newest events first. Both seats of an event are recounted at once, without a branch."""
+    """The newest events first, with their seats counted from the viewer."""
     copy(view.events, state.events[-state.event_count & (EVENT_WINDOW - 1) :])
-    codes = as_codes(view.events)
-    ahead, lap = np.int32(state.players - viewer), np.int32(state.players)
-    for age in range(EVENT_WINDOW):
-        real = np.int32(~codes[age] >> 6 & SEAT_BYTES)  # NO_TARGET has bit 6, and no seat has
-        code = np.int32(codes[age] + real * ahead)
-        wrapped = np.int32(np.int32(code + SEAT_BYTES * (16 - lap)) >> 4) & real
-        codes[age] = code - wrapped * lap
+    for age in range(min(state.event_count, EVENT_WINDOW)):
+        event = view.events[age]
+        event.seat = steps_between(state, viewer, event.seat)
+        event.target = steps_between(state, viewer, event.target)
 
 
 @routine

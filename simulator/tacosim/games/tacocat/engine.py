@@ -7,7 +7,7 @@ from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, State, move_parts
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import KINDS, RANK1
-from tacosim.games.tacocat.rounds import end_round, gain, tell
+from tacosim.games.tacocat.rounds import end_round, gain, log_happening
 
 
 @routine
@@ -15,7 +15,7 @@ def discard(state: State, action: int, seat: int, card: int) -> None:
     state.seats[seat].hand[card] -= 1
     state.seats[seat].hand_size -= 1
     state.discards[card] += 1
-    tell(state, action, seat, card, EVERYONE)
+    log_happening(state, action, seat, card, EVERYONE)
 
 
 @routine
@@ -35,13 +35,13 @@ def replace_cards(state: State, seat: int) -> None:
     if state.recording:
         for rank in range(RANK1, KINDS):
             for _ in range(player.set_aside[rank]):
-                tell(state, cards.EXCHANGE, seat, rank, EVERYONE)
+                log_happening(state, cards.EXCHANGE, seat, rank, EVERYONE)
         if player.set_aside_count == 0:
-            tell(state, cards.STAND, seat, NO_CARD, EVERYONE)
+            log_happening(state, cards.STAND, seat, NO_CARD, EVERYONE)
     for _ in range(player.set_aside_count):
         card = draw(state)
         gain(state, seat, card)
-        tell(state, cards.DRAW, seat, card, 1 << seat)
+        log_happening(state, cards.DRAW, seat, card, 1 << seat)
     player.exchanged = player.set_aside_count
     player.set_aside_count = 0
     clear(player.set_aside)
@@ -98,10 +98,10 @@ def duel(state: State, seat: int, card: int) -> None:
     discard(state, cards.DUEL, 1, second)
     if first != second:
         state.duel_winner = int(second > first)
-        tell(state, cards.DUEL_WON, state.duel_winner, NO_CARD, EVERYONE)
+        log_happening(state, cards.DUEL_WON, state.duel_winner, NO_CARD, EVERYONE)
         give_attack_to(state, state.duel_winner)
         return
-    tell(state, cards.DUEL_TIED, NO_TARGET, NO_CARD, EVERYONE)
+    log_happening(state, cards.DUEL_TIED, NO_TARGET, NO_CARD, EVERYONE)
     open_duel(state)
     if state.seats[0].hand_size == 1:
         state.phase = cards.SHOWDOWN

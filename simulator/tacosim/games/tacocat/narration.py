@@ -53,7 +53,7 @@ def _arrow(seat: int, names: Sequence[str]) -> str:
     return "there is no arrow" if seat == NO_TARGET else f"the arrow points at {names[seat]}"
 
 
-def tell(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
+def narrate(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
     lines = []
     for (action, seat), group in itertools.groupby(happenings, lambda each: (each.action, each.seat)):
         if action in HAPPENINGS:
@@ -102,7 +102,7 @@ def opens_scene(state: State) -> bool:
 NARRATOR = Narrator(
     actions=ACTIONS,
     gauge="pawn",
-    tell=tell,
+    narrate=narrate,
     describe_move=describe_move,
     describe_table=describe_table,
     describe_question=describe_question,

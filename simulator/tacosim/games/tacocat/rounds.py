@@ -11,7 +11,7 @@ from tacosim.games.tacocat.state import ARROW_WINS, DUEL_WINS, DUELS, MAX_ROUNDS
 
 
 @routine
-def tell(state: State, action: int, seat: int, card: int, witnesses: int) -> None:
+def log_happening(state: State, action: int, seat: int, card: int, witnesses: int) -> None:
     if state.recording:
         note(state, action, seat, card, NO_TARGET, witnesses, state.pawn)
 
@@ -59,13 +59,13 @@ def deal_round(state: State) -> None:
     for rank in range(RANK1, KINDS):
         pile.add_to_pile(state, rank, state.rules.deck[rank])
     hand_size = int(state.boards[0].hand_size[state.pawn])
-    pile.lay_out_hands(state, hand_size, state.favour.card if state.rounds == 1 else NO_CARD, state.deal_key)
-    tell(state, cards.BEGIN, state.arrow, NO_CARD, EVERYONE)
+    pile.lay_out_hands(state, hand_size, state.treatment.card if state.rounds == 1 else NO_CARD, state.deal_key)
+    log_happening(state, cards.BEGIN, state.arrow, NO_CARD, EVERYONE)
     for seat in range(2):
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
-            tell(state, cards.DEAL, seat, card, 1 << seat)
+            log_happening(state, cards.DEAL, seat, card, 1 << seat)
     open_round(state)
 
 
@@ -84,8 +84,8 @@ def move_pawn(state: State, winner: int) -> None:
 def showdown(state: State) -> int:
     """The round's winner, or NO_TARGET for a tie on the centre."""
     first, second = lowest_card(state, 0), lowest_card(state, 1)
-    tell(state, cards.SHOW, 0, first, EVERYONE)
-    tell(state, cards.SHOW, 1, second, EVERYONE)
+    log_happening(state, cards.SHOW, 0, first, EVERYONE)
+    log_happening(state, cards.SHOW, 1, second, EVERYONE)
     winner = int(state.arrow) if first == second else int(second < first)
     if state.rounds == 1:
         state.first_round_winner = winner
@@ -101,11 +101,11 @@ def showdown(state: State) -> int:
 def end_round(state: State) -> None:
     winner = showdown(state)
     if winner == NO_TARGET:
-        tell(state, cards.ROUND_TIED, NO_TARGET, NO_CARD, EVERYONE)
+        log_happening(state, cards.ROUND_TIED, NO_TARGET, NO_CARD, EVERYONE)
     else:
         state.scores[winner] += 1
         move_pawn(state, winner)
-        tell(state, cards.ROUND_WON, winner, NO_CARD, EVERYONE)
+        log_happening(state, cards.ROUND_WON, winner, NO_CARD, EVERYONE)
         if state.one_round or not 0 <= state.pawn < state.rules.spaces:
             state.winner = winner
     if state.tracking:

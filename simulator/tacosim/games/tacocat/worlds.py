@@ -36,7 +36,7 @@ def sample_world(view: View, state: State, key: int) -> None:
     """Where the two choose at once, the opponent has yet to choose."""
     state.deal_key = key
     state.winner = NOBODY
-    state.favour.card = NO_CARD
+    state.treatment.card = NO_CARD
     streams.start(state.shuffling, key, streams.SHUFFLING)
     restore_board(view, state)
     clear_round(state)
