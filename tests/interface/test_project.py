@@ -21,7 +21,7 @@ from tacosim.studies.common import request
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
-LAYERS = ["compiler", "houserules", "engine", "games", "toolkit", "scripting", "runs", "learning", "stats", "render", "studies", "live", "cli"]
+LAYERS = [
     "compiler",
     "houserules",
     "engine",
