@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from tacosim.cli import studies, tools
+from tacosim.cli.streams import forgiving
 from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, notify
 from tacosim.version import VERSION
 
@@ -33,15 +34,20 @@ def _show_warning(message: Any, category: type[Warning], *place: Any, **more: An
     notify(f"Warning: {message}")
 
 
-def run_command(arguments: list[str]) -> int:
+def _stopped(cause: BaseException | None) -> int:
+    if isinstance(cause, Interrupted):
+        notify(str(cause))
+        return SIGNALLED + cause.signal_number
+    notify("Stopped.")
+    return SIGNALLED + signal.SIGINT
+
+
+def run_command(arguments: list[str] | None = None) -> int:
     """The exit status. Whatever the user did wrong gets one message and no traceback."""
     try:
         with warnings.catch_warnings(action="default", category=TacosimWarning):
             warnings.showwarning = _show_warning
-            with cli.make_context("tacosim", arguments) as context:
-                cli.invoke(context)
-    except click.exceptions.Exit as done:
-        return done.exit_code
+            return cli.main(arguments, prog_name="tacosim", standalone_mode=False) or 0
     except click.ClickException as error:
         error.show()
         return error.exit_code
@@ -50,13 +56,10 @@ def run_command(arguments: list[str]) -> int:
     except TacosimError as error:
         notify(f"Error: {error.args[0]}")
         return MISTAKE if isinstance(error, InputError) else FAILURE
-    except Interrupted as interruption:
-        notify(str(interruption))
-        return SIGNALLED + interruption.signal_number
-    except KeyboardInterrupt:
-        notify("\nStopped.")
-        return SIGNALLED + signal.SIGINT
-    return 0
+    except click.Abort as abort:
+        return _stopped(abort.__cause__)
+    except KeyboardInterrupt as interruption:
+        return _stopped(interruption)
 
 
 def _terminate(number: int, frame: Any) -> NoReturn:
@@ -67,12 +70,13 @@ def main() -> NoReturn:
     # The games use every core already, and idle BLAS threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _terminate)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    try:
-        status = run_command(sys.argv[1:])
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os._exit(0)  # as after `| head`: the reader has all that it wants
+    sys.stdout, output = forgiving(sys.stdout)
+    sys.stderr, _ = forgiving(sys.stderr)
+    status = run_command()
+    sys.stdout.flush()
+    # After a broken pipe, as with `| head`, the reader has all that it wants.
+    if output.failure and not isinstance(output.failure, BrokenPipeError):
+        notify(f"Error: Cannot write the output: {output.failure.strerror}. Send it somewhere else.")
+        status = status or FAILURE
     gc.freeze()  # or Python would spend its last moments collecting the compiler's garbage
     sys.exit(status)

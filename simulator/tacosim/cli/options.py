@@ -1,6 +1,7 @@
 """The options that commands share, each defined once."""
 
 import functools
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ PLOT_KINDS = (".png", ".svg", ".pdf")
 def _check_plot(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in PLOT_KINDS:
         raise click.BadParameter(f"the name must end in {', '.join(PLOT_KINDS)}.")
-    if path and not next(folder for folder in path.absolute().parents if folder.exists()).is_dir():
+    if path and not next(folder for folder in path.absolute().parents if os.path.exists(folder)).is_dir():
         raise click.BadParameter(f"{path.parent} is not a folder.")
     return path
 

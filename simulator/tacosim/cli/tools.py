@@ -37,7 +37,7 @@ def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given:
     try:
         save_plot(tacosim.replay(source, *strategies, echo=click.echo, **options.as_arguments(given)), plot)
     except Exception as error:
-        if not given["debug"] or isinstance(error, tacosim.TacosimError | BrokenPipeError):
+        if not given["debug"] or isinstance(error, tacosim.TacosimError):
             raise
         traceback.print_exception(error)
         sys.exit(2)

@@ -4,6 +4,8 @@ Left alone, numba optimises and emits every function, and then again inside each
 Here a routine stops at unoptimised IR, and the entry point does that work once, for all of them.
 """
 
+from collections.abc import Sequence
+from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,6 +22,8 @@ from numba.core.typed_passes import IRLegalization
 LARGEST_INLINED = 3000
 
 _inlined_sizes: dict[str, int] = {}
+# Those that have come in during this compilation.
+SIGNALS: ContextVar[Sequence[int]] = ContextVar("signals", default=())
 
 
 class _RoutineLibrary(JITCodeLibrary):
@@ -70,7 +74,6 @@ class _EntryLibrary(JITCodeLibrary):
         own = {function.name for function in self.get_defined_functions()}
         for library in dict.fromkeys(needed):
             if isinstance(library, _RoutineLibrary):
-                self._reload_init.update(library._reload_init)
                 self._final_module.link_in(library._final_module, preserve=True)
         for function in self.get_defined_functions():
             if function.name not in own and function.linkage == llvm.Linkage.external:
@@ -117,6 +120,8 @@ class _Pipeline(Compiler):
         return [passes]
 
     def compile_extra(self, function: Any) -> Any:
+        if SIGNALS.get():
+            raise KeyboardInterrupt
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)

@@ -10,6 +10,7 @@ import gc
 import inspect
 import itertools
 import secrets
+import signal
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar, cast
@@ -23,8 +24,9 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
 from tacosim.compiler import cache
-from tacosim.compiler.linking import EntryPipeline, RoutinePipeline
+from tacosim.compiler.linking import SIGNALS, EntryPipeline, RoutinePipeline
 from tacosim.errors import notify
+from tacosim.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,8 +34,8 @@ JIT_DISABLED = bool(numba.config.DISABLE_JIT)
 ENGINE_OPTIONS = {"_nrt": False, "boundscheck": False, "error_model": "numpy"}
 SCRIPT_OPTIONS = {"boundscheck": True}
 
-# Symbols carry this counter. Were it to start at 1, code cached by two processes could share a name.
-FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+# Symbols carry a counter. numba's starts at 1, so code cached by two processes could share a name.
+_SYMBOL_NUMBERS = itertools.count(secrets.randbits(48))
 
 ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint]" = weakref.WeakValueDictionary()
 
@@ -98,15 +100,31 @@ class EntryPoint:
 
 
 @contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes many objects and frees few, so looking for garbage only slows it."""
-    was_on = gc.isenabled()
+def _tuned_for_compiling() -> Iterator[None]:
+    """Our own symbol numbers, and no search for garbage: compiling makes many objects and frees few."""
+    was_collecting, numbas_numbers = gc.isenabled(), FunctionIdentity._unique_ids
     gc.disable()
+    FunctionIdentity._unique_ids = _SYMBOL_NUMBERS
     try:
         yield
     finally:
-        if was_on:
+        FunctionIdentity._unique_ids = numbas_numbers
+        if was_collecting:
             gc.enable()
+
+
+@contextlib.contextmanager
+def _stopping_between_routines() -> Iterator[None]:
+    """Raised at any other moment, Ctrl-C can be lost inside LLVM, or come out as an error of numba's."""
+    received: list[int] = []
+    try:
+        with signals_deferred() as received:
+            SIGNALS.set(received)
+            yield
+    finally:
+        SIGNALS.set(())
+        if received:
+            signal.raise_signal(received[0])
 
 
 def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str, options: dict[str, Any]) -> Any:
@@ -115,7 +133,7 @@ def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str
     kinds = tuple(numba.from_dtype(kind) if isinstance(kind, np.dtype) else kind for kind in arguments)
     entry = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
     dispatcher = CPUDispatcher(function, targetoptions=entry | options, pipeline_class=EntryPipeline)
-    with _collector_paused():
+    with _stopping_between_routines(), _tuned_for_compiling():
         dispatcher.compile(types.int64(*kinds))
     compiled = dispatcher.overloads[kinds]
     for environment in compiled._find_referenced_environments():

@@ -71,6 +71,13 @@ class StarCard:
     turns: Callable[[Rules, int], int]  # how many turns a player has, roughly
 
 
+class Correction(NamedTuple):
+    """A mended fault that changed how games go. Games stored before it are not resumed or replayed."""
+
+    fault: str
+    only_playouts: bool  # it changed only the games of scripts that use playouts
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game(Rulebook):
     engine: Engine
@@ -92,6 +99,13 @@ class Game(Rulebook):
     breakdown_title: str = ""
     breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()
     caveat: Callable[[Rules], str] = lambda rules: ""
+
+    corrections: Sequence[Correction] = ()
+
+    @property
+    def version(self) -> int:
+        """Of the game's behaviour."""
+        return 1 + len(self.corrections)
 
     def card_title(self, key: str) -> str:
         return self.card_titles[self.cards[key]]

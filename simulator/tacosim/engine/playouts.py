@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tacosim import limits
 from tacosim.compiler.intrinsics import call_at, copy
 from tacosim.compiler.routines import EntryPoint
-from tacosim.engine.game import Engine, Game
+from tacosim.engine.game import Correction, Engine, Game
 from tacosim.engine.job import job_record
 from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, find_move, take_seat
 from tacosim.engine.records import NOBODY, Record
@@ -14,6 +14,9 @@ from tacosim.engine.records import NOBODY, Record
 # What a script asks about a world.
 WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE = range(4)
 LOST, UNDECIDED, WON = range(3)
+FORGETFUL_PLAYOUTS = Correction(
+    "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried", True
+)
 TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in one decision"
 
 

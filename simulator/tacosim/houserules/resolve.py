@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tacosim.errors import InputError, unknown, warn
+from tacosim.files import read_text
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.rulesfile import flatten, parse_file, parse_value
 from tacosim.houserules.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
-from tacosim.textfiles import read_text
 
 RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
 RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"

@@ -11,7 +11,6 @@ from tacosim.live.stepping import coached_contestants, stand_in
 from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
 from tacosim.runs.pace import whole
-from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.studies.common.request import Request, Table
 from tacosim.text import printable
@@ -82,7 +81,7 @@ def play(
     arm = request.arm("run", lineup, request.table_size(lineup))
     wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)
     contestants = coached_contestants(request, arm, person)
-    with own_random_state():
+    with contestants.interpreting():
         # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.
         for game_id in range(arm.players):
             session = Session(contestants, arm, game_id, request.pace.timeout)

@@ -5,14 +5,15 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Unpack
 
+import numpy as np
+
 from tacosim.errors import InputError
 from tacosim.live.session import Session
 from tacosim.live.sources import Games, Retelling, Source, find_games
-from tacosim.live.telling import Storyteller, event_rows, events_frame
+from tacosim.live.telling import Storyteller, event_columns, event_rows, events_frame
 from tacosim.render.findings import Chart, Lines
 from tacosim.runs.pace import whole
 from tacosim.runs.seating import Contestants
-from tacosim.scripting.source import own_random_state
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats.estimates import Estimate
 from tacosim.text import printable
@@ -114,7 +115,7 @@ def replay(
             if echo:
                 echo(line)
 
-    with own_random_state():
+    with contestants.interpreting():
         session = Session(contestants, games.arm, game_id, None if debug else games.pace.timeout)
         teller = Storyteller(session, viewer)
         whose = "" if viewer is None else f", as seat {viewer} saw it"
@@ -132,20 +133,23 @@ def replay(
 
 
 def events(
-    source: Source, *strategies: StrategySpecs, game_ids: Iterable[int], **options: Unpack[Retelling]
+    source: Source, *strategies: StrategySpecs, game_ids: int | Iterable[int], **options: Unpack[Retelling]
 ) -> "pd.DataFrame":
     """A row for everything that happened in the chosen games."""
     games = find_games(source, strategies, options)
-    chosen = [games.game_id(game_id) for game_id in game_ids]
+    chosen = [
+        games.game_id(game_id)
+        for game_id in (game_ids if np.iterable(game_ids) and not isinstance(game_ids, str) else [game_ids])
+    ]
     contestants = Contestants(games.plan, games.scripts)
     # Built-ins always return, and a watched thread would triple the time.
     is_safe = all(script.source.built_in for script in games.scripts.values())
     rows = []
-    with own_random_state():
+    with contestants.interpreting():
         for game_id in chosen:
             session = Session(contestants, games.arm, game_id, None if is_safe else games.pace.timeout)
             with session.blaming():
                 while session.decider is not None:
                     session.apply(session.consult())
             rows += event_rows(session, None)
-    return events_frame(rows)
+    return events_frame(rows, event_columns(contestants.game, games.arm.players))

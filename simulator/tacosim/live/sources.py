@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tacosim import limits
@@ -11,12 +10,12 @@ from tacosim.engine.job import MAX_POOL
 from tacosim.errors import InputError, unknown
 from tacosim.games import GAMES
 from tacosim.runs.pace import Pace, whole
-from tacosim.runs.plan import Arm, Plan
+from tacosim.runs.plan import Arm, Plan, check_treatment
 from tacosim.runs.verifying import check_games, check_rows, trusted_scripts
 from tacosim.scripting.script import Script
 from tacosim.studies.common.request import Request, Table
 from tacosim.studies.common.result import Result
-from tacosim.studies.load import load
+from tacosim.studies.load import is_stored, load
 from tacosim.studies.value import find_card
 
 if TYPE_CHECKING:
@@ -54,22 +53,17 @@ def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any
     request = Request(game, options, Retelling)
     lineup = request.strategies(*strategies)
     players = request.table_size(lineup)
-    treatment: dict[str, Any] = {
-        "card": find_card(request, options["card"]) if options.get("card") else None,
-        "points": whole("points", options.get("points", 0), -1000, 1000),
-        "serve_turn": whole("serve_turn", options.get("serve_turn", 0), 0, limits.CARDS),
-    }
-    star = request.game.star
-    if (treatment["points"] and not star) or (treatment["serve_turn"] and not (star and treatment["card"] == star.key)):
-        raise InputError("--points and --serve-turn repeat an arm of `value --detail`, and this is not one.")
+    treatment = {name: options[name] for name in ("points", "serve_turn") if name in options}
+    treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
     make_arm = request.pool_arm if players < len(lineup) <= MAX_POOL else request.arm
     arm = make_arm("run", lineup, players, **treatment)
+    check_treatment(request.game, arm)
     return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
 
 
 def find_games(source: Source, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
-    if isinstance(source, str) and not Path(source, "run.json").exists() and (source.lower() in GAMES or strategies):
+    if isinstance(source, str) and not is_stored(source) and (source.lower() in GAMES or strategies):
         return _from_lineup(source, strategies, given)
     pace = Pace(given, Retelling)
     if extra := [*(["strategy"] if strategies else []), *sorted(given.keys() - {"arm", "trust", "timeout"})]:
@@ -81,8 +75,8 @@ def find_games(source: Source, strategies: Sequence[Any], options: Mapping[str, 
     name = given.get("arm", origin.plan.arms[0].name)
     if name not in arms:
         raise unknown("arm", name, arms)
-    if origin.scripts is not None or origin.store is None:
-        return Games(origin.plan, arms[name], origin.scripts or {}, pace, origin.progress.games)
+    if origin.is_trusted or origin.store is None:
+        return Games(origin.plan, arms[name], origin.loaded_scripts(), pace, origin.progress.games)
     scripts = trusted_scripts(origin.store, bool(given.get("trust")))
     check_rows(origin.store, scripts, pace)
     return Games(origin.plan, arms[name], scripts, pace, origin.progress.games, origin.store)

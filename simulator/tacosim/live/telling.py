@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from tacosim.engine.game import Game
 from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.live.session import Session
 from tacosim.scripting.plainview import PlainRecord
@@ -63,7 +64,12 @@ def event_rows(session: Session, viewer: int | None) -> list[dict[str, Any]]:
     ]
 
 
-def events_frame(rows: list[dict[str, Any]]) -> Any:
+def event_columns(game: Game, players: int) -> list[str]:
+    scores = [f"score_{seat}" for seat in range(players)]
+    return ["game_id", "step", "turn", "seat", "action", "card", "target", game.narrator.gauge, *scores]
+
+
+def events_frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> Any:
     import pandas as pd
 
-    return pd.DataFrame(rows).astype({"seat": "Int8", "target": "Int8"} if rows else {})
+    return pd.DataFrame(rows, columns=columns).astype({"seat": "Int8", "target": "Int8"} if rows or columns else {})

@@ -20,7 +20,6 @@ from tacosim.runs.seating import ILLEGAL, Contestants
 from tacosim.runs.sums import Sums
 from tacosim.runs.watchdog import Watch
 from tacosim.scripting.script import Script
-from tacosim.scripting.source import own_random_state
 
 Tally: TypeAlias = Callable[[Plan, list[Rows]], Sums]
 
@@ -33,6 +32,7 @@ class Batch:
     rows: Any  # an Arrow table, if rows are kept
     seconds: float
     overhead: float  # processor time around the games, as a multiple of that in them
+    warnings: tuple[str, ...] = ()  # from a worker on another machine
 
 
 class _Interpreter:
@@ -64,7 +64,7 @@ class BatchPlayer:
         with contextlib.ExitStack() as stack:
             if self.contestants.interprets:
                 stack.enter_context(_Interpreter.lock)
-                stack.enter_context(own_random_state())
+                stack.enter_context(self.contestants.interpreting())
             began, used = time.perf_counter(), time.thread_time()
             played = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
         rows, in_games = [each for each, _ in played], sum(seconds for _, seconds in played)

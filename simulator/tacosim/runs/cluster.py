@@ -6,16 +6,18 @@ import json
 import threading
 import time
 import uuid
+import warnings
 from concurrent.futures import Future, wait
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import tacosim.strategies
 from tacosim.compiler.cache import PACKAGE, engine_hash, source_hash
-from tacosim.errors import InputError, TacosimError, notify
+from tacosim.errors import InputError, TacosimError, TacosimWarning, notify, warn
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
-from tacosim.runs.plan import Plan, plan_from_json
+from tacosim.runs.plan import Plan
+from tacosim.runs.planfile import plan_as_json, plan_from_json
 from tacosim.runs.threads import Threads
 from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
 from tacosim.scripting.strategy import load_stored
@@ -34,10 +36,12 @@ def installation_hash() -> str:
 
 
 @functools.lru_cache(maxsize=4)
-def _prepare(stored_plan: str, tally: Tally, keeps_rows: bool) -> BatchPlayer:
+def _prepare(stored_plan: str, tally: Tally, keeps_rows: bool) -> tuple[BatchPlayer, tuple[str, ...]]:
     plan = plan_from_json(json.loads(stored_plan))
-    scripts = {key: load_stored(plan.game, source, key) for key, source in plan.scripts.items()}
-    return BatchPlayer(plan, scripts, tally, keeps_rows)
+    with warnings.catch_warnings(record=True, action="always", category=TacosimWarning) as caught:
+        scripts = {key: load_stored(plan.game, source) for key, source in plan.scripts.items()}
+        player = BatchPlayer(plan, scripts, tally, keeps_rows)
+    return player, tuple(str(each.message) for each in caught or () if each.category is TacosimWarning)
 
 
 def play_on_worker(order: tuple[str, str, Tally, bool, float], start: int, stop: int) -> Batch:
@@ -48,23 +52,25 @@ def play_on_worker(order: tuple[str, str, Tally, bool, float], start: int, stop:
             "Install the same tacosim on every worker."
         )
     with _preparing:
-        player = _prepare(stored_plan, tally, keeps_rows)
+        player, warned = _prepare(stored_plan, tally, keeps_rows)
     threads = Threads(player.fork(), 1, timeout)
     with contextlib.closing(threads):
         future = threads.submit(start, stop)
         while (batch := threads.poll(future)) is None:
             pass
-    return batch
+    return replace(batch, warnings=warned)
 
 
 def connect(scheduler: Any) -> Any:
-    """A Dask client, from an address or as it was given."""
-    if not isinstance(scheduler, str):
-        return scheduler
+    """A Dask client, from an address, from a cluster or as it was given."""
     try:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask. Install tacosim with its extra: tacosim[dask].") from None
+    if isinstance(scheduler, Client):
+        return scheduler
+    if not (isinstance(scheduler, str) or hasattr(scheduler, "scheduler_address")):
+        raise InputError(f"scheduler cannot be {scheduler!r}. Give an address, a Dask cluster or a client.")
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -80,20 +86,23 @@ class Cluster:
     def __init__(self, scheduler: Any, plan: Plan, tally: Tally, keeps_rows: bool, timeout: float) -> None:
         self._client = connect(scheduler)
         self._owns_client = self._client is not scheduler
-        order = (installation_hash(), json.dumps(asdict(plan)), tally, keeps_rows, timeout)
+        order = (installation_hash(), json.dumps(plan_as_json(plan)), tally, keeps_rows, timeout)
         # A task's result, unlike scattered data, is made again if its worker dies.
         self._order = self._client.submit(functools.partial(tuple, order), key=f"tacosim-plan-{uuid.uuid4()}")
         self._open: dict[Future[Batch], Any] = {}
         # Each wait that times out leaves a request behind in Dask, so a thread waits once, for as long as it takes.
         self._fetcher = DaemonPool(1)
         self._counted_at = 0.0
+        self._had_workers: bool | None = None
+        self._warned: set[str] = set()
         self.workers = 1
         self._count_workers()
 
     def _count_workers(self) -> None:
         threads = sum(self._client.nthreads().values())
-        if threads == 0 and self._counted_at == 0:
-            notify("The Dask scheduler has no workers yet. Waiting for one.")
+        if threads == 0 and self._had_workers is not False:
+            notify(f"The Dask scheduler has no workers {'left' if self._had_workers else 'yet'}. Waiting for one.")
+        self._had_workers = threads > 0
         self.workers, self._counted_at = max(1, threads), time.monotonic()
 
     def submit(self, start: int, stop: int) -> Future[Batch]:
@@ -117,6 +126,10 @@ class Cluster:
                 "and that every worker has the same tacosim installed."
             ) from error
         del self._open[future]
+        for message in batch.warnings:
+            if message not in self._warned:
+                self._warned.add(message)
+                warn(f"On a Dask worker: {message}")
         return batch
 
     def close(self) -> None:

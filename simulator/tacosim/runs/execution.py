@@ -2,24 +2,24 @@
 
 import contextlib
 import shlex
-import signal
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
-from tacosim.errors import InputError, Interrupted, notify, warn
+from tacosim.errors import InputError, Interrupted, warn
 from tacosim.progressbar import progress_bar
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.driver import Backend, batches_in_order, next_checkpoint
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
+from tacosim.runs.planfile import differences
 from tacosim.runs.progress import Progress
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums
 from tacosim.runs.threads import Threads
 from tacosim.scripting.script import Script
+from tacosim.signals import signals_deferred
 
 if TYPE_CHECKING:
     from tacosim.runs.store import Store
@@ -43,19 +43,6 @@ def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally
     return Cluster(pace.scheduler, plan, tally, keeps_rows, pace.timeout)
 
 
-@contextlib.contextmanager
-def _signals_deferred() -> Iterator[list[int]]:
-    """Collect Ctrl-C and SIGTERM, so that neither lands in the middle of a write."""
-    received: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, lambda got, frame: received.append(got)) for number in numbers}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
-
-
 def play_plan(
     plan: Plan, scripts: Mapping[str, Script], pace: Pace, analysis: Analysis, store: "Store | None" = None
 ) -> tuple[Progress, int]:
@@ -64,7 +51,7 @@ def play_plan(
     backend = _backend(plan, scripts, pace, analysis.tally, keeps_rows=store is not None)
     began = time.perf_counter() - progress.seconds
     with (
-        _signals_deferred() as signals,
+        signals_deferred() as signals,
         contextlib.closing(backend),
         progress_bar("Playing", plan.games, pace.progress) as show,
     ):
@@ -91,9 +78,11 @@ def _stops_here(plan: Plan, progress: Progress, analysis: Analysis) -> bool:
     return at_checkpoint and analysis.is_precise(plan, progress.sums)
 
 
-def played_again(plan: Plan, scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> Iterator[Batch]:
+def played_again(
+    plan: Plan, scripts: Mapping[str, Script], pace: Pace, start: int, stop: int, tally: Tally = lambda plan, rows: {}
+) -> Iterator[Batch]:
     """A range of games with their rows, from this machine."""
-    threads = Threads(BatchPlayer(plan, scripts, lambda plan, rows: {}, True), pace.workers, pace.timeout)
+    threads = Threads(BatchPlayer(plan, scripts, tally, True), pace.workers, pace.timeout)
     with contextlib.closing(threads):
         yield from filter(None, batches_in_order(plan, threads, start, stop))
 
@@ -115,7 +104,6 @@ def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
         if stores.holds_result(folder):
             store = stores.read_store(folder)
             check_same_work(store, plan)
-            notify(f"Reusing the {store.progress.games:,} games stored in {folder}.")
         else:
             store = stores.Store(folder, plan)
             store.save(store.progress)
@@ -126,13 +114,20 @@ def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
 
 
 def check_same_work(store: "Store", plan: Plan) -> None:
-    theirs, ours = store.plan.identity(), plan.identity()
-    differing = [key for key in ours if ours[key] != theirs[key]]
+    differing = differences(store.plan, plan)
+    inexact = [source.name for source in plan.scripts.values() if not source.is_exact]
+    if differing == ["scripts"] and inexact:
+        raise InputError(
+            f"{inexact[0]} reads something that cannot be compared between runs, such as a file or the clock, "
+            f"so the games in {store.folder} are not reused. Name a new folder for --out, or use `tacosim load`."
+        )
     if differing == ["games"] and plan.games > store.plan.games:
         raise InputError(
             f"{store.folder} holds this study with {store.plan.games:,} games. To extend it: "
             f"tacosim resume {shlex.quote(str(store.folder))} --games {plan.games}"
         )
     if differing:
-        what = {"arms": "rules or strategies", "game_name": "game"}.get(differing[0], differing[0])
+        what = {"arms": "rules or strategies", "game_name": "game", "scripts": "strategies"}.get(
+            differing[0], differing[0]
+        )
         raise InputError(f"{store.folder} holds other work (it differs in its {what}). Name a new folder for --out.")

@@ -1,6 +1,7 @@
 """The options that change no game: how many are played, where, and how patiently."""
 
 import numbers
+import os
 import re
 import sys
 from collections.abc import Mapping
@@ -10,7 +11,6 @@ from typing import Any
 from tacosim import limits
 from tacosim.errors import InputError, unknown
 from tacosim.houserules.settings import Whole, plain_text
-from tacosim.runs.threads import usable_cores
 
 DEFAULT_TIMEOUT = 20.0
 SUFFIXES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9}
@@ -63,3 +63,7 @@ class Pace:
         self.timeout = given.get("timeout", DEFAULT_TIMEOUT)
         if not (isinstance(self.timeout, numbers.Real) and float(self.timeout) > 0):
             raise InputError(f"timeout cannot be {self.timeout!r}. Write a number of seconds above 0.")
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

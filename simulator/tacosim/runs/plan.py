@@ -1,15 +1,17 @@
 """A plan: everything that decides a study's games, as plain data that can be stored or sent."""
 
-import json
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
+from tacosim import limits
 from tacosim.engine.game import Game
+from tacosim.errors import InputError
 from tacosim.games import find_game
 from tacosim.houserules.resolve import as_assignment, changes
 from tacosim.houserules.settings import Rules
+from tacosim.runs.pace import whole
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
 from tacosim.scripting.strategy import with_params
@@ -49,6 +51,7 @@ class Plan:
     precision: float | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()  # of the command that repeats it, without the seed and the size
+    game_version: int = 1  # of the game's behaviour, when the first games were played
 
     @property
     def game(self) -> Game:
@@ -56,11 +59,6 @@ class Plan:
 
     def arm_seed(self, arm: Arm) -> int:
         return (self.seed + arm.seed_offset) % 2**63
-
-    def identity(self) -> dict[str, Any]:
-        """What two plans must share to be the same work. A script's key is a digest of its text."""
-        stored = json.loads(json.dumps(asdict(self)))
-        return {key: value for key, value in stored.items() if key not in ("scripts", "arguments")}
 
     def functions(self) -> list[str]:
         """The strategies that have no text to store."""
@@ -93,9 +91,10 @@ def rules_arguments(game: Game, rules: Rules) -> list[str]:
     return repeated("--set", (as_assignment(key, value) for key, value in changes(game, rules).items()))
 
 
-def plan_from_json(stored: Mapping[str, Any]) -> Plan:
-    arms = tuple(
-        Arm(**{**arm, "lineup": tuple(Entrant(**entrant) for entrant in arm["lineup"])}) for arm in stored["arms"]
-    )
-    scripts = {key: Source(**source) for key, source in stored["scripts"].items()}
-    return Plan(**{**stored, "arms": arms, "scripts": scripts, "arguments": tuple(stored["arguments"])})
+def check_treatment(game: Game, arm: Arm) -> None:
+    whole("points", arm.points, -1000, 1000)
+    whole("serve_turn", arm.serve_turn, 0, limits.CARDS)
+    if arm.card is not None and not game.dealt_copies(arm.rules).get(arm.card):
+        raise InputError(f"The deck has no {arm.card} to deal. Add one, or choose another --card.")
+    if (arm.points and not game.star) or (arm.serve_turn and not (game.star and arm.card == game.star.key)):
+        raise InputError("--points and --serve-turn repeat an arm of `value --detail`, and this is not one.")

@@ -1,7 +1,7 @@
 """A plan's scripts made ready to play, and seated in a job for one of its arms."""
 
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from tacosim.errors import ScriptError
 from tacosim.runs.plan import Arm, Plan
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
-from tacosim.scripting.source import describe_failure
+from tacosim.scripting.source import describe_failure, own_random_state
 from tacosim.scripting.strategy import playout_strategy
 
 ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
@@ -57,6 +57,15 @@ class Contestants:
 
     def decider(self, arm: Arm, job: Record) -> Player:
         return self.players[arm.lineup[job["seating"][job["table"]["state"]["decider"]]].script]
+
+    @contextlib.contextmanager
+    def interpreting(self) -> Iterator[None]:
+        """Scripts find their globals as they were loaded, and the caller's own are left as they are."""
+        with own_random_state(), contextlib.ExitStack() as stack:
+            for player in self.players.values():
+                if player.entry is None:
+                    stack.enter_context(player.script.loaded_globals.in_force())
+            yield
 
     def seed_interpreter(self, job: Record) -> None:
         key = int(job["game_key"])

@@ -9,8 +9,8 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -20,11 +20,14 @@ import pyarrow.parquet as pq
 
 from tacosim.compiler.cache import engine_hash
 from tacosim.errors import InputError, TacosimError
-from tacosim.runs.plan import Plan, plan_from_json
+from tacosim.files import write_whole
+from tacosim.runs.pace import whole
+from tacosim.runs.plan import Plan
+from tacosim.runs.planfile import plan_as_json, plan_checksum, plan_from_json
 from tacosim.runs.progress import Progress
 from tacosim.version import VERSION
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, PARTS, LOCK = "run.json", "games", ".lock"
 ROWS_PER_PART = 250_000
 SECONDS_PER_PART = 5
@@ -51,22 +54,6 @@ def _checksum(path: Path) -> int:
 
 def _sums_checksum(progress: Progress) -> int:
     return zlib.crc32(json.dumps(progress.sums, sort_keys=True).encode())
-
-
-def _write_whole(path: Path, write: Callable[[Any], object]) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
-    try:
-        with draft.open("wb") as file:
-            write(file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-    if os.name == "posix":
-        folder = os.open(path.parent, os.O_RDONLY)
-        os.fsync(folder)
-        os.close(folder)
 
 
 @dataclass
@@ -112,17 +99,19 @@ class Store:
         try:
             if waiting:
                 parts.append(self._write_part(pa.concat_tables(waiting), progress.games))
+            plan = plan_as_json(self.plan)
             manifest = {
                 "format_version": FORMAT_VERSION,
                 "tacosim_version": VERSION,
                 "engine": self.engine,
                 "resumable": not self.plan.functions(),
-                "plan": asdict(self.plan),
+                "plan": plan,
+                "plan_crc32": plan_checksum(plan),
                 "parts": [vars(part) for part in parts],
                 "progress": vars(progress),
                 "sums_crc32": _sums_checksum(progress),
             }
-            _write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
+            write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
         except OSError as error:
             self.failed = True
             raise TacosimError(
@@ -136,7 +125,7 @@ class Store:
         path.parent.mkdir(exist_ok=True)
         small = [name for name in table.column_names if name != "game_id"]
         options = {"use_dictionary": small, "column_encoding": {"game_id": "DELTA_BINARY_PACKED"}}
-        _write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
+        write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
         return Part(self.progress.games, stop, _checksum(path))
 
     def drop_unlisted(self) -> None:
@@ -145,32 +134,57 @@ class Store:
         for pattern in ("part-*.parquet", ".part-*.tmp"):
             for path in (self.folder / PARTS).glob(pattern):
                 if path.name not in listed:
-                    path.unlink()
+                    with contextlib.suppress(OSError):  # unlisted, it does no harm
+                        path.unlink()
 
 
 def holds_result(folder: Path) -> bool:
-    return (folder / MANIFEST).exists()
+    return os.path.exists(folder / MANIFEST)
+
+
+def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
+    plan, progress = plan_from_json(manifest["plan"]), Progress(**manifest["progress"])
+    parts = [Part(**part) for part in manifest["parts"]]
+    if (manifest["format_version"] > 1 or "plan_crc32" in manifest) and manifest["plan_crc32"] != plan_checksum(
+        manifest["plan"]
+    ):
+        raise ValueError("its plan has been edited, and no longer describes its games")
+    whole("the count of games played", progress.games, 0, plan.games)
+    if not (isinstance(progress.complete, bool) and progress.seconds >= 0):
+        raise ValueError("its progress makes no sense")
+    if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), progress.games]:
+        raise ValueError("its parts do not add up to its games")
+    if _sums_checksum(progress) != manifest["sums_crc32"]:
+        raise ValueError("its sums do not match their checksum")
+    return Store(folder, plan, progress, parts, manifest["engine"])
+
+
+@contextlib.contextmanager
+def blaming_manifest(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+        StopIteration,
+    ) as error:
+        cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{folder / MANIFEST} is damaged ({cause.rstrip('.')}). Restore it from a copy.") from None
 
 
 def read_store(folder: Path) -> Store:
-    path = folder / MANIFEST
     if not holds_result(folder):
         raise InputError(f"{folder} holds no stored result: it has no {MANIFEST}. Name a folder made by --out.")
-    try:
-        manifest = json.loads(path.read_bytes())
-        version = int(manifest["format_version"])
-        if version <= FORMAT_VERSION:
-            parts = [Part(**part) for part in manifest["parts"]]
-            store = Store(
-                folder, plan_from_json(manifest["plan"]), Progress(**manifest["progress"]), parts, manifest["engine"]
-            )
-            if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), store.progress.games]:
-                raise ValueError("its parts do not add up to its games")
-            if _sums_checksum(store.progress) != manifest["sums_crc32"]:
-                raise ValueError("its sums do not match their checksum")
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{path} is damaged ({type(error).__name__}: {error}). Restore it from a copy.") from None
-    if version > FORMAT_VERSION:
+    with blaming_manifest(folder):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        version = whole("format_version", manifest["format_version"], 1, 10**6)
+        store = _checked(folder, manifest) if version <= FORMAT_VERSION else None
+    if store is None:
         raise InputError(
             f"{folder} has the newer format {version}, and this tacosim reads up to {FORMAT_VERSION}. Upgrade tacosim."
         )
@@ -182,9 +196,9 @@ def read_store(folder: Path) -> Store:
 @contextlib.contextmanager
 def claim(folder: Path) -> Iterator[None]:
     """Be the only writer of a folder that is empty or holds a result."""
-    lock = filelock.FileLock(folder / LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / LOCK, blocking=False)
         if not holds_result(folder) and {path.name for path in folder.iterdir()} - {LOCK, f".{MANIFEST}.tmp"}:
             raise InputError(f"{folder} holds other files, which are never overwritten. Name a new folder.")
         lock.acquire()

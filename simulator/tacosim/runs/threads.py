@@ -1,14 +1,9 @@
 """Running batches on this machine's cores."""
 
-import os
 from concurrent.futures import Future, wait
 
 from tacosim.runs.batches import Batch, BatchPlayer
 from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Threads:

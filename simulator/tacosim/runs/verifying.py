@@ -40,7 +40,7 @@ def trusted_scripts(store: "Store", trust: bool) -> dict[str, Script]:
     strangers = [each.name for each in plan.scripts.values() if not each.built_in and not each.is_on_disk()]
     if strangers and not trust:
         _ask_for_trust(store, strangers)
-    return {key: load_stored(plan.game, source, key) for key, source in plan.scripts.items()}
+    return {key: load_stored(plan.game, source) for key, source in plan.scripts.items()}
 
 
 def _by_game(tables: Any) -> dict[tuple[Any, int], dict[str, Any]]:
@@ -48,19 +48,34 @@ def _by_game(tables: Any) -> dict[tuple[Any, int], dict[str, Any]]:
 
 
 def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
-    if changed := [script.name for key, script in scripts.items() if script.digest != key]:
-        return f"The built-in {changed[0]} has changed since."
+    if not all(script.source.built_in for script in scripts.values()):
+        return "A script depends on something besides its view, such as a file or the clock, or the folder was edited."
     if store.engine != engine_hash():
-        return "It was stored by another version of the engine."
-    return "A script depends on something besides its view, such as the clock, or the folder was edited."
+        return "The folder was edited, or stored by a version of tacosim that played differently."
+    return "The folder was edited."
+
+
+def _check_version(store: "Store", scripts: Mapping[str, Script]) -> None:
+    game, version = store.plan.game, store.plan.game_version
+    if version > game.version:
+        raise InputError(f"{store.folder} was played by a newer version of {game.name}. Upgrade tacosim.")
+    uses_playouts = any(script.dependencies.uses_playouts for script in scripts.values())
+    for correction in game.corrections[version - 1 :]:
+        if uses_playouts or not correction.only_playouts:
+            raise InputError(
+                f"The games of {store.folder} cannot be played again, since a fault has been corrected: "
+                f"{correction.fault}. They can still be loaded; for more, start a new run."
+            )
 
 
 def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
     """Refuse a store whose games these scripts and this engine do not play the same."""
     stored = _by_game(store.rows_between(start, stop))
     fresh = _by_game(batch.rows for batch in played_again(store.plan, scripts, pace, start, stop))
+    if stored.keys() != fresh.keys():
+        raise InputError(f"The plan in {store.folder} has other arms than its games. Restore run.json from a copy.")
     for (arm, game_id), row in sorted(stored.items(), key=lambda item: item[0][1]):
-        again = fresh.get((arm, game_id), {})
+        again = fresh[arm, game_id]
         if differing := [name for name in row if row[name] != again.get(name)]:
             name = differing[0]
             raise ScriptError(
@@ -72,6 +87,7 @@ def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start
 
 def check_rows(store: "Store", scripts: Mapping[str, Script], pace: Pace) -> None:
     """Play the first and the last few stored games again."""
+    _check_version(store, scripts)
     played = store.progress.games
     affordable = int(CHECK_SECONDS * played / max(store.progress.seconds, 1e-9))
     count = min(max(affordable, 2), MOST_CHECKED, played)

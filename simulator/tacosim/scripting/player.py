@@ -20,6 +20,7 @@ from tacosim.engine.game import Game
 from tacosim.engine.records import Record, View, code_of, record
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
+from tacosim.scripting.identity import GENERATORS
 from tacosim.scripting.plainview import Move, PlainRecord
 from tacosim.scripting.script import Params, Script
 
@@ -31,9 +32,10 @@ def _params_record(script: Script) -> np.dtype:
 
 
 def _pack_params(script: Script, params: Params) -> np.ndarray:
+    checked = {name: script.clean_param(name, value) for name, value in params.items()}
     packed = np.zeros(limits.PARAMS, np.int64)
     for slot, (name, default) in enumerate(script.defaults.items()):
-        packed.view(type(default))[slot] = params.get(name, default)
+        packed.view(type(default))[slot] = checked.get(name, default)
     return packed
 
 
@@ -52,11 +54,11 @@ def _view_record(game: Game, script: Script) -> np.dtype:
 def _compile(game: Game, script: Script) -> EntryPoint | Exception:
     adapt = adapt_rate if script.form == "rate" else adapt_choose
     arguments = (_view_record(game, script), *loop.THREE_INTEGERS)
-    key = f"{game.name} {script.code_key}" if script.source.files and not script.dependencies.is_opaque else None
+    key = f"{game.name} {script.code_key}" if script.source.files and script.source.is_exact else None
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), script.loaded_globals.in_force():
             return EntryPoint(
-                adapt(script.dependencies.twin), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS
+                adapt(script.dependencies.compilable), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS
             )
     except Exception as refusal:  # numba's refusals have no one base class
         return refusal
@@ -118,8 +120,13 @@ class Player:
     @functools.cached_property
     def _ignores_events(self) -> bool:
         """Compiled code that never names `events` cannot read them."""
-        dependencies = self.script.dependencies
-        return self.entry is not None and "events" not in str((dependencies.codes, dependencies.values))
+        return self.entry is not None and self.script.source.is_exact and "events" not in self.script.reached.text
+
+    @functools.cached_property
+    def _generators(self) -> list[Any]:
+        shared = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
+        met = (value for _, value in self.script.reached.met.values())
+        return [value for value in met if isinstance(value, GENERATORS) and value not in shared]
 
     def policy(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
         """The fields of a POLICY record."""
@@ -142,7 +149,7 @@ class Player:
 
     def seed_generators(self, key: int) -> None:
         """Make generators that the script keeps in globals depend on the game alone."""
-        for number, generator in enumerate(self.script.dependencies.generators):
+        for number, generator in enumerate(self._generators):
             seed = (key + number) % 2**32
             if isinstance(generator, np.random.Generator):
                 generator.bit_generator.state = type(generator.bit_generator)(seed).state

@@ -1,6 +1,5 @@
 """A loaded strategy script: its function, its parameters, and what identifies it."""
 
-import hashlib
 import importlib
 import inspect
 import math
@@ -18,14 +17,12 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
 from tacosim.scripting.dependencies import Dependencies
+from tacosim.scripting.identity import Description, digest
+from tacosim.scripting.snapshot import Snapshot
 from tacosim.scripting.source import Source, run_file
 
 FORMS = ("rate", "choose")
 Params = dict[str, int | float]
-
-
-def _digest(*parts: Any) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
 def _is_number(value: Any) -> bool:
@@ -54,11 +51,23 @@ class Script:
         self.playout: str = next((s["PLAYOUT"] for s in reversed(scopes) if "PLAYOUT" in s), "expert")
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
+        self._identify()
+
+    def _identify(self) -> None:
+        """`code_key` names the machine code, and `digest` the play. If they cannot be exact, they are unique."""
+        self.reached = Description(self.function)
+        self.loaded_globals = Snapshot(self.reached)
+        unique = "" if self.reached.is_exact else secrets.token_hex(8)
         kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
-        unwalked = secrets.token_hex() if self.dependencies.is_opaque else ""
-        self.code_key = _digest(form, kinds, self.dependencies.codes, self.dependencies.values, unwalked)
-        text = (source.files, source.data) if source.files else self.dependencies.codes
-        self.digest = _digest(source.name, text, self.dependencies.values)
+        self.code_key = digest(self.form, kinds, self.reached.text, unique)
+        source = self.source
+        values = Description(self.function, lasting=True) if source.files else self.reached
+        settings = (self.form, self.defaults, self.playout)
+        source.is_exact = self.reached.is_exact
+        source.fingerprint = digest(
+            source.name, *(() if source.built_in else (source.files, source.data, values.text, settings))
+        )
+        self.digest = source.fingerprint + unique
 
     def _merged(self, scopes: list[Mapping[str, Any]], name: str) -> dict[str, Any]:
         if not all(isinstance(scope.get(name, {}), dict) for scope in scopes):
@@ -132,7 +141,7 @@ def load_function(function: Any) -> Script:
     takes_moves = plain.__name__ != "rate" and list(inspect.signature(plain).parameters)[1:2] == ["moves"]
     form = "choose" if plain.__name__ == "choose" or takes_moves else "rate"
     # A notebook's globals serve many functions, so one takes only the settings that it can use.
-    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Dependencies(plain).names else ("PLAYOUT",)
+    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Description(plain).names else ("PLAYOUT",)
     namespace = {name: plain.__globals__[name] for name in names if name in plain.__globals__}
     return Script(plain, form, namespace, Source(plain.__name__))
 

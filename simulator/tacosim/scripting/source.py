@@ -12,7 +12,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import ModuleType
 from typing import Any
 
@@ -20,13 +20,19 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.errors import InputError, ScriptError
-from tacosim.textfiles import read_text
+from tacosim.files import read_text
 
 MODULE_PREFIX = "tacosim_script."
 # A sibling file never stands in for one of these, even if it is called random.py.
 RESERVED = sys.stdlib_module_names | {"numpy", "numba", "tacosim"}
 
 _watching = threading.local()
+
+
+def _under(root: Path, stored_path: str) -> Path:
+    """A path of any system, as one inside `root`."""
+    path = PureWindowsPath(stored_path)  # which splits at both kinds of slash
+    return root.joinpath(*path.parts[bool(path.anchor) :])
 
 
 @dataclass
@@ -39,6 +45,17 @@ class Source:
     files: dict[str, str] = field(default_factory=dict)
     data: dict[str, str] = field(default_factory=dict)
     loaded_in: str | None = None  # the working folder, from which it may have named its data
+    fingerprint: str | None = None  # of its text, its settings and all the values that it reads; format 1 has none
+    is_exact: bool = True  # false if it reads something that the fingerprint cannot cover
+
+    def is_same_as(self, other: "Source") -> bool:
+        if not (self.is_exact and other.is_exact):
+            return False
+        if self.fingerprint and other.fingerprint:
+            return self.fingerprint == other.fingerprint
+        if self.built_in or other.built_in:
+            return (self.name, self.built_in) == (other.name, other.built_in)
+        return bool(self.files) and (self.files, self.data) == (other.files, other.data)
 
     def contents(self) -> dict[str, bytes]:
         texts = {name: text.encode() for name, text in self.files.items()}
@@ -57,7 +74,7 @@ class Source:
 
     def unpack(self, root: Path) -> tuple[Path, Path]:
         """Write the files under `root`, laid out as they were. Returns the script and its working folder."""
-        script, working = (root / (path or "").lstrip("/\\").replace(":", "") for path in (self.path, self.loaded_in))
+        script, working = (_under(root, path or "") for path in (self.path, self.loaded_in))
         targets = {script.parent / name: content for name, content in self.contents().items()}
         if not all(path.resolve().is_relative_to(root.resolve()) for path in (*targets, working)):
             raise ScriptError(f"The stored script {self.name} is damaged: it names a file outside its folder.")

@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 import os
+import pickle
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -111,7 +112,7 @@ def playout_strategy(game: Game, script: Script) -> Strategy:
     return Strategy(policy, name).but(overrides)
 
 
-def load_stored(game: Game, source: Source, digest: str) -> Script:
+def load_stored(game: Game, source: Source) -> Script:
     """Run a stored script, which the caller must have reason to trust."""
     if source.built_in:
         return load_built_in(game, source.name)
@@ -124,9 +125,31 @@ def load_stored(game: Game, source: Source, digest: str) -> Script:
             script = load_file(path)
         script.place = source.path or source.name
         vars(script)["unpacked_in"] = folder  # the files live as long as the script
-    if script.digest != digest:
+    if source.fingerprint not in (None, script.source.fingerprint):
         raise ScriptError(
             f"{source.name} is not the script that the run began with: data that it loads differs. "
             "Keep each data file under 1 MB and in the script's folder, where it is stored with the run."
         )
     return script
+
+
+def pack_script(script: Script) -> bytes:
+    """What another process needs besides the script's source: nothing for a file, and a function itself."""
+    import cloudpickle
+
+    if script.source.files:
+        return b""
+    settings = {"PARAMS": script.defaults, "RANGES": script.ranges, "PLAYOUT": script.playout}
+    # A function that cannot travel should not keep the tables from doing so.
+    with contextlib.suppress(Exception), script.loaded_globals.in_force():
+        return cloudpickle.dumps((script.function, script.form, settings))
+    return b""
+
+
+def unpack_script(game: Game, source: Source, packed: bytes) -> Script:
+    if source.files:
+        return load_stored(game, source)
+    if not packed:
+        raise ScriptError(f"The function {source.name} could not be pickled with this result. Keep its rows with out=.")
+    function, form, settings = pickle.loads(packed)
+    return Script(function, form, settings, replace(source))

@@ -12,9 +12,15 @@ if TYPE_CHECKING:
     pass
 
 
+def is_stored(folder: str | os.PathLike[str]) -> bool:
+    """Without the wait for Arrow that the store's own test would cost."""
+    return os.path.exists(os.path.join(folder, "run.json"))
+
+
 def load(folder: str | os.PathLike[str]) -> Result:
     """A result stored with `out=`. This reads the folder, and runs none of its scripts."""
-    from tacosim.runs.store import read_store
+    from tacosim.runs.store import blaming_manifest, read_store
 
     store = read_store(Path(folder).expanduser())
-    return Result(Origin(store.plan, store.progress, Pace({}, Running), None, store))
+    with blaming_manifest(store.folder):  # only a study knows what its arms and sums must hold
+        return Result(Origin(store.plan, store.progress, Pace({}, Running), None, store))

@@ -13,7 +13,7 @@ from tacosim.render.html import Chapter, page
 from tacosim.studies.common.request import Options, Request
 from tacosim.studies.common.result import Result
 from tacosim.studies.compare import compare
-from tacosim.studies.load import load
+from tacosim.studies.load import is_stored, load
 from tacosim.studies.tournament import tournament
 from tacosim.studies.value import value
 
@@ -58,7 +58,7 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
 def _check_target(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report's name ends in .html. Try {path}.html.")
-    if path.exists() and (path.is_dir() or OWN_PAGE.encode() not in path.read_bytes()[:1000]):
+    if os.path.exists(path) and (path.is_dir() or OWN_PAGE.encode() not in path.read_bytes()[:1000]):
         raise InputError(f"{path} exists and is not a tacosim report. Name another file with --html.")
 
 
@@ -74,7 +74,7 @@ def report(
     _check_target(path)
     results: list[Result] = []
     named = [*as_list(sources), *more]
-    games = [each for each in named if isinstance(each, str) and each in GAMES and not Path(each, "run.json").exists()]
+    games = [each for each in named if isinstance(each, str) and each in GAMES and not is_stored(each)]
     if given and not games:
         raise InputError(
             f"A report on stored results plays no games, so it takes no --{next(iter(given))}. "

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Unpack
 from tacosim.errors import InputError
 from tacosim.runs.pace import Pace
 from tacosim.runs.verifying import (
+    check_rows,
     trusted_scripts,
 )
 from tacosim.studies.common.playing import finish
-from tacosim.studies.common.request import Running
+from tacosim.studies.common.request import DEFAULT_CAP, Running
 from tacosim.studies.common.result import Result
 from tacosim.studies.load import load
 
@@ -24,22 +25,22 @@ class Resuming(Running, total=False):
 
 
 def resume(folder: str | os.PathLike[str], *, trust: bool = False, **options: Unpack[Resuming]) -> Result:
-    """Finish a stored study, or extend it to `games` in all."""
-    from tacosim.runs.store import claim, holds_result, read_store
+    """Finish a stored study, or extend it to `games` in all, or to a `precision`."""
+    from tacosim.runs.store import claim, read_store
 
     pace, path = Pace(options, Resuming), Path(folder).expanduser()
-    if not holds_result(path):
-        read_store(path)
+    stored = load(path)  # which names any damage before the folder is touched
     with claim(path):
         store = read_store(path)
         if pace.games and pace.games < store.progress.games:
             raise InputError(f"{path} already holds {store.progress.games:,} games. --games is the new total.")
         plan = store.plan
         if pace.games or pace.precision:
-            plan = replace(plan, games=pace.games or plan.games, precision=pace.precision)
+            plan = replace(plan, games=pace.games or max(plan.games, DEFAULT_CAP), precision=pace.precision)
         if plan == store.plan and store.progress.complete:
-            return load(path)
+            return stored
         scripts = trusted_scripts(store, trust)
+        check_rows(store, scripts, pace)
         store.plan, store.progress = plan, replace(store.progress, complete=False)
         store.drop_unlisted()
         return finish(plan, scripts, pace, store)

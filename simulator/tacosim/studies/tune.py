@@ -15,6 +15,7 @@ from tacosim.progressbar import progress_bar
 from tacosim.runs.execution import play_plan
 from tacosim.runs.pace import game_count, whole
 from tacosim.runs.plan import Plan, repeated
+from tacosim.runs.planfile import differences
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.studies.common import catalogue
@@ -47,7 +48,8 @@ def _stored_choice(request: Request, search: dict[str, Any], before: Plan) -> Pa
         if not holds_result(request.out):
             return None
         stored = read_store(request.out).plan
-    if (stored.details.get("search"), stored.seed, stored.arms[0]) != (search, before.seed, before.arms[0]):
+    untuned = replace(stored, arms=stored.arms[:1], details={})
+    if stored.details.get("search") != search or set(differences(untuned, before)) - {"games", "precision"}:
         raise InputError(f"{request.out} holds other work. Name a new folder for --out.")
     return {name: tuned for name, (_, tuned) in stored.details["params"].items()}
 

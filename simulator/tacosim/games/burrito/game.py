@@ -2,6 +2,7 @@
 
 from tacosim import limits
 from tacosim.engine.game import Engine, Game, StarCard
+from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.burrito import cards, engine, figures, moves, rules, state, view, worlds
 from tacosim.games.burrito.narration import NARRATOR
 from tacosim.games.burrito.position import set_position
@@ -38,6 +39,7 @@ GAME = Game(
     switches=("tied",),
     association="ends with the card in its meal, or played it if it is an action card",
     roster=("expert", "hoarder", "blocker", "bully", "greedy"),
+    corrections=(FORGETFUL_PLAYOUTS,),
     star=StarCard(
         key="hot_sauce_boss",
         fates=figures.FATES,

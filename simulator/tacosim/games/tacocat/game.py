@@ -1,6 +1,7 @@
 """Tacocat Spelled Backwards, as the core sees it."""
 
 from tacosim.engine.game import Engine, Game
+from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
 from tacosim.games.tacocat.narration import NARRATOR
 from tacosim.games.tacocat.position import set_position
@@ -40,5 +41,6 @@ GAME = Game(
     stages={"round": "first_round_winner"},
     breakdown_title="Who takes the round",
     breakdowns=figures.breakdowns,
+    corrections=(FORGETFUL_PLAYOUTS,),
     caveat=rules.caveat,
 )

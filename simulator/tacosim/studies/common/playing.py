@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from tacosim.errors import notify
 from tacosim.runs.execution import interruption, opened_store, play_plan
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 def finish(plan: Plan, scripts: Mapping[str, Script], pace: Pace, store: "Store | None") -> Result:
     if store and store.progress.complete:
         return Result(Origin(store.plan, store.progress, pace, scripts, store))
-    if store:
-        check_rows(store, scripts, pace)
     progress, signal_number = play_plan(plan, scripts, pace, catalogue, store)
     result = Result(Origin(plan, progress, pace, scripts, store))
     if signal_number:
@@ -34,4 +33,13 @@ def carry_out(request: Request, plan: Plan) -> Result:
     if request.out is None:
         return finish(plan, request.scripts, request.pace, None)
     with opened_store(plan, request.out) as store:
-        return finish(plan, request.scripts, request.pace, store)
+        # An older release gave the same scripts other keys.
+        same = {
+            key: request.scripts[entrant.script]
+            for stored_arm, arm in zip(store.plan.arms, plan.arms)
+            for key, entrant in zip((each.script for each in stored_arm.lineup), arm.lineup)
+        }
+        check_rows(store, same, request.pace)
+        if store.progress.games:
+            notify(f"Reusing the {store.progress.games:,} games stored in {store.folder}.")
+        return finish(store.plan, same, request.pace, store)

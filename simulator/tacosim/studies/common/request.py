@@ -104,7 +104,16 @@ class Request:
         players = ["--players", str(self.players)] * (self.players is not None)
         words = (*arguments, *players, *rules_arguments(self.game, self.rules))
         return Plan(
-            command, self.game.name, self.seed, games, tuple(arms), sources, self.pace.precision, details, words
+            command,
+            self.game.name,
+            self.seed,
+            games,
+            tuple(arms),
+            sources,
+            self.pace.precision,
+            details,
+            words,
+            self.game.version,
         )
 
 

@@ -1,19 +1,22 @@
 """What every study returns."""
 
+import copy
 import functools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tacosim.errors import InputError, unknown
+from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.render import terminal
 from tacosim.render.findings import Findings
 from tacosim.runs.execution import played_again
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
 from tacosim.runs.progress import Progress
+from tacosim.runs.sums import Sums, merged
 from tacosim.scripting.script import Script
+from tacosim.scripting.strategy import pack_script, unpack_script
 from tacosim.studies.common import catalogue
 
 if TYPE_CHECKING:
@@ -63,6 +66,31 @@ class Origin:
     pace: Pace
     scripts: Mapping[str, Script] | None = None
     store: "Store | None" = None
+    # Scripts that came from another process, and load on first use. A function's is pickled, a file's is empty.
+    packed_scripts: Mapping[str, bytes] | None = None
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether the caller supplied the scripts, rather than a stored folder."""
+        return self.scripts is not None or self.packed_scripts is not None
+
+    def loaded_scripts(self) -> Mapping[str, Script]:
+        packed = self.packed_scripts or {}
+        return self.scripts or {
+            key: unpack_script(self.plan.game, self.plan.scripts[key], packed[key]) for key in packed
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed = (
+            {key: pack_script(script) for key, script in self.scripts.items()} if self.scripts else self.packed_scripts
+        )
+        pace = copy.copy(self.pace)
+        pace.scheduler = None
+        return Origin, (self.plan, self.progress, pace, None, self.store, packed)
+
+
+def _column_names(columns: str | Sequence[str] | None) -> list[str] | None:
+    return None if columns is None else [columns] if isinstance(columns, str) else list(columns)
 
 
 class Result(Summary):
@@ -99,20 +127,38 @@ class Result(Summary):
         needed = [name for name in names if columns is None or name in (*columns, "game_id", "arm")]
         if origin.store:
             return origin.store.tables(needed)
-        batches = played_again(origin.plan, origin.scripts or {}, origin.pace, 0, self.games_played)
-        return (batch.rows.select(needed) for batch in batches)
+        return (rows.select(needed) for rows in self._rows_played_again())
 
-    def read(self, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+    def _rows_played_again(self) -> Iterator[Any]:
+        origin = self._origin
+        sums: Sums = {}
+        for batch in played_again(
+            origin.plan, origin.loaded_scripts(), origin.pace, 0, self.games_played, catalogue.tally
+        ):
+            sums = merged(sums, batch.sums)
+            yield batch.rows
+        if sums != origin.progress.sums:
+            raise ScriptError(
+                "Played again, the games do not add up to the table: a script depends on something besides its view, "
+                "such as a file or the clock. To keep the rows as they are played, run it with out=."
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (self._origin,)
+
+    def read(self, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
         """Some columns of `games`, without holding the others in memory."""
         from tacosim.runs import frames
 
-        return frames.games_frame(self._origin.plan, self._arrow(columns), columns)
+        names = _column_names(columns)
+        return frames.games_frame(self._origin.plan, self._arrow(names), names)
 
-    def parts(self, columns: Sequence[str] | None = None) -> "Iterator[pd.DataFrame]":
+    def parts(self, columns: str | Sequence[str] | None = None) -> "Iterator[pd.DataFrame]":
         """`games` a piece at a time."""
         from tacosim.runs import frames
 
-        return (frames.games_frame(self._origin.plan, [table], columns) for table in self._arrow(columns))
+        names = _column_names(columns)
+        return (frames.games_frame(self._origin.plan, [table], names) for table in self._arrow(names))
 
     @functools.cached_property
     def games(self) -> "pd.DataFrame":
