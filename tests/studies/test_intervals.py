@@ -9,7 +9,7 @@ from support import share_error
 from tacosim.runs.sums import merged, moments
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Moments
-from tacosim.stats.ratings import ELO, fit_ratings
+from tacosim.stats.ratings import ELO, Ratings
 
 TRIALS = 1000
 
@@ -82,16 +82,15 @@ def test_the_gap_between_the_best_seat_and_the_worst(rates):
     assert is_enough(coverage(estimate, max(rates) - min(rates)))
 
 
-def test_ratings():
+@pytest.mark.parametrize("games", [15, 3000])
+def test_ratings(games):
     truth, seats = np.array([0.5, 0, -0.5]), np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
     chances = seats * np.exp(truth) / (seats @ np.exp(truth))[:, None]
 
     def estimate(chance):
-        ratings, covariance = fit_ratings(seats, chance.multinomial(300, chances))
-        half_width = estimates.Z * covariance[0, 0] ** 0.5
-        return estimates.Estimate(ratings[0], ratings[0] - half_width, ratings[0] + half_width)
+        return Ratings(seats, chance.multinomial(games, chances)).rating(0)
 
-    assert is_about_right(coverage(estimate, 0.5 * ELO))
+    assert is_about_right(coverage(estimate, 0.5 * ELO, 300), 300)
 
 
 def test_holm_steps_down_and_stops():

@@ -241,8 +241,8 @@ def test_a_cycle_is_found():
 
 
 def test_ratings_are_400_points_for_ten_times_the_odds():
-    rated, _ = ratings.fit_ratings(np.array([[1, 1]]), np.array([[10**6, 10**5]]))
-    assert math.isclose(rated[0] - rated[1], 400, abs_tol=0.01)
+    rated = ratings.Ratings(np.array([[1, 1]]), np.array([[10**6, 10**5]]))
+    assert math.isclose(rated.rating(0).value - rated.rating(1).value, 400, abs_tol=0.01)
 
 
 def test_against_a_field_pairs_the_deals():

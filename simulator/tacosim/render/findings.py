@@ -98,7 +98,7 @@ def _number(value: float, places: int, percent: bool, signed: bool) -> str:
 def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> tuple[str, str]:
     """A value and its interval as text. A change in a rate is in percentage points."""
     if math.isnan(estimate.value):
-        return "no cases", ""
+        return "unknown", ""
     value, low, high = (_number(end, decimals(estimate, percent), percent, signed) for end in estimate[:3])
     unit = (" pp" if signed else "%") * percent
     return value + unit, f"{low} to {high}" if math.isfinite(estimate.half_width) else ""
@@ -113,3 +113,8 @@ def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> 
 def listed(names: Sequence[str]) -> str:
     *most, last = names
     return f"{', '.join(most)} and {last}" if most else last
+
+
+def listed_briefly(names: Sequence[object], most: int = 3) -> str:
+    words = [str(name) for name in names]
+    return listed(words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"])

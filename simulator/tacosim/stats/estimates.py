@@ -1,13 +1,15 @@
 """Estimates with 95% intervals, from integer sums. The game is always the unit."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 NORMAL = NormalDist()
 Z = NORMAL.inv_cdf(0.975)
 LEVEL = 0.05
+
+Key = TypeVar("Key")
 
 
 class Estimate(NamedTuple):
@@ -90,20 +92,34 @@ def two_sided_p(value: float, error: float) -> float:
     return 2 * NORMAL.cdf(-abs(value) / error) if error else float(value == 0)
 
 
-def _student(games: int) -> float:
-    if games > 200:  # SciPy is slow to import, and here one term of the series is exact enough
-        return Z + (Z**3 + Z) / (4 * (games - 1))
+# SciPy is slow to import. Past this many games, Wallace's formula ties Student's t to the normal closely enough.
+FEW_GAMES = 200
+
+
+def _student_quantile(games: int) -> float:
+    if games > FEW_GAMES:
+        return math.sqrt((games - 1) * math.expm1(Z**2 / (games - 1.5)))
     from scipy.special import stdtrit
 
     return float(stdtrit(games - 1, 1 - LEVEL / 2))
+
+
+def _student_p(value: float, error: float, games: int) -> float:
+    if error == 0:
+        return float(value == 0)
+    if games > FEW_GAMES:
+        return two_sided_p(math.sqrt((games - 1.5) * math.log1p((value / error) ** 2 / (games - 1))), 1)
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(games - 1, -abs(value) / error))
 
 
 def _around(value: float, variance: float, games: int) -> Estimate:
     if games < 2:
         return Estimate(value)
     error = math.sqrt(variance / games)
-    half_width = _student(games) * error
-    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, error))
+    half_width = _student_quantile(games) * error
+    return Estimate(value, value - half_width, value + half_width, _student_p(value, error, games))
 
 
 def wilson(hits: float, games: float) -> Estimate:
@@ -209,3 +225,10 @@ def holm(p_values: Sequence[float]) -> list[bool]:
             break
         significant[index] = True
     return significant
+
+
+def extremes(found: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
+    """Those tied for the lowest value, and those tied for the highest."""
+    values = [each.value for each in found.values()]
+    least, most = min(values), max(values)
+    return [key for key in found if found[key].value == least], [key for key in found if found[key].value == most]

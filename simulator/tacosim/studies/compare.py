@@ -139,6 +139,8 @@ def _cells(plan: Plan, sums: Sums) -> list[Cell]:
     cells = []
     for number, arm in enumerate(plan.arms):
         for metric in _metrics(plan, arm):
+            if f"{number} {metric.key}" not in sums:
+                continue  # stored before there was such a metric
             paired = Moments(sums[f"{number} {metric.key}"])
             change = NO_CHANGE if arm.facets["variant"] == first else metric.difference(paired)
             lead = [1.0] + [0.0] * (paired.width // 2 - 1)
@@ -199,7 +201,8 @@ def _sentences(variants: list[str], cells: list[Cell]) -> list[str]:
     sentences = []
     for variant in changed:
         largest = [cell for cell in clear if cell.variant == variant][:CHANGES_NAMED]
-        rank = "differs most" if variant == changed[0] and len(variants) > 2 else "differs"
+        leads = all(cell.size < largest[0].size for cell in clear if cell.variant != variant)
+        rank = "differs most" if leads and len(variants) > 2 else "differs"
         sentences.append(f"{variant} {rank} from {variants[0]}: {'; '.join(map(_change_in_words, largest))}.")
     if same := [variant for variant in variants[1:] if variant not in changed]:
         sentences.append(f"No clear difference from {variants[0]} shows for {listed(same)}.")

@@ -5,13 +5,13 @@ from typing import Unpack
 
 import numpy as np
 
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, listed_briefly, shown
 from tacosim.runs.plan import Plan
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, seat_gap, share, wilson
+from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share, wilson
 from tacosim.studies.common.playing import carry_out
 from tacosim.studies.common.request import Options, Request, typed
 from tacosim.studies.common.result import Result
@@ -58,6 +58,8 @@ def _by_strategy(plan: Plan, sums: Sums, games: int) -> tuple[Table, dict[str, E
 def _summary(plan: Plan, sums: Sums) -> Table:
     table = Table("summary", "An average game", ("Figure", "Value", INTERVAL))
     for metric in metrics.basics(plan.game, plan.arms[0].players):
+        if metric.key not in sums:
+            continue  # stored before there was such a metric
         estimate = metric.estimate(Moments(sums[metric.key]))
         if metric is not metrics.UNFINISHED or estimate.value:
             table.add(
@@ -71,8 +73,7 @@ def _breakdown(plan: Plan, sums: Sums) -> tuple[list[Table], list[Panel]]:
     table = Table("breakdown", title, ("Where", "Who", "Cases", "Share", INTERVAL), text_columns=2)
     found = {}
     for part in plan.game.breakdowns(plan.arms[0].rules):
-        counted = Moments(sums[part.hits])
-        if cases := counted.totals[1]:
+        if part.hits in sums and (cases := (counted := Moments(sums[part.hits])).totals[1]):
             rate = found[part.place, part.what] = clustered_share(counted)
             row = {"place": part.place, "who": part.what, "cases": cases, **rate.columns("share")}
             table.add(row, part.place, part.what, f"{cases:,}", *shown(rate))
@@ -88,8 +89,9 @@ def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate) -
     if len(rates) == 1:
         if gap.low == 0:
             return f"With {next(iter(rates))} in every seat, no seat can be told from another; {par}."
-        best = max(range(len(seats)), key=lambda seat: seats[seat].value)
-        return f"With {next(iter(rates))} in every seat, seat {best} wins most: {in_words(seats[best])}; {par}."
+        _, best = extremes(dict(enumerate(seats)))
+        leaders = f"seat {best[0]} wins" if len(best) == 1 else f"seats {listed_briefly(best, len(best))} win"
+        return f"With {next(iter(rates))} in every seat, {leaders} most: {in_words(seats[best[0]])}; {par}."
     first, second = sorted(rates, key=lambda label: -rates[label].value)[:2]
     if rates[first].low <= rates[second].high:
         return f"{first} and {second} are too close to call: {in_words(rates[first])} and {in_words(rates[second])}."

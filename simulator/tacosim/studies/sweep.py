@@ -13,14 +13,25 @@ from tacosim.errors import InputError, unknown
 from tacosim.houserules.resolve import as_assignment, as_list, find_setting, resolve_rules, split_outside_brackets
 from tacosim.houserules.rulesfile import parse_value
 from tacosim.houserules.settings import fold, plain_text
-from tacosim.render.findings import INTERVAL, Chart, Findings, Heat, Lines, Panel, Table, in_words, shown
+from tacosim.render.findings import (
+    INTERVAL,
+    Chart,
+    Findings,
+    Heat,
+    Lines,
+    Panel,
+    Table,
+    in_words,
+    listed_briefly,
+    shown,
+)
 from tacosim.runs.pace import whole
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
 from tacosim.scripting.strategy import Strategy
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, Moments
+from tacosim.stats.estimates import MISSING, Estimate, Moments, extremes
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.playing import carry_out
 from tacosim.studies.common.request import Options, Request, typed
@@ -148,6 +159,19 @@ def _panels(axes: list[str], metric: Metric, grid: dict[tuple[Any, ...], Estimat
     ]
 
 
+def _verdict(metric: Metric, by_arm: dict[str, Estimate]) -> str:
+    least, most = extremes(by_arm)
+    low, high = by_arm[least[0]], by_arm[most[0]]
+    if least == most:
+        where = f"at {least[0]}" if len(by_arm) == 1 else "at every point"
+        return f"{metric.title}: {in_words(low, metric.percent)} {where}."
+    doubt = " The intervals overlap, so that may be noise." if low.high >= high.low else ""
+    return (
+        f"{metric.title}: from {in_words(low, metric.percent)} at {listed_briefly(least)} "
+        f"to {in_words(high, metric.percent)} at {listed_briefly(most)}.{doubt}"
+    )
+
+
 def findings(plan: Plan, sums: Sums) -> Findings:
     axes, chosen = list(plan.arms[0].facets), plan.details["metric"]
     focus = next(m for arm in plan.arms for m in swept_metrics(plan.game, arm.players) if m.key == chosen)
@@ -155,6 +179,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     grid, names, headline = {}, {}, []
     for number, arm in enumerate(plan.arms):
         for metric in swept_metrics(plan.game, arm.players):
+            if f"{number} {metric.key}" not in sums and metric.key != chosen:
+                continue  # stored before there was such a metric
             estimate = metric.estimate(Moments(sums[f"{number} {metric.key}"]))
             table.rows.append({**arm.facets, "metric": metric.key, **estimate.columns("value")})
             headline += [estimate] * (metric is metrics.WIN_RATE)
@@ -162,13 +188,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
                 place = tuple(arm.facets.values())
                 grid[place], names[place] = estimate, arm.name
                 table.cells.append([*map(str, place), *shown(estimate, metric.percent)])
-    least, *_, most = 2 * sorted(grid, key=lambda place: grid[place].value)
-    text = (
-        f"{focus.title}: from {in_words(grid[least], focus.percent)} at {names[least]} "
-        f"to {in_words(grid[most], focus.percent)} at {names[most]}."
-    )
-    if grid[least].high >= grid[most].low:
-        text += " The intervals overlap, so that may be noise."
+    text = _verdict(focus, {names[place]: estimate for place, estimate in grid.items()})
     panels = _panels(axes, focus, grid)
     notes = ["--metric shows another metric; CSV, JSON and the DataFrame hold them all."]
     notes += [f"The plot has the first {MAX_HEAT_MAPS} of {len(panels)} maps."] * (len(panels) > MAX_HEAT_MAPS)

@@ -14,12 +14,13 @@ from tacosim.runs.plan import Plan
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, merged
 from tacosim.scripting.strategy import StrategySpecs, load_strategies, spec_list
-from tacosim.stats.estimates import MISSING, Estimate, Z, holm, two_sided_p, wilson
-from tacosim.stats.ratings import fit_ratings
+from tacosim.stats.estimates import LEVEL, MISSING, Estimate, holm, two_sided_p, wilson
+from tacosim.stats.ratings import Ratings
 from tacosim.studies.common.playing import carry_out
 from tacosim.studies.common.request import Options, Request, typed
 from tacosim.studies.common.result import Result
 
+SAME_RATING = 0.01  # closer than the fit itself is exact
 PAIR_SEED_STEP = 10**12 + 39  # pairs get unrelated deals, as the ratings' intervals assume
 
 
@@ -68,12 +69,20 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
     return sums
 
 
-def _ties(labels: list[str], order: list[int], ratings: np.ndarray, covariance: np.ndarray) -> str:
+def _ties(labels: list[str], order: list[int], ratings: Ratings) -> str:
     pairs = list(itertools.combinations(order, 2))
-    errors = [math.sqrt(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]) for a, b in pairs]
-    clear = dict(zip(pairs, holm([two_sided_p(ratings[a] - ratings[b], e) for (a, b), e in zip(pairs, errors)])))
-    unclear = [f"{labels[a]} from {labels[b]}" for a, b in zip(order, order[1:]) if not clear[a, b]]
+    clear = dict(zip(pairs, holm([ratings.p_of_equal(a, b) for a, b in pairs])))
+    unclear = [f"{labels[a]} from {labels[b]}" for a, b in itertools.pairwise(order) if not clear[a, b]]
     return f"These games cannot tell {listed(unclear)}." if unclear else "Every rank can be told from the next."
+
+
+def _verdict(names: list[str], rated: list[Estimate], first_share: Estimate, is_clear: bool) -> str:
+    if len(level := [name for name, each in zip(names, rated) if rated[0].value - each.value < SAME_RATING]) > 1:
+        return f"{listed(level)} are tied for first place."
+    if first_share is MISSING:
+        return f"{names[0]} ranks first and {names[1]} second, though no game has decided between them."
+    doubt = "" if is_clear else " That may be luck."
+    return f"{names[0]} ranks first, and takes {in_words(first_share)} of its games with {names[1]}, which is second.{doubt}"
 
 
 def _cycle(labels: list[str], beats: np.ndarray) -> str:
@@ -98,15 +107,15 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     outcomes = np.array([sums[table] for table in tables])
     wins, games = outcomes[:, :-1], outcomes.sum(axis=1)
     beats = wins.T @ (seats > 0)
-    ratings, covariance = fit_ratings(seats, wins)
-    order = sorted(range(len(labels)), key=lambda entrant: -ratings[entrant])
+    ratings = Ratings(seats, wins)
+    by_entrant = [ratings.rating(entrant) for entrant in range(len(labels))]
+    order = sorted(range(len(labels)), key=lambda entrant: -by_entrant[entrant].value)
     names = [labels[entrant] for entrant in order]
     ranking = Table("ratings", "Ratings (400 more is ten times the odds)", ("Strategy", "Wins", "Rating", INTERVAL))
     versus = Table("head_to_head", "The row's share of the games that it or the column won", ("", *names))
     rated, grid = [], []
     for a in order:
-        rating, half_width = float(ratings[a]), Z * math.sqrt(covariance[a, a])
-        rated.append(Estimate(rating, rating - half_width, rating + half_width))
+        rated.append(by_entrant[a])
         row = {"strategy": labels[a], "games": int(games @ (seats[:, a] > 0)), "wins": int(wins[:, a].sum())}
         ranking.add(row | rated[-1].columns("rating"), labels[a], f"{row['wins']:,}", *shown(rated[-1], False))
         grid.append([MISSING if a == b else wilson(int(beats[a, b]), int(beats[a, b] + beats[b, a])) for b in order])
@@ -117,12 +126,12 @@ def findings(plan: Plan, sums: Sums) -> Findings:
             if cell is not MISSING
         ]
     sentences = [
-        f"{names[0]} ranks first, and takes {in_words(grid[0][1])} of its games with {names[1]}, which is second.",
-        _ties(labels, order, ratings, covariance),
+        _verdict(names, rated, grid[0][1], ratings.p_of_equal(order[0], order[1]) <= LEVEL),
+        _ties(labels, order, ratings),
         _cycle(labels, beats),
     ]
-    if grid[0][1] is MISSING:
-        sentences[0] = f"{names[0]} ranks first and {names[1]} second, though no game has decided between them."
+    loose = [label for label, is_anchor in zip(labels, ratings.anchors) if not is_anchor]
+    notes = [f"Too one-sided to place well, and so left out of the mean that is 0: {listed(loose)}."] if loose else []
     if unfinished := int(outcomes[:, -1].sum()):
         lost = f"{unfinished:,} games were unfinished, and count for nobody."
         sentences = [*sentences, lost] if wins.any() else [lost]
@@ -131,4 +140,4 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         Heat("Head to head", "Opponent", "Strategy", names, names, grid, "Share of the pair's wins", centre=0.5),
     )
     headline = [cell for a, row_cells in enumerate(grid) for cell in row_cells[a + 1 :]]
-    return Findings("a tournament", [ranking, versus], sentences, Chart(sentences[0], panels), headline)
+    return Findings("a tournament", [ranking, versus], sentences, Chart(sentences[0], panels), headline, notes)

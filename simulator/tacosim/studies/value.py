@@ -10,12 +10,12 @@ from typing import Any, Unpack
 from tacosim.errors import InputError, unknown
 from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules, fold
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, listed_briefly, shown
 from tacosim.runs.plan import Arm, Plan, repeated
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
 from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies
-from tacosim.stats.estimates import Estimate, Moments, clustered_share, share, share_difference
+from tacosim.stats.estimates import Estimate, Moments, clustered_share, extremes, share, share_difference
 from tacosim.stats.metrics import first_entrant_won
 from tacosim.studies import value_details
 from tacosim.studies.common.playing import carry_out
@@ -147,12 +147,14 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
 
 def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
     entrant = plan.arms[0].lineup[0].label
-    (best, most), *others = sorted(effects.items(), key=lambda item: -item[1].value)
-    if others:
-        worst, least = others[-1]
+    lowest, highest = extremes(effects)
+    best, most, least = listed_briefly(highest), effects[highest[0]], effects[lowest[0]]
+    if len(effects) > 1 and lowest == highest:
+        return f"As the first card dealt to {entrant}, every card comes out the same: {in_words(most, signed=True)}."
+    if len(effects) > 1:
         return (
-            f"As the first card dealt to {entrant}, {best} is worth most, {in_words(most, signed=True)}, "
-            f"and {worst} least, {in_words(least, signed=True)}."
+            f"As the first card dealt to {entrant}, {best} {'is' if len(highest) == 1 else 'are'} worth most, "
+            f"{in_words(most, signed=True)}, and {listed_briefly(lowest)} least, {in_words(least, signed=True)}."
         )
     if most.low <= 0 <= most.high:
         return f"Being dealt {best} has no clear effect on {entrant}'s chance to win: {in_words(most, signed=True)}."

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tacosim.render.findings import INTERVAL, Dots, Lines, Panel, Table, in_words, shown
+from tacosim.render.findings import INTERVAL, Dots, Lines, Panel, Table, in_words, listed_briefly, shown
 from tacosim.runs.plan import Plan
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
 from tacosim.stats import estimates
-from tacosim.stats.estimates import Estimate, Moments, share, share_difference
+from tacosim.stats.estimates import Estimate, Moments, extremes, share, share_difference
 
 SPLITS = {"size": "table size", "strategy": "strategy", "variant": "variant", "stacking": "reading of its rule"}
 EFFECT_AXIS = "Effect on the chance to win (percentage points)"
@@ -53,11 +53,11 @@ def _split(plan: Plan, sums: Sums, part: str) -> Section:
     for level, effect in effects.items():
         key = "players" if part == "size" else part
         table.add({key: level, **effect.columns("effect")}, names[level], *shown(effect, signed=True))
-    least, *_, most = 2 * sorted(effects, key=lambda level: effects[level].value)
-    text = (
-        f"{title}, the effect runs from {shown(effects[least], signed=True)[0]} ({names[least]}) "
-        f"to {shown(effects[most], signed=True)[0]} ({names[most]})."
+    least, most = (
+        f"{shown(effects[levels[0]], signed=True)[0]} ({listed_briefly([names[level] for level in levels])})"
+        for levels in extremes(effects)
     )
+    text = f"{title}, the effect is {least}." if least == most else f"{title}, the effect runs from {least} to {most}."
     if part == "stacking":
         first, second = effects
         change = estimates.smooth_difference(Moments(sums["stacking"]), estimates.gap_of)
@@ -87,15 +87,25 @@ def worth_in_points(surplus: Mapping[int, Estimate]) -> Estimate:
     )
 
 
+def _is_one_sided(paired: Mapping[int, Moments]) -> bool:
+    """Whether the card clearly beats every head start, or clearly loses to them all."""
+    surpluses = [share_difference(each) for each in paired.values()]
+    return all(each.low > 0 for each in surpluses) or all(each.high < 0 for each in surpluses)
+
+
 def _points(plan: Plan, sums: Sums) -> Section:
     paired = {points: Moments(sums[str(number)]) for points, number in _levels(plan, "points").items()}
     worth = worth_in_points({points: share_difference(each) for points, each in paired.items()})
+    is_bounded = math.isfinite(worth.half_width)
+    worth = worth if is_bounded else worth._replace(value=math.nan)
     table = Table("points", "Worth as a head start", ("Card", "Points", INTERVAL))
     card = str(plan.arms[1].card)
     table.add({"card": card, **worth.columns("points")}, plan.game.card_title(card), *shown(worth, percent=False))
     text = f"It is worth as much as a head start of {in_words(worth, percent=False)} points."
-    if math.isnan(worth.value):
+    if _is_one_sided(paired):
         text = f"No head start from {min(paired)} to {max(paired)} points matches its effect."
+    elif math.isnan(worth.value):
+        text = "These games are too few to say what head start it is worth."
     near = [points for points in paired if not abs(points - worth.value) > max(6, abs(worth.value))]
     series = {
         "with a head start": [share(paired[points]) for points in near],
@@ -113,11 +123,10 @@ def _timing(plan: Plan, sums: Sums) -> Section:
         change = share_difference(paired[turn])
         row = {"turn": turn, **rate.columns("win_rate"), **change.columns("delta", "delta_")}
         table.add(row, turn, *shown(rate), *shown(change, signed=True))
-    worst, *_, best = 2 * sorted(rates, key=lambda turn: rates[turn].value)
-    text = (
-        f"Made to serve it on a set turn, the entrant does best on its turn {best}, {in_words(rates[best])}, "
-        f"and worst on turn {worst}, {in_words(rates[worst])}."
-    )
+    worst, best = (f"turn {listed_briefly(turns)}, {in_words(rates[turns[0]])}" for turns in extremes(rates))
+    text = f"Made to serve it on a set turn, the entrant does best on its {best}, and worst on {worst}."
+    if best == worst:
+        text = "Made to serve it on a set turn, the entrant does the same on every turn."
     series = {"on that turn": list(rates.values()), "free choice": [share(each, 1) for each in paired.values()]}
     return Section(table, Lines("When to play it", "The entrant's own turn", "Win rate", list(rates), series), text)
 
@@ -134,7 +143,8 @@ def _fates(plan: Plan, sums: Sums, fates: Mapping[str, str], card: str) -> Secti
 def sections(plan: Plan, sums: Sums) -> Iterator[Section]:
     star = plan.game.star
     if star and star.key in _levels(plan, "card"):
-        yield _fates(plan, sums, star.fates, star.key)
+        if fates := {fate: words for fate, words in star.fates.items() if fate in sums}:
+            yield _fates(plan, sums, fates, star.key)
     for part in SPLITS:
         if _levels(plan, part):
             yield _split(plan, sums, part)
