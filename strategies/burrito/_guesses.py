@@ -36,13 +36,17 @@ def crows_pick(view: View, owner: int, player: int) -> int:
         appeal = (points + ABOVE_ANY_CARD) * (view.seats[owner].meal[card] > 0)
         pick = card if appeal > best else pick
         best = max(best, appeal)
+    for card in range(KINDS, view.rules.kinds):
+        appeal = view.rules.points[card] * (-1 if owner == player else 1) + ABOVE_ANY_CARD
+        if view.seats[owner].meal[card] and appeal > best:
+            pick, best = card, appeal
     return pick
 
 
 def likely_hand_size(view: View) -> int:
     """An opponent's even share of the cards that are nowhere else."""
     held = -view.pile_size - view.seats[0].hand_size - (view.pending_card != NO_CARD)
-    for card in range(KINDS):
+    for card in range(view.rules.kinds):
         held += view.rules.deck[card] - view.trash[card]
     for seat in range(view.players):
         held -= view.seats[seat].meal_size

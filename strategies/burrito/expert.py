@@ -15,14 +15,18 @@ from tacosim.games.burrito import (
     HIDDEN,
     HOT_SAUCE_BOSS,
     INSPECT,
+    KINDS,
     LIFT,
     MEAL_KINDS,
     NO_BUENO,
+    NO_TARGET,
+    ON_LAST_CARD,
     OPEN,
     ORDER_ENVY,
     PLAY,
     SALVAGE,
     SEND_BACK,
+    SPOIL,
     TRASH_PANDA,
     TURN,
     UNKNOWN,
@@ -35,6 +39,15 @@ from tacosim.strategies.burrito._guesses import (
     hidden_points,
     likely_hand_size,
     pending_points,
+)
+from tacosim.strategies.burrito._houserules import (
+    cards_to_come,
+    guard_points,
+    holding_points,
+    is_new,
+    pile_ends_it_soon,
+    players_gain,
+    victims_loss,
 )
 from tacosim.toolkit import Move, View
 
@@ -140,6 +153,10 @@ def race_lead(view: View, partner: int, change: int) -> int:
     return soonest - my_last
 
 
+def can_end_on_envy(view: View) -> bool:
+    return view.rules.game_ends == ON_LAST_CARD and not view.rules.traits[ORDER_ENVY].not_as_last_card
+
+
 def likely_score(view: View, seat: int) -> float:
     player = view.seats[seat]
     return (player.points + hidden_points(view, seat)) * player.multiplier
@@ -152,7 +169,7 @@ def weight(view: View, seat: int) -> float:
         return -params.spite_others
     usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite_leader, params.plan_leader)
     resolve = 1.0 if view.players == 2 else params.plan_crowd if view.rules.meals == OPEN else params.plan_hidden
-    return usual + (planned - usual) * resolve * (view.hand[ORDER_ENVY] > 0)
+    return usual + (planned - usual) * resolve * (view.hand[ORDER_ENVY] > 0 and can_end_on_envy(view))
 
 
 def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> float:
@@ -205,7 +222,11 @@ def envy(view: View, player: int, target: int) -> float:
     swing = (likely_score(view, partner) - likely_score(view, 0)) * (1 + params.spite_leader)
     if not view.rules.envy_swaps_hands:
         return swing
-    if view.last_card or (view.pile_size == 0 and view.phase == TURN and view.seats[0].hand_size == 1):
+    if (
+        view.last_card
+        or not can_end_on_envy(view)
+        or (cards_to_come(view) == 0 and view.phase == TURN and view.seats[0].hand_size == 1)
+    ):
         return swing
     gift = view.hand[ORDER_ENVY] > (view.phase == TURN)
     # Against two or more, the race is too open to be worth a meal.
@@ -219,6 +240,8 @@ def worth(view: View, card: int) -> float:
     if card < HOT_SAUCE_BOSS:
         points = view.rules.points[card]
         return points * params.keep_food if points > 0 else -points * params.keep_ache
+    if is_new(card):
+        return holding_points(view, card)
     kept = (
         params.keep_boss,
         params.keep_panda,
@@ -233,13 +256,16 @@ def worth(view: View, card: int) -> float:
 def keeping(view: View, card: int) -> float:
     """What I give up by spending a card now."""
     kept = worth(view, card) * (view.params.spare_envy if card == ORDER_ENVY and view.hand[card] > 1 else 1.0)
-    return kept if view.pile_size > 0 else kept * late_share(view, card)
+    if pile_ends_it_soon(view):
+        return 0.0
+    return kept if cards_to_come(view) > 0 else kept * late_share(view, card)
 
 
 def late_share(view: View, card: int) -> float:
     params, lead = view.params, race_lead(view, 0, 0)
-    if lead < view.players * (2 - view.seats[0].hand_size) and card != NO_BUENO:
-        return 0.0  # this is my last turn
+    plays_in_hand = view.seats[0].hand_size - view.rules.traits[card].not_as_last_card
+    if lead < view.players * (2 - plays_in_hand) and card != NO_BUENO:
+        return 0.0  # this is my last chance to play it
     late = params.late_envy if card == ORDER_ENVY else params.late_no_bueno if card == NO_BUENO else params.late
     return late * (params.hurry if lead < 0 else 1.0)
 
@@ -249,8 +275,21 @@ def panda(view: View) -> float:
     for card in range(ORDER_ENVY):
         if view.trash[card] and card != TRASH_PANDA:
             best = max(best, worth(view, card))
+    for card in range(KINDS, view.rules.kinds):
+        best = max(best, worth(view, card) * (view.trash[card] > 0))
     prizes = params.panda_envy * (view.trash[ORDER_ENVY] > 0) + params.panda_no_bueno * (view.trash[NO_BUENO] > 0)
     return best * params.panda + prizes + params.panda_race * race_swing(view, 0, 1)
+
+
+def play_new_card(view: View, player: int, card: int, target: int) -> float:
+    traits = view.rules.traits[card]
+    if traits.is_meal_card:
+        return gain(view, target, card, 1, 0.0) + weight(view, target) * guard_points(view, card)
+    spite = view.params.spite_leader
+    worth_to_me = players_gain(view, card) * (1.0 if player == 0 else -spite)
+    if target != NO_TARGET:
+        worth_to_me += victims_loss(view, card, target) * (-1.0 if target == 0 else spite)
+    return worth_to_me
 
 
 def play(view: View, player: int, card: int, target: int) -> float:
@@ -261,6 +300,8 @@ def play(view: View, player: int, card: int, target: int) -> float:
         return envy(view, player, target)
     if card == CRAFTY_CROW:
         return crow(view, player, target)
+    if is_new(card):
+        return play_new_card(view, player, card, target)
     if player != 0:
         return -view.params.panda_envy * (card == TRASH_PANDA and view.trash[ORDER_ENVY] > 0)
     if card == FOOD_FIGHT:
@@ -272,7 +313,7 @@ def block(view: View) -> float:
     params = view.params
     stands = play(view, view.current, view.pending_card, view.pending_target)
     early_cost = params.block_cost if view.players == 2 else params.crowd_block_cost
-    cost = early_cost if view.pile_size > 0 else params.late_block_cost
+    cost = early_cost if cards_to_come(view) > 0 else params.late_block_cost
     race = params.block_race * race_swing(view, 0, -1) + params.block_trailing * (race_lead(view, 0, 0) < 0)
     return (stands if view.blocks % 2 else -stands) - cost + race
 
@@ -297,4 +338,6 @@ def rate(view: View, move: Move) -> float:
         return carry(view, move.card, move.target, view.pending_target)
     if move.action == INSPECT:
         return inspect(view, move.target)
+    if move.action == SPOIL:
+        return gain(view, move.target, move.card, -1, 0.0)
     return 0.0

@@ -11,16 +11,19 @@ from tacosim.games.burrito import (
     INSPECT,
     LIFT,
     MEAL_KINDS,
+    NO_TARGET,
     ORDER_ENVY,
     PLAY,
     SALVAGE,
     SEND_BACK,
+    SPOIL,
     UNKNOWN,
     leader,
     meal_score,
     score_change,
 )
 from tacosim.strategies.burrito._guesses import blind_points, crows_pick, hidden_points, pending_points
+from tacosim.strategies.burrito._houserules import guard_points, holding_points, is_new, players_gain, victims_loss
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
@@ -65,6 +68,13 @@ def crow(view: View, target: int) -> float:
     return max(best, lift(view, HOT_SAUCE_BOSS, target)) if view.seats[target].meal[HOT_SAUCE_BOSS] else best
 
 
+def play_new_card(view: View, player: int, card: int, target: int) -> float:
+    if view.rules.traits[card].is_meal_card:
+        return gain(view, target, card, 1) + for_me(view, target, guard_points(view, card))
+    blow = for_me(view, target, victims_loss(view, card, target)) if target != NO_TARGET else 0.0
+    return for_me(view, player, players_gain(view, card)) - blow
+
+
 def play(view: View, player: int, card: int, target: int) -> float:
     """What anyone's play is worth to me."""
     if card < MEAL_KINDS:
@@ -78,7 +88,7 @@ def play(view: View, player: int, card: int, target: int) -> float:
         return crow(view, target)
     if card == CRAFTY_CROW:
         return carry(view, UNKNOWN, target, player)
-    return for_me(view, player, A_FRESH_CARD)
+    return play_new_card(view, player, card, target) if is_new(card) else for_me(view, player, A_FRESH_CARD)
 
 
 def card_worth(view: View, card: int) -> float:
@@ -89,6 +99,8 @@ def card_worth(view: View, card: int) -> float:
     if card < HOT_SAUCE_BOSS:
         points = view.rules.points[card]
         return points if points > 0 else -points * view.params.spite
+    if is_new(card):
+        return holding_points(view, card)
     return A_BOSS if card == HOT_SAUCE_BOSS else A_FRESH_CARD
 
 
@@ -117,4 +129,6 @@ def rate(view: View, move: Move) -> float:
         return carry(view, move.card, move.target, view.pending_target)
     if move.action == INSPECT:
         return -for_me(view, move.target, likely_score(view, move.target))
+    if move.action == SPOIL and move.card != UNKNOWN:
+        return gain(view, move.target, move.card, -1)
     return 0.0

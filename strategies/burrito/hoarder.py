@@ -2,6 +2,7 @@
 
 from tacosim.games.burrito import CLAIM, DISCARD, HOT_SAUCE_BOSS, ORDER_ENVY, PLAY, SALVAGE
 from tacosim.strategies.burrito import greedy
+from tacosim.strategies.burrito._houserules import cards_to_come, pile_ends_it_soon
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
@@ -12,7 +13,9 @@ DEAR = 1000.0
 
 
 def end_is_near(view: View) -> bool:
-    if view.pile_size > 0 and not view.rules.empty_hand_ends_at_once:
+    if pile_ends_it_soon(view):
+        return True
+    if cards_to_come(view) > 0 and not view.rules.empty_hand_ends_at_once:
         return False
     for seat in range(view.players):
         if 0 <= view.seats[seat].hand_size <= view.params.last_turns:

@@ -9,6 +9,7 @@ import tacosim
 from support import DATA
 
 CASES = json.loads((DATA / "random_play_figures.json").read_text())
+CASES |= json.loads((DATA / "house_rule_figures.json").read_text())
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

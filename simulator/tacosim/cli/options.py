@@ -36,6 +36,9 @@ table = _several(
         "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
     ),
     click.option("--players", type=int, metavar="N", help="Repeat the last strategy until N seats are filled."),
+    click.option(
+        "--fixed-seats", is_flag=True, default=None, help="Entrant k sits in seat k, where by default they rotate."
+    ),
     click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
     rules,
     timeout,

@@ -32,7 +32,7 @@ def show(result: Any, form: str) -> None:
         terminal.print_findings(findings)
         return
     sys.stdout.write((export.as_csv if form == "csv" else export.as_json)(findings.tables[0]))
-    notify("\n".join([*findings.notes, *findings.sentences]))
+    notify("\n".join([findings.title, *findings.notes, *findings.sentences]))
 
 
 def call_and_show(function: str, *arguments: Any, form: str, plot: Path | None = None, **options: Any) -> Any:

@@ -1,7 +1,10 @@
 """The few operations that numba lacks, each as plain Python and as the instructions that equal it."""
 
+import ctypes
+from collections.abc import Callable
 from typing import Any
 
+import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
@@ -65,18 +68,14 @@ def clear(target: Any) -> None:
     _bytes(target)[:] = 0
 
 
-def _emit_as_codes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    codes = context.make_array(signature.return_type)(context, builder)
-    data = builder.bitcast(_start(context, builder, signature.args[0], values[0]), codes.data.type)
-    shape = [WORD(signature.args[0].nitems)]
-    context.populate_array(codes, data=data, shape=shape, strides=[WORD(4)], itemsize=WORD(4), meminfo=None)
-    return codes._getvalue()
+def _emit_clear_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    cgutils.memset(builder, _start(context, builder, signature.args[0], values[0]), values[1], 0)
+    return context.get_dummy_value()
 
 
-@primitive(types.int32[::1], _emit_as_codes)
-def as_codes(records: Any) -> np.ndarray:
-    """An array field of four-byte records, as integers on the same memory."""
-    return _bytes(records).view(np.int32)
+@primitive(types.none, _emit_clear_start)
+def clear_start(target: Any, byte_count: int) -> None:
+    _bytes(target)[:byte_count] = 0
 
 
 def _emit_address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -137,3 +136,17 @@ def scramble(key: int, position: int) -> int:
     for shift, factor in SPLITMIX_ROUNDS:
         word = (word ^ word >> shift) * factor & WORD_MASK
     return (word ^ word >> 31) >> 1
+
+
+def pointer_to(dtype: np.dtype) -> Callable[[int], Any]:
+    """A function from an address to the record of this type that lies there."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
+
+    @primitive(numba.from_dtype(dtype), emit)
+    def record_at(address: int) -> Any:
+        memory: Any = (ctypes.c_char * dtype.itemsize).from_address(int(address))
+        return np.frombuffer(memory, dtype)[0]
+
+    return record_at

@@ -21,6 +21,7 @@ from numba.core.typed_passes import IRLegalization
 # memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
 LARGEST_INLINED = 3000
 
+RARE: set[str] = set()  # the names of routines that are never inlined
 _inlined_sizes: dict[str, int] = {}
 # Those that have come in during this compilation.
 SIGNALS: ContextVar[Sequence[int]] = ContextVar("signals", default=())
@@ -37,6 +38,9 @@ class _RoutineLibrary(JITCodeLibrary):
             steps = [step for block in function.blocks for step in block.instructions]
             callees = [step.callee.name for step in steps if step.opname == "call"]
             size = len(steps) + sum(_inlined_sizes.get(callee, 0) for callee in callees)
+            if steps and self.name in RARE:
+                function.attributes.add("noinline")
+                function.attributes.add("cold")
             if 0 < size <= LARGEST_INLINED and "noinline" not in function.attributes:
                 function.attributes.add("alwaysinline")
                 _inlined_sizes[function.name] = size

@@ -24,7 +24,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
 from tacosim.compiler import cache
-from tacosim.compiler.linking import SIGNALS, EntryPipeline, RoutinePipeline
+from tacosim.compiler.linking import RARE, SIGNALS, EntryPipeline, RoutinePipeline
 from tacosim.errors import notify
 from tacosim.signals import signals_deferred
 
@@ -65,6 +65,12 @@ def widen(kind: Any) -> Any:
 def routine(function: Function) -> Function:
     """Engine code, which is trusted to stay in bounds and allocates nothing."""
     return cast(Function, Routine(function, ENGINE_OPTIONS))
+
+
+def rare_routine(function: Function) -> Function:
+    """A routine that most games never reach. It is called, not inlined, which keeps the loop small."""
+    RARE.add(function.__qualname__)
+    return routine(function)
 
 
 def helper(function: Function) -> Function:

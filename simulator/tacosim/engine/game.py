@@ -6,24 +6,35 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tacosim.engine.records import State, View
+from tacosim.engine.records import Record, State, View
+from tacosim.errors import unknown
 from tacosim.houserules.rulebook import Rulebook
-from tacosim.houserules.settings import Rules
+from tacosim.houserules.settings import Rules, fold
 
 
 @dataclass(frozen=True)
 class Engine:
     """A resumable state machine. Every function is a routine, and none calls a strategy."""
 
-    state: np.dtype
-    view: np.dtype
-    deal: Callable[[State, int], None]  # from a key, up to the first decision
-    list_moves: Callable[[State, Any], int]  # writes the decider's move codes, and returns how many
-    apply: Callable[[State, int], None]  # up to the next decision, or until `decider` is NOBODY
+    state: np.dtype  # the whole truth of one game, from `state_record`
+    view: np.dtype  # what one player knows for certain, from `view_record`
+    notes: np.dtype  # what else that player remembers, such as what the others have seen; only worlds need it
+    # (state, key): shuffles by the key, deals, and plays up to the first decision.
+    deal: Callable[[State, int], None]
+    # (state, moves): writes the code of each move open to the decider, and returns how many there are.
+    list_moves: Callable[[State, Any], int]
+    # (state, code): makes a listed move, and plays up to the next decision or until `decider` is NOBODY.
+    apply: Callable[[State, int], None]
+    # (state, seat, view): fills in that seat's view, with seats counted from it.
     observe: Callable[[State, int, View], None]
-    sample_world: Callable[[View, State, int], None]  # from a decider's view and a key, with it in seat 0
-    cards_held: Callable[[State, int, int], int]  # by seat and card
-    write_figures: Callable[[State, Any, Any], None]  # for the game and for each seat, once it is over
+    # (state, seat, notes): the same for its notes. The state must have been recording.
+    take_notes: Callable[[State, int, Record], None]
+    # (view, notes, state, key): builds a game that agrees with both, with their player deciding in seat 0.
+    sample_world: Callable[[View, Record, State, int], None]
+    # (state, seat, card): the copies in that hand.
+    cards_held: Callable[[State, int, int], int]
+    # (state, figures, seat_figures): writes a finished game's `Game.figures` and `Game.seat_figures`.
+    write_figures: Callable[[State, Any, Any], None]
 
 
 class Happening(NamedTuple):
@@ -42,12 +53,12 @@ class Happening(NamedTuple):
 class Narrator:
     """Plain words. `names` are in seat order for happenings, and count from the decider otherwise."""
 
-    actions: Mapping[int, str]
-    gauge: str  # the name of the number that each happening carries
-    narrate: Callable[[Sequence[Happening], Sequence[str]], list[str]]
-    describe_move: Callable[[Any, Sequence[str]], str]
+    actions: Mapping[int, str]  # as `events` spells them: {PLAY: "play"}
+    gauge: str  # the name of the number that each happening carries: "pile_size"
+    narrate: Callable[[Sequence[Happening], Sequence[str]], list[str]]  # "Ana draws Food +2."
+    describe_move: Callable[[Any, Sequence[str]], str]  # "serve Food +2 to Ana"
     describe_table: Callable[[View, Sequence[str], State | None], list[str]]  # a state reveals all
-    describe_question: Callable[[View, Sequence[str]], str]
+    describe_question: Callable[[View, Sequence[str]], str]  # "What do you play?"
     opens_scene: Callable[[State], bool]  # whether a replay shows the table before this decision
     plots_gauge: str = ""  # an axis label, where the gauge tells the story better than the scores
 
@@ -80,32 +91,41 @@ class Correction(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Game(Rulebook):
+    """House rules can add cards, so whatever lists cards is a function of the rules."""
+
     engine: Engine
-    narrator: Narrator
-    pack_rules: Callable[[Rules, State], None]
-    set_position: Callable[[State, Mapping[str, Any]], None]
-    cards: Mapping[str, int]  # by key
-    card_titles: Mapping[int, str]
+    narrator: Callable[[Rules], Narrator]
+    pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
+    script_view: Callable[[Rules], np.dtype]  # `engine.view`, with its arrays at the lengths that scripts see
+    set_position: Callable[[State, Rules, Mapping[str, Any]], None]  # replaces a deal by a user's position
+    cards: Callable[[Rules], Mapping[str, int]]  # each card's number, by its key: {"food1": 0}
+    card_titles: Callable[[Rules], Mapping[str, str]]  # its name for people: {"food1": "Food +1"}
     dealt_copies: Callable[[Rules], Mapping[str, int]]  # of each card that can be in an opening hand
-    figures: Sequence[str]  # in the order that `write_figures` writes them
-    seat_figures: Sequence[str]
-    plain_figures: Sequence[str]  # those that every run keeps; studies keep all
-    metrics: Mapping[str, str]  # figures that measure a game, with their titles
+    figures: Sequence[str]  # a game's own columns, in the order that `write_figures` writes them: ("tied",)
+    seat_figures: Callable[[Rules], Sequence[str]]  # the same for each seat; "food1" gives food1_0, food1_1...
+    plain_figures: Callable[[Rules], Sequence[str]]  # those of both that every run keeps; studies keep all
+    metrics: Mapping[str, str]  # figures that measure a game, with their titles: {"tied": "Ties"}
     switches: Sequence[str]  # figures that are true or false
     association: str  # what the seat figure `associated` means, as in "a seat that ..."
     roster: Sequence[str]  # the built-in strategies that `compare` ranks
-    star: StarCard | None = None
+    star: StarCard | None = None  # the card that `value` studies by default
     stages: Mapping[str, str] = field(default_factory=dict)  # a part of a game, and its winner's figure
-    breakdown_title: str = ""
-    breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()
-    caveat: Callable[[Rules], str] = lambda rules: ""
-
-    corrections: Sequence[Correction] = ()
+    breakdown_title: str = ""  # of the table in which `run` shows the next
+    breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()  # shares of things within games
+    caveat: Callable[[Rules], str] = lambda rules: ""  # a note to go under every result by these rules
+    corrections: Sequence[Correction] = ()  # oldest first
 
     @property
     def version(self) -> int:
-        """Of the game's behaviour."""
+        """Of the game's behaviour. Stored plans record it."""
         return 1 + len(self.corrections)
 
-    def card_title(self, key: str) -> str:
-        return self.card_titles[self.cards[key]]
+    def find_card(self, rules: Rules, name: object) -> str:
+        """A card's key, from its key or its title as people type them."""
+        printed = self.card_titles({setting.key: setting.default for setting in self.settings})
+        titles = self.card_titles(rules)
+        for spellings in ({key: key for key in titles}, titles, printed):
+            for key, spelling in spellings.items():
+                if fold(spelling) == fold(name):
+                    return key
+        raise unknown("card", name, titles)

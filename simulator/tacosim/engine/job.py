@@ -14,7 +14,7 @@ MAX_POOL = 2 * limits.ENTRANTS
 CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns")
 CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
 FIGURE_SLOTS = 80
-SEAT_FIGURE_SLOTS = 24
+SEAT_FIGURE_SLOTS = 32
 ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
@@ -50,6 +50,7 @@ def job_record(engine: Engine) -> np.dtype:
         playouts="i8",
         reseed="i8",
         pool_size="i8",
+        fixed_seats="?",
         entrants=(ENTRANT, MAX_POOL),
         shuffling=STREAM,
         order=("i8", MAX_POOL),
@@ -59,6 +60,7 @@ def job_record(engine: Engine) -> np.dtype:
         table=table_record(engine),
         # Playouts start from `clean_view`, a view that no script has touched, and take place at `playout_table`.
         clean_view=engine.view,
+        notes=engine.notes,
         clean_view_at="i8",
         playout_count="i8",
         playout_table=table_record(engine),

@@ -55,6 +55,7 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     table.deciders[seat] = policy.decide
     table.decisions[seat] = 0
     view._ignores_events = policy.ignores_events
+    view._has_card_traits = False
     copy(view.params, policy.params)
     clear(view.memory)
     streams.start(view._stream, key, streams.SEAT_STREAMS + seat)
@@ -73,7 +74,7 @@ def seat_entrants(job: Record) -> None:
         job.order[place] = entrant
     place = job.game_id % players
     for seat in range(players):
-        entrant = job.order[place]
+        entrant = seat if job.fixed_seats else job.order[place]
         place = place + 1 if place + 1 < players else 0
         job.seating[seat] = entrant
         if entrant == 0:

@@ -52,10 +52,10 @@ def lay_out_hands(state: State, hand_size: int, forced_card: int, key: int) -> N
 
 
 @routine
-def draw_between(state: State, lowest: int, highest: int) -> int:
-    """Take a card uniformly among those of the pile in a range of kinds. There must be one."""
+def draw_among(state: State, kinds: int) -> int:
+    """Take a card uniformly among those of the pile whose kinds have their bits set. There must be one."""
     while True:
         card = draw(state)
-        if lowest <= card <= highest:
+        if kinds >> card & 1:
             return card
         state.pile_size += 1

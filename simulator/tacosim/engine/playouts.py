@@ -21,13 +21,15 @@ TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in
 
 
 def _explore(engine: Engine) -> Callable[..., int]:
-    observe, sample_world, cards_held = engine.observe, engine.sample_world, engine.cards_held
+    observe, take_notes = engine.observe, engine.take_notes
+    sample_world, cards_held = engine.sample_world, engine.cards_held
 
     def explore(job: Record, world: int, question: int, subject: int) -> int:
         """Answer a question on a world. The subject is a move's code, or a seat and a card."""
         table, playout_table = job.table, job.playout_table
         if job.clean_view_at != table.heartbeat:
             observe(table.state, table.state.decider, job.clean_view)
+            take_notes(table.state, table.state.decider, job.notes)
             job.clean_view_at = table.heartbeat
             job.playout_count = 0
         if table.halted:
@@ -39,7 +41,7 @@ def _explore(engine: Engine) -> Callable[..., int]:
             copy(view._moves, table.moves)
             take_seat(playout_table, 0, entrant.playout, world)
             return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
-        sample_world(job.clean_view, playout_table.state, world)
+        sample_world(job.clean_view, job.notes, playout_table.state, world)
         if question == CARDS_HELD:
             return cards_held(playout_table.state, subject >> 8, subject & 255)
         job.playout_count += 1

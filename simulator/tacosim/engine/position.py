@@ -13,16 +13,23 @@ from tacosim.houserules.settings import Whole, fold
 class Position:
     """A user's description of a position, with a count of the cards that it has not placed."""
 
-    def __init__(self, parts: Mapping[str, Any], known: Sequence[str], cards: Mapping[str, int], state: State) -> None:
+    def __init__(
+        self,
+        parts: Mapping[str, Any],
+        known: Sequence[str],
+        cards: Mapping[str, int],
+        titles: Mapping[str, str],
+        state: State,
+    ) -> None:
         for name in parts:
             if name not in known:
                 raise unknown("part of a position", name, known)
-        self.parts, self.keys, self.state = parts, cards, state
+        self.parts, self.keys, self.titles, self.state = parts, cards, titles, state
         self.left = Counter({card: int(state.rules.deck[card]) for card in cards.values()})
 
     def _take(self, name: Any) -> int:
         for key, card in self.keys.items():
-            if name == card or fold(name) == fold(key):
+            if name == card or fold(name) in (fold(key), fold(self.titles[key])):
                 self.left[card] -= 1
                 if self.left[card] < 0:
                     raise InputError(f"The position holds more {key} than the deck. Remove one, or change the deck.")

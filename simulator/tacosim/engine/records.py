@@ -1,5 +1,6 @@
 """The fixed-size records that every game builds on."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,11 +21,10 @@ UNKNOWN = 101
 
 NOBODY = -1
 EVERYONE = 2**limits.SEATS - 1
-MAX_MOVES = 96
+MAX_MOVES = 176
 VECTOR_BYTES = 64
 MEMORY_SLOTS = 64
-MAX_STANDINGS = 1024
-MAX_ENTRIES = 1024
+MAX_STANDINGS = 8192  # more steps than any rules allow a game
 
 
 def _alignment(kind: np.dtype) -> int:
@@ -50,6 +50,20 @@ def record(**fields: Any) -> np.dtype:
     return np.dtype((np.record, np.dtype(layout)))
 
 
+def retyped(layout: np.dtype, change: Callable[[str, np.dtype], np.dtype]) -> np.dtype:
+    """A record type on the same bytes, with each field's type passed through `change`."""
+    fields: Any = layout.fields
+    formats = [change(name, fields[name][0]) for name in fields]
+    offsets = [fields[name][1] for name in fields]
+    changed: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": layout.itemsize}
+    return np.dtype((np.record, np.dtype(changed)))
+
+
+def read_as(layout: np.dtype, block: Record) -> Record:
+    """The same memory, as a record of another type."""
+    return np.asarray(block).reshape(-1).view(np.uint8)[: layout.itemsize].view(layout)[0]
+
+
 def blank(dtype: np.dtype) -> Record:
     memory = np.zeros(dtype.itemsize + VECTOR_BYTES, np.uint8)
     return np.ndarray((1,), dtype, memory, -memory.ctypes.data % VECTOR_BYTES)[0]
@@ -61,34 +75,29 @@ MOVE = record(action="i1", card="i1", target="i1", count="i1")
 # What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
 TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
 
-ENTRY = record(
-    action="i2", seat="i2", card="i2", target="i2", witnesses="i2", gauge="i2", turn="i4", scores=("i4", limits.SEATS)
-)
-
 
 def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
     """A game's own fields, with those that the core reads."""
     return record(
-        decider="i8",
-        winner="i8",
+        decider="i8",  # the seat that must move, or NOBODY once the game is over
+        winner="i8",  # a seat, or NOBODY
         players="i8",
         turns="i8",
         pile_size="i8",
-        stacked="i8",
+        stacked="i8",  # how many of the pile's top cards lie in a set order
         shuffling=STREAM,
-        luck=STREAM,
+        luck=STREAM,  # for all chance but the pile's
         treatment=TREATMENT,
-        scores=("i4", limits.SEATS),
-        one_round="?",
-        tracking="?",
-        recording="?",
+        scores=("i4", limits.SEATS),  # kept up to date only while tracking, and at the end
+        one_round="?",  # a playout that stops at the next deal
+        tracking="?",  # whether to note who leads, for the balance metrics
+        recording="?",  # whether to note each happening: in the players' memories, and in the story if there is one
+        story="i8",  # the address of a STORY, or 0
+        standing_count="i8",
         pile=("i1", limits.CARDS),
         rules=rules,
         **fields,
-        standing_count="i8",
-        standings=("u1", MAX_STANDINGS),
-        entry_count="i8",
-        entries=(ENTRY, MAX_ENTRIES),
+        standings=("u1", MAX_STANDINGS),  # after each step, a bit for each seat that leads
     )
 
 
@@ -99,6 +108,7 @@ def view_record(**fields: Any) -> np.dtype:
         _stream=STREAM,
         _job="i8",
         _ignores_events="?",
+        _has_card_traits="?",  # they are large and never change, so they are copied once a game
         _playouts="i8",
         _moves=(MOVE, MAX_MOVES),
         _ratings=("f8", MAX_MOVES),

@@ -1,15 +1,26 @@
 """What a game writes down on request: who led when, and every happening for a replay."""
 
-from tacosim.compiler.intrinsics import bit_count, copy
+from tacosim import limits
+from tacosim.compiler.intrinsics import bit_count, copy, pointer_to
 from tacosim.compiler.routines import routine
-from tacosim.engine.records import NOBODY, State
+from tacosim.engine.records import NOBODY, State, record
+
+MAX_ENTRIES = 8192  # more than can happen between two decisions
+ENTRY = record(
+    action="i2", seat="i2", card="i2", target="i2", witnesses="i2", gauge="i2", turn="i4", scores=("i4", limits.SEATS)
+)
+STORY = record(length="i8", entries=(ENTRY, MAX_ENTRIES))
+story_at = pointer_to(STORY)
 
 
 @routine
 def note(state: State, action: int, seat: int, card: int, target: int, witnesses: int, gauge: int) -> None:
-    """Record a happening. `witnesses` has a bit for each seat that sees the card."""
-    entry = state.entries[state.entry_count]
-    state.entry_count += 1
+    """Add a happening to the story, if one is kept. `witnesses` has a bit for each seat that sees the card."""
+    if state.story == 0:
+        return
+    story = story_at(state.story)
+    entry = story.entries[story.length]
+    story.length += 1
     entry.action = action
     entry.seat = seat
     entry.card = card

@@ -1,13 +1,15 @@
-"""From variants, rules files and single settings to the full rules of a game, and back to TOML."""
+"""From variants, rules files and single settings to the full rules of a game."""
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tacosim.errors import InputError, unknown, warn
 from tacosim.files import read_text
+from tacosim.houserules.newcards import add_card, name_in_key
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.rulesfile import flatten, parse_file, parse_value
 from tacosim.houserules.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
@@ -20,9 +22,10 @@ def default_rules(game: Rulebook) -> dict[str, Any]:
     return {setting.key: copy.copy(setting.default) for setting in game.settings}
 
 
-def find_setting(game: Rulebook, key: str, where: str = "") -> tuple[str, Setting, int | None]:
+def find_setting(game: Rulebook, rules: Rules, key: str, where: str = "") -> tuple[str, Setting, int | None]:
     """A typed key's own spelling, its setting, and which entry of a list it names, if one."""
-    for setting in game.settings:
+    settings = game.settings_under(rules)
+    for setting in settings:
         if fold(key) in map(fold, (setting.key, *setting.aliases)):
             return setting.key, setting, None
         for entry, names in enumerate(setting.entries):
@@ -33,7 +36,10 @@ def find_setting(game: Rulebook, key: str, where: str = "") -> tuple[str, Settin
             raise InputError(f"Unknown setting '{key}'{where}. Did you mean '{setting.key}'?")
         if "." in key and fold(key.split(".")[-1]) == fold(setting.key):
             raise InputError(f"Unknown setting '{key}'{where}. Move {setting.key} above the first [table].")
-    raise unknown("setting", key, [setting.key for setting in game.settings], where)
+    if game.new_cards and (card := name_in_key(key)):
+        traits = (name for each in game.new_cards.settings(card) for name in (each.key, *each.aliases))
+        raise unknown("setting", key, [name for name in traits if name.startswith("cards.")], where)
+    raise unknown("setting", key, [setting.key for setting in settings], where)
 
 
 def _clean(kind: Kind, key: str, value: Any, where: str) -> Any:
@@ -43,15 +49,35 @@ def _clean(kind: Kind, key: str, value: Any, where: str) -> Any:
         raise InputError(f"{key} cannot be {as_toml(value)[:60]}{where}. Write {kind.wanted}.") from None
 
 
-def _apply_settings(game: Rulebook, rules: dict[str, Any], settings: Mapping[str, Any], where: str) -> None:
+class _Draft(dict[str, Any]):
+    """Rules on their way to being whole."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules)
+        self.origins: dict[str, str] = {}  # where each key was last set, for messages
+
+
+def _add_cards(game: Rulebook, rules: _Draft, keys: Iterable[str], where: str) -> None:
+    for typed in filter(None, map(name_in_key, keys)):
+        if game.new_cards is None:
+            raise InputError(f"{game.title} takes no new cards. Remove cards.{typed}{where}.")
+        known = set(rules)
+        add_card(game.new_cards, rules, typed, where)
+        rules.origins |= dict.fromkeys(rules.keys() - known, where)
+
+
+def _apply_settings(game: Rulebook, rules: _Draft, settings: Mapping[str, Any], where: str) -> None:
     pairs = list(flatten(dict(settings)))
+    _add_cards(game, rules, (key for key, _ in pairs), where)
+    pairs = [(key, value) for key, value in pairs if not isinstance(value, Mapping)]
     seen = set()
     for typed, value in sorted(pairs, key=lambda pair: fold(pair[0]) != "variant"):
         is_heading = fold(typed) in ("game", "variant")
-        key, setting, entry = (fold(typed), None, None) if is_heading else find_setting(game, typed, where)
+        key, setting, entry = (fold(typed), None, None) if is_heading else find_setting(game, rules, typed, where)
         if key in seen:
             raise InputError(f"{key} is set twice{where}, the second time as '{typed}'. Keep one.")
         seen.add(key)
+        rules.origins[key] = where
         if key == "variant":
             rules.update(variant_settings(game, "+".join(map(str, as_list(value))), where))
         elif setting is None:
@@ -81,9 +107,9 @@ def variant_settings(game: Rulebook, names: str, where: str = "") -> dict[str, A
 
 
 def split_outside_brackets(text: str) -> list[str]:
-    """Split at the commas that are not inside a list."""
+    """Split at the commas that are not inside a list or quotes."""
     parts, depth = [""], 0
-    for letter in text:
+    for letter in re.findall(r'"(?:[^"\\]|\\.)*"|.', text, re.DOTALL):  # a quoted text counts as one
         depth += (letter == "[") - (letter == "]")
         if letter == "," and depth == 0:
             parts.append("")
@@ -110,7 +136,7 @@ def _is_file_name(game: Rulebook, text: str) -> bool:
     return text.lower().endswith(".toml") or os.path.isfile(text) or ("/" in text and "=" not in text)
 
 
-def _apply(game: Rulebook, rules: dict[str, Any], source: RulesSource) -> None:
+def _apply(game: Rulebook, rules: _Draft, source: RulesSource) -> None:
     if isinstance(source, Mapping):
         _apply_settings(game, rules, source, "")
     elif isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file_name(game, source)):
@@ -137,10 +163,11 @@ def as_list(given: Any) -> list[Any]:
 
 def resolve_rules(game: Rulebook, sources: RulesSources, base: Rules | None = None) -> dict[str, Any]:
     """The full rules, with each source applied on top of those before it."""
-    rules = default_rules(game) if base is None else dict(base)
+    rules = _Draft(default_rules(game) if base is None else base)
     for source in as_list(sources):
         _apply(game, rules, source)
-    return rules
+    game.finish_rules(rules, rules.origins)
+    return {setting.key: rules[setting.key] for setting in game.settings_under(rules) if setting.key in rules}
 
 
 def check_table(game: Rulebook, rules: Rules, players: int) -> None:
@@ -148,19 +175,3 @@ def check_table(game: Rulebook, rules: Rules, players: int) -> None:
         seats = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else str(game.seats[0])
         raise InputError(f"{game.title} takes {seats} players, not {players}. Change the line-up or --players.")
     game.check_rules(rules, players)
-
-
-def changes(game: Rulebook, rules: Rules) -> dict[str, Any]:
-    defaults = default_rules(game)
-    return {key: value for key, value in rules.items() if value != defaults[key]}
-
-
-def as_assignment(key: str, value: Any) -> str:
-    return f"{key}={as_toml(value)}".replace(" ", "").replace('"', "")
-
-
-def rules_as_toml(game: Rulebook, rules: Rules) -> str:
-    lines = [f"# House rules for {game.title}. Use them with --rules FILE.", f'game = "{game.name}"']
-    for setting in game.settings:
-        lines += ["", f"# {setting.about}: {setting.kind.wanted}.", f"{setting.key} = {as_toml(rules[setting.key])}"]
-    return "\n".join(lines) + "\n"

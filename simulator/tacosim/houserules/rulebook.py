@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from tacosim.houserules.newcards import NewCards, new_card_names
 from tacosim.houserules.settings import Rules, Setting
 
 
@@ -15,3 +17,11 @@ class Rulebook:
     seats: range  # the table sizes that the engine plays
     printed_seats: range  # those that the box names
     check_rules: Callable[[Rules, int], None]  # raises InputError if so many players cannot play by these rules
+    new_cards: NewCards | None = None
+    # Checks the settings that refer to each other, and cleans them. It is told where each key was set: " in ours.toml".
+    finish_rules: Callable[[dict[str, Any], Mapping[str, str]], None] = lambda rules, origins: None
+
+    def settings_under(self, rules: Rules) -> list[Setting]:
+        """The game's own, and those of each new card."""
+        names = new_card_names(rules)
+        return [*self.settings, *(each for name in names if self.new_cards for each in self.new_cards.settings(name))]

@@ -83,7 +83,7 @@ def flatten(table: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]
     if prefix.count(".") > limits.NESTING:
         raise InputError(f"The rules nest deeper than the limit of {limits.NESTING}. No setting needs that.")
     for key, value in table.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and value:
             yield from flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
+from tacosim.text import printable
+
 Rules: TypeAlias = Mapping[str, Any]
 
 SWITCH_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -82,10 +84,23 @@ class Word:
 
 
 @dataclass(frozen=True)
+class Text:
+    longest: int
+    wanted: str
+
+    def clean(self, value: Any) -> str:
+        text = " ".join(printable(unicodedata.normalize("NFC", str(value))).split())
+        if isinstance(value, list | tuple | dict | bool | None) or not 0 < len(text) <= self.longest:
+            raise ValueError
+        return text
+
+
+@dataclass(frozen=True)
 class ListOf:
     item: Kind
     shortest: int
     longest: int
+    takes_one_word: bool = False  # as a list of one
 
     @property
     def wanted(self) -> str:
@@ -94,6 +109,8 @@ class ListOf:
 
     def clean(self, value: Any) -> list[Any]:
         items = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(items, str) and self.takes_one_word:
+            items = [items]
         if not isinstance(items, list | tuple) or not self.shortest <= len(items) <= self.longest:
             raise ValueError
         return [self.item.clean(item) for item in items]
@@ -120,3 +137,4 @@ class Setting:
     aliases: Sequence[str] = ()
     # For a list: each entry's own key and aliases, so that one entry can be set alone.
     entries: Sequence[Sequence[str]] = ()
+    by_seat: bool = False  # a list with an entry for each seat

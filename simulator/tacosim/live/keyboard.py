@@ -12,7 +12,7 @@ from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
 from tacosim.runs.pace import whole
 from tacosim.scripting.strategy import StrategySpecs
-from tacosim.studies.common.request import Request, Table
+from tacosim.studies.common.request import Request, Table, filled
 from tacosim.text import printable
 
 PERSON = "Player"
@@ -80,6 +80,9 @@ def play(
     lineup = [person, *request.strategies(opponents, *more)]
     arm = request.arm("run", lineup, request.table_size(lineup))
     wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)
+    if wanted and arm.fixed_seats:
+        others = filled(lineup, arm.players)[1:]
+        arm = request.arm("run", [*others[:wanted], person, *others[wanted:]], arm.players)
     contestants = coached_contestants(request, arm, person)
     with contestants.interpreting():
         # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.

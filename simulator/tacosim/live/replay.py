@@ -49,7 +49,10 @@ class Replay:
         if teller.narrator.plots_gauge:
             series = {"": [Estimate(happening.gauge) for happening in by_turn.values()]}
         panel = Lines("", "Turn", teller.narrator.plots_gauge or "Score", list(by_turn), series, percent=False)
-        return plots.draw(Chart(teller.outcome()[-1], [panel]), self.text.partition("\n")[0])
+        return plots.draw(
+            Chart(teller.outcome()[-1], [panel]),
+            f"{self.text.splitlines()[0]} Rules: {session.contestants.plan.rules_of(session.arm)}.",
+        )
 
     def __repr__(self) -> str:
         return self.text
@@ -152,4 +155,4 @@ def events(
                 while session.decider is not None:
                     session.apply(session.consult())
             rows += event_rows(session, None)
-    return events_frame(rows, event_columns(contestants.game, games.arm.players))
+    return events_frame(rows, event_columns(contestants.game, games.arm))

@@ -11,7 +11,8 @@ import numpy as np
 from tacosim.compiler.intrinsics import address_of, copy
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
-from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank
+from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
+from tacosim.engine.story import STORY
 from tacosim.errors import StuckScript
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Contestants
@@ -34,6 +35,8 @@ class Session:
         self.table = self.job["table"]
         self.state = self.table["state"]
         self.table["stepping"] = self.state["tracking"] = self.state["recording"] = True
+        self._story = blank(STORY)
+        self.state["story"] = address_of(self._story)
         self._entries: list[tuple[Any, ...]] = []
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
@@ -43,7 +46,7 @@ class Session:
         if position is not None:
             self._entries.clear()
             self.state["standing_count"] = 0
-            self.game.set_position(self.state, position)
+            self.game.set_position(self.state, arm.rules, position)
             self._advance(loop.NO_CHOICE)
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -56,8 +59,8 @@ class Session:
 
     def _advance(self, choice: int) -> None:
         self._call(self.contestants.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
-        self._entries += self.state["entries"][: self.state["entry_count"]].copy().tolist()
-        self.state["entry_count"] = 0
+        self._entries += self._story["entries"][: self._story["length"]].copy().tolist()
+        self._story["length"] = 0
 
     @property
     def decider(self) -> int | None:
@@ -108,7 +111,7 @@ class Session:
         return view
 
     def view(self, seat: int) -> Any:
-        return PlainRecord(self.view_record(seat))
+        return PlainRecord(read_as(self.game.script_view(self.arm.rules), self.view_record(seat)))
 
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""

@@ -6,6 +6,7 @@ from typing import Any
 from tacosim.engine.game import Game
 from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.live.session import Session
+from tacosim.runs.plan import Arm
 from tacosim.scripting.plainview import PlainRecord
 
 
@@ -17,7 +18,7 @@ class Storyteller:
     """Tells what `viewer` knows, or everything if that is None."""
 
     def __init__(self, session: Session, viewer: int | None, names: Sequence[str] | None = None) -> None:
-        self.session, self.viewer, self.narrator = session, viewer, session.game.narrator
+        self.session, self.viewer, self.narrator = session, viewer, session.game.narrator(session.arm.rules)
         self.names = names or [f"{label} ({seat})" for seat, label in enumerate(session.labels())]
         self._told = 0
 
@@ -46,27 +47,27 @@ class Storyteller:
 
 def event_rows(session: Session, viewer: int | None) -> list[dict[str, Any]]:
     """Scores are those at the end of the last whole turn. They can be secret, so a viewer gets none."""
-    game = session.game
-    keys = {card: key for key, card in game.cards.items()} | {UNKNOWN: "unknown"}
+    narrator = session.game.narrator(session.arm.rules)
+    keys = {card: key for key, card in session.game.cards(session.arm.rules).items()} | {UNKNOWN: "unknown"}
     return [
         {
             "game_id": session.game_id,
             "step": step,
             "turn": happening.turn,
             "seat": None if happening.seat == NO_TARGET else happening.seat,
-            "action": game.narrator.actions[happening.action],
+            "action": narrator.actions[happening.action],
             "card": keys.get(happening.card),
             "target": None if happening.target == NO_TARGET else happening.target,
-            game.narrator.gauge: happening.gauge,
+            narrator.gauge: happening.gauge,
             **{f"score_{seat}": score for seat, score in enumerate(happening.scores) if viewer is None},
         }
         for step, happening in enumerate(session.happenings(0, viewer))
     ]
 
 
-def event_columns(game: Game, players: int) -> list[str]:
-    scores = [f"score_{seat}" for seat in range(players)]
-    return ["game_id", "step", "turn", "seat", "action", "card", "target", game.narrator.gauge, *scores]
+def event_columns(game: Game, arm: Arm) -> list[str]:
+    scores = [f"score_{seat}" for seat in range(arm.players)]
+    return ["game_id", "step", "turn", "seat", "action", "card", "target", game.narrator(arm.rules).gauge, *scores]
 
 
 def events_frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> Any:

@@ -89,10 +89,11 @@ def seats_frame(plan: Plan, games: "pd.DataFrame") -> "pd.DataFrame":
     import pandas as pd
 
     keys = [key for key in ("game_id", "arm") if key in games]
-    figures = [name for name in (*CORE_SEAT_FIGURES, *plan.game.seat_figures) if f"{name}_0" in games]
+    own = dict.fromkeys(name for arm in plan.arms for name in plan.game.seat_figures(arm.rules))
+    figures = [name for name in (*CORE_SEAT_FIGURES, *own) if f"{name}_0" in games]
     pieces = []
     for seat in range(max(arm.players for arm in plan.arms)):
-        piece = games[keys].assign(seat=seat, **{name: games[f"{name}_{seat}"] for name in figures})
+        piece = games[keys].assign(seat=seat, **{name: games.get(f"{name}_{seat}") for name in figures})
         piece.insert(len(keys) + 3, "won", games["winner_seat"].eq(seat).fillna(False).astype(bool))
         pieces.append(piece[piece["strategy"].notna()])
     return pd.concat(pieces).sort_values([*reversed(keys), "seat"], ignore_index=True)

@@ -1,5 +1,6 @@
 """A plan: everything that decides a study's games, as plain data that can be stored or sent."""
 
+import itertools
 import shlex
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -9,8 +10,8 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
-from tacosim.houserules.resolve import as_assignment, changes
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.writing import as_assignment, changes
 from tacosim.runs.pace import whole
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
@@ -38,6 +39,7 @@ class Arm:
     points: int = 0  # a head start
     serve_turn: int = 0  # the turn on which that card must be played
     seed_offset: int = 0
+    fixed_seats: bool = False  # entrant k sits in seat k
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Plan:
     details: Mapping[str, Any] = field(default_factory=dict)
     arguments: tuple[str, ...] = ()  # of the command that repeats it, without the seed and the size
     game_version: int = 1  # of the game's behaviour, when the first games were played
+    rules_name: str = ""  # the user's own name for the rules that the arms start from
 
     @property
     def game(self) -> Game:
@@ -59,6 +62,14 @@ class Plan:
 
     def arm_seed(self, arm: Arm) -> int:
         return (self.seed + arm.seed_offset) % 2**63
+
+    def base_rules_name(self) -> str:
+        """Format 1 kept no name, but its command line has the settings."""
+        settings = [value for option, value in itertools.pairwise(self.arguments) if option == "--set"]
+        return self.rules_name or ",".join(settings) or "classic"
+
+    def rules_of(self, arm: Arm) -> str:
+        return self.base_rules_name() + f", arm {arm.name}" * (len(self.arms) > 1)
 
     def functions(self) -> list[str]:
         """The strategies that have no text to store."""
@@ -76,6 +87,7 @@ class Plan:
         options = {"--players": arm.players} if arm.players < len(lineup) else {}
         options |= {name: value for name, value in treatment.items() if value}  # type: ignore[misc]
         options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
+        words += ["--fixed-seats"] * arm.fixed_seats
         return shlex.join(words + [str(word) for option in options.items() for word in option])
 
 

@@ -10,7 +10,8 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.engine.job import MAX_POOL
 from tacosim.games import find_game
-from tacosim.houserules.resolve import changes, check_table, resolve_rules
+from tacosim.houserules.resolve import check_table, resolve_rules
+from tacosim.houserules.writing import changes
 from tacosim.runs.pace import half_width, whole
 from tacosim.runs.plan import Arm, Entrant, Plan, check_treatment
 from tacosim.scripting.source import Source
@@ -45,10 +46,11 @@ def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entran
 
 def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Arm:
     arm = Arm(**{**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])})
-    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool)
+    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool)
     arm = replace(arm, rules=resolve_rules(game, arm.rules))  # which gives later settings their defaults
     check_table(game, arm.rules, whole("players", arm.players, 0, limits.SEED))
     _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
+    _require(not arm.fixed_seats or len(arm.lineup) == arm.players, "fixed seats need an entrant each")
     whole("seed_offset", arm.seed_offset, 0, limits.SEED)
     check_treatment(game, arm)
     return arm
@@ -64,7 +66,7 @@ def plan_from_json(stored: Mapping[str, Any]) -> Plan:
     _require(plan.command in COMMANDS, f"there is no study called {plan.command!r:.40}")
     _require(len({arm.name for arm in arms}) == len(arms), "two arms share a name")
     _require(all(isinstance(word, str) for word in plan.arguments), "an argument is not text")
-    _check_types(plan, details=dict, precision=float | None)
+    _check_types(plan, details=dict, rules_name=str, precision=float | None)
     whole("seed", plan.seed, 0, limits.SEED)
     whole("games", plan.games, 1, limits.GAMES)
     whole("game_version", plan.game_version, 1, limits.SEED)
@@ -92,7 +94,11 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
         for arm in parts["arms"]:
             arm["rules"] = list(arm["rules"].items())  # the order of new cards matters
             arm["lineup"] = [(entrant["label"], entrant["overrides"]) for entrant in arm["lineup"]]
-        return {key: part for key, part in parts.items() if key not in ("scripts", "arguments", "game_version")}
+        return {
+            key: part
+            for key, part in parts.items()
+            if key not in ("scripts", "arguments", "game_version", "rules_name")
+        }
 
     theirs, ours = outline(stored), outline(fresh)
     differing = [key for key in ours if ours[key] != theirs[key]]

@@ -14,10 +14,10 @@ ALWAYS = ("winner_seat", "turns", "strategy", "score")
 def column_slots(game: Game, arm: Arm) -> dict[str, int]:
     """The columns that an arm keeps, and where a job's figures hold each."""
     counted = {name for part in game.breakdowns(arm.rules) for name in (part.hits, part.chances)}
-    tracked = (*CORE_FIGURES, *CORE_SEAT_FIGURES, *game.seat_figures, *game.stages.values())
-    kept = {*ALWAYS, *game.plain_figures, *(tracked if arm.tracking else counted)}
+    tracked = (*CORE_FIGURES, *CORE_SEAT_FIGURES, *game.seat_figures(arm.rules), *game.stages.values())
+    kept = {*ALWAYS, *game.plain_figures(arm.rules), *(tracked if arm.tracking else counted)}
     slots = {name: slot for slot, name in enumerate((*CORE_FIGURES, *game.figures)) if name in kept}
-    for slot, name in enumerate((*CORE_SEAT_FIGURES, *game.seat_figures)):
+    for slot, name in enumerate((*CORE_SEAT_FIGURES, *game.seat_figures(arm.rules))):
         if name in kept:
             for seat in range(arm.players):
                 slots[f"{name}_{seat}"] = FIGURE_SLOTS + seat * SEAT_FIGURE_SLOTS + slot

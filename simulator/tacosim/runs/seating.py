@@ -7,10 +7,13 @@ import numpy as np
 
 from tacosim.compiler.intrinsics import copy
 from tacosim.engine import loop, playouts
+from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
 from tacosim.engine.records import NO_CARD, Record, blank
 from tacosim.errors import ScriptError
-from tacosim.runs.plan import Arm, Plan
+from tacosim.houserules.newcards import new_card_names
+from tacosim.houserules.settings import Rules
+from tacosim.runs.plan import Arm, Entrant, Plan
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import describe_failure, own_random_state
@@ -19,44 +22,54 @@ from tacosim.scripting.strategy import playout_strategy
 ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
 
 
+def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
+    """Built-ins read any view, so one compilation of them serves all rules."""
+    return game.engine.view if script.source.built_in else game.script_view(rules)
+
+
 class Contestants:
     """The players of a plan. Those in `interpreted` are not compiled."""
 
     def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
         self.plan, self.game = plan, plan.game
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
-        self.players = {key: Player(self.game, scripts[key], key in interpreted) for key in plan.scripts}
+        self._scripts = scripts
+        wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
+        self.players = {(key, view): Player(scripts[key], view, key in interpreted) for key, view in wanted}
         self.playout_players = {}
-        for key, player in self.players.items():
+        for (key, _), player in self.players.items():
             if player.script.dependencies.uses_playouts:
                 playout = playout_strategy(self.game, player.script)
-                self.playout_players[key] = (Player(self.game, playout.script), playout.overrides)
+                self.playout_players[key] = (Player(playout.script, self.game.engine.view), playout.overrides)
         self.playouts = playouts.explore(self.game).address if self.playout_players else 0
         uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
         self.interprets = any(player.entry is None for player in self.players.values())
+
+    def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
+        return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
         job = blank(job_record(self.game.engine))
         job["seed"] = self.plan.arm_seed(arm)
         job["first_game"] = job["game_id"] = first_game
         job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
-        job["pool_size"] = len(arm.lineup)
+        job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
         for seated, entrant in zip(job["entrants"], arm.lineup):
-            player = self.players[entrant.script]
+            player = self.players[self._player_key(arm, entrant)]
             seated["own"] = player.policy(player.entry, entrant.overrides)
             if entrant.script in self.playout_players:
                 stand_in, overrides = self.playout_players[entrant.script]
                 seated["playout"] = stand_in.policy(stand_in.callable_entry, overrides)
         state = job["table"]["state"]
-        state["players"], state["tracking"] = arm.players, arm.tracking
-        card = self.game.cards[arm.card] if arm.card else NO_CARD
+        state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
+        card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
         state["treatment"] = (0, card, arm.points, arm.serve_turn)
         self.game.pack_rules(arm.rules, state)
         return job
 
     def decider(self, arm: Arm, job: Record) -> Player:
-        return self.players[arm.lineup[job["seating"][job["table"]["state"]["decider"]]].script]
+        return self.players[self._player_key(arm, arm.lineup[job["seating"][job["table"]["state"]["decider"]]])]
 
     @contextlib.contextmanager
     def interpreting(self) -> Iterator[None]:
@@ -109,6 +122,11 @@ class Contestants:
         game_id, script = int(job["game_id"]), self.decider(arm, job).script
         place = place if place.startswith(script.place) else f"{script.place} (at {place})" if place else script.place
         message = f"{place} failed in game {game_id} of seed {self.plan.arm_seed(arm)}: {cause.rstrip('.')}."
+        if (added := new_card_names(arm.rules)) and not script.source.built_in:
+            message += (
+                f"\nThese rules add new cards that it may not know: {', '.join(added)}. Their numbers start at KINDS, "
+                "and a view's arrays are longer. A script can read their traits from view.rules."
+            )
         if not self.plan.functions():
             message += f"\nTo see it happen: {self.plan.replay_line(arm, game_id)} --debug"
         return ScriptError(message)

@@ -16,15 +16,14 @@ from numba.core.ir import Loc
 from tacosim import limits
 from tacosim.compiler.routines import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
 from tacosim.engine import loop
-from tacosim.engine.game import Game
-from tacosim.engine.records import Record, View, code_of, record
+from tacosim.engine.records import Record, View, code_of, read_as, record, retyped
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
-from tacosim.scripting.identity import GENERATORS
+from tacosim.scripting.identity import GENERATORS, digest
 from tacosim.scripting.plainview import Move, PlainRecord
 from tacosim.scripting.script import Params, Script
 
-_compiled: dict[tuple[str, str], "EntryPoint | Exception"] = {}
+_compiled: dict[str, "EntryPoint | Exception"] = {}
 
 
 def _params_record(script: Script) -> np.dtype:
@@ -39,26 +38,19 @@ def _pack_params(script: Script, params: Params) -> np.ndarray:
     return packed
 
 
-def _view_record(game: Game, script: Script) -> np.dtype:
-    """The game's view, with this script's names on the same bytes for `params`."""
-    base = game.engine.view
-    if not script.defaults:
-        return base
-    fields: Any = base.fields
-    formats = [_params_record(script) if name == "params" else fields[name][0] for name in fields]
-    offsets = [fields[name][1] for name in fields]
-    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets, "itemsize": base.itemsize}
-    return np.dtype(layout)
+def _with_params(view: np.dtype, script: Script) -> np.dtype:
+    """A view with this script's names on the bytes of `params`."""
+    return retyped(view, lambda name, kind: _params_record(script) if name == "params" and script.defaults else kind)
 
 
-def _compile(game: Game, script: Script) -> EntryPoint | Exception:
+def _compile(script: Script, view: np.dtype, key: str) -> EntryPoint | Exception:
     adapt = adapt_rate if script.form == "rate" else adapt_choose
-    arguments = (_view_record(game, script), *loop.THREE_INTEGERS)
-    key = f"{game.name} {script.code_key}" if script.source.files and script.source.is_exact else None
+    arguments = (_with_params(view, script), *loop.THREE_INTEGERS)
+    disk_key = key if script.source.files and script.source.is_exact else None
     try:
         with warnings.catch_warnings(action="ignore"), script.loaded_globals.in_force():
             return EntryPoint(
-                adapt(script.dependencies.compilable), arguments, key, f"Compiling {script.name}.", SCRIPT_OPTIONS
+                adapt(script.dependencies.compilable), arguments, disk_key, f"Compiling {script.name}.", SCRIPT_OPTIONS
             )
     except Exception as refusal:  # numba's refusals have no one base class
         return refusal
@@ -93,8 +85,9 @@ def _checked_rating(rate: Callable[..., Any], view: View, move: Move) -> float:
 
 
 class Player:
-    def __init__(self, game: Game, script: Script, interpret: bool = False) -> None:
-        self.script = script
+    def __init__(self, script: Script, view: np.dtype, interpret: bool = False) -> None:
+        """`view` is the type of the views that it will be shown."""
+        self.script, self._view = script, view
         self.entry: EntryPoint | None = None
         self.refusal = ""
         self._params = _params_record(script)
@@ -103,8 +96,8 @@ class Player:
         if code := script.dependencies.recursion:
             self.refusal = f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself"
         else:
-            key = (game.name, script.code_key)
-            outcome = _compiled[key] = _compiled.get(key) or _compile(game, script)
+            key = digest(str(view), script.code_key)
+            outcome = _compiled[key] = _compiled.get(key) or _compile(script, view, key)
             if isinstance(outcome, EntryPoint):
                 self.entry = outcome
             else:
@@ -133,7 +126,7 @@ class Player:
         return entry.address if entry else 0, self._ignores_events, _pack_params(self.script, overrides)
 
     def interpret(self, view: View, count: int, job: Record) -> int:
-        plain: Any = PlainRecord(view)
+        plain: Any = PlainRecord(read_as(self._view, view))
         plain._job = job
         plain._moves = [Move(*parts) for parts in view["_moves"][:count].tolist()]
         plain.params = PlainRecord(np.ndarray((1,), self._params, view["params"].data)[0])

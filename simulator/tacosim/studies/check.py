@@ -11,6 +11,7 @@ from tacosim.render.findings import Findings, Table
 from tacosim.runs.batches import BatchPlayer
 from tacosim.runs.driver import batches_in_order
 from tacosim.runs.plan import Plan
+from tacosim.runs.seating import view_type
 from tacosim.runs.threads import Threads
 from tacosim.scripting.player import Player
 from tacosim.scripting.strategy import StrategySpec, load_strategies, script_games
@@ -37,7 +38,7 @@ def _try(request: Request, plan: Plan) -> tuple[int, float]:
 def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
     game = request.game
     tested, opponent = load_strategies(game, [script, "random"])
-    player = Player(game, tested.script)
+    player = Player(tested.script, view_type(game, request.rules, tested.script))
     for variant in game.variants:
         for players in game.seats:
             lineup = [tested, opponent] * players

@@ -7,17 +7,15 @@ for the roster, or the strategy that a lone expert faces.
 import itertools
 import math
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from tacosim.errors import InputError, warn
-from tacosim.houserules.resolve import RulesSources, as_assignment, as_list, resolve_rules
-from tacosim.houserules.rulesfile import flatten
+from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.writing import as_assignment, rules_name
 from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows
@@ -27,27 +25,19 @@ from tacosim.stats import estimates, metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, holm
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Options, Request, typed
+from tacosim.studies.common.request import Options, Request, filled, typed
 from tacosim.studies.common.result import Result
 
 SKILL_OPPONENTS = ("greedy", "random")
 CHANGES_NAMED = 3
 
 
-def _name(source: Any, with_folder: bool) -> str:
-    if isinstance(source, Mapping):
-        return ",".join(as_assignment(key, value) for key, value in flatten(dict(source))) or "classic"
-    if isinstance(source, list | tuple):
-        return "+".join(_name(part, with_folder) for part in source)
-    return Path(source).name if os.path.isfile(source) and not with_folder else str(source)
-
-
 def _named_rules(request: Request, sources: list[Any]) -> dict[str, Rules]:
     all_rules = [resolve_rules(request.game, source, request.rules) for source in sources]
-    short = [_name(source, False) for source in sources]
+    short = [rules_name(request.game, [source]) for source in sources]
     named: dict[str, Rules] = {}
     for source, name, rules in zip(sources, short, all_rules):
-        name = _name(source, short.count(name) > 1)
+        name = rules_name(request.game, [source], short.count(name) > 1)
         name += f" #{len(named) + 1}" * (name in named)
         if twin := next((other for other in named if named[other] == rules), None):
             warn(f"{name} comes out equal to {twin}, so the two cannot differ.")
@@ -58,8 +48,20 @@ def _named_rules(request: Request, sources: list[Any]) -> dict[str, Rules]:
 def _argument(request: Request, source: Any, rules: Rules) -> str:
     if isinstance(source, str) and not os.path.isfile(source):
         return source
-    changed = [as_assignment(key, value) for key, value in rules.items() if value != request.rules[key]]
+    changed = [as_assignment(key, value) for key, value in rules.items() if value != request.rules.get(key)]
     return f"classic:{','.join(changed)}".rstrip(":")
+
+
+def _playable_variants(request: Request, players: int) -> list[str]:
+    check_table(request.game, request.rules, players)
+    playable = []
+    for name in request.game.variants:
+        try:
+            check_table(request.game, resolve_rules(request.game, name, request.rules), players)
+            playable.append(name)
+        except InputError as error:
+            warn(f"{name} is left out: {error}")
+    return playable
 
 
 def compare(
@@ -67,12 +69,12 @@ def compare(
 ) -> Result:
     """Variants side by side on the same deals; by default, all of the game's own."""
     request = Request(game, options)
-    sources = [*as_list(variants), *more] or list(request.game.variants)
+    lineup = request.strategies()
+    players = request.table_size(lineup)
+    sources = [*as_list(variants), *more] or _playable_variants(request, players)
     if len(sources) < 2:
         raise InputError("compare needs two or more variants. Add one, such as classic.")
     named = _named_rules(request, sources)
-    lineup = request.strategies()
-    players = request.table_size(lineup)
     roster = load_strategies(request.game, request.game.roster) if skill else []
     duels = {name: load_strategies(request.game, ["expert", name]) for name in SKILL_OPPONENTS if skill}
     arms = []
@@ -82,7 +84,11 @@ def compare(
         except InputError as error:
             raise InputError(f"In {name}: {error}") from None
         for part, duel in duels.items():
-            arms.append(request.arm(f"{name}: expert v {part}", duel, players, rules, facets=_facets(name, part)))
+            arms.append(
+                request.pool_arm(
+                    f"{name}: expert v {part}", filled(duel, players), players, rules, facets=_facets(name, part)
+                )
+            )
         if roster:
             arms.append(request.pool_arm(f"{name}: roster", roster, players, rules, facets=_facets(name, "ranking")))
     arguments = [_argument(request, source, rules) for source, rules in zip(sources, named.values())]

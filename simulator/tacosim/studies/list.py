@@ -3,7 +3,7 @@
 import inspect
 
 from tacosim.games import GAMES, find_game
-from tacosim.houserules.resolve import as_assignment
+from tacosim.houserules.writing import as_assignment
 from tacosim.render.findings import Findings, Table
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.common.result import Summary

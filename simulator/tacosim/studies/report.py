@@ -7,7 +7,8 @@ from typing import Any, TypeAlias, Unpack
 
 from tacosim.errors import InputError, TacosimError
 from tacosim.games import GAMES
-from tacosim.houserules.resolve import as_list, rules_as_toml
+from tacosim.houserules.resolve import as_list
+from tacosim.houserules.writing import changes, rules_as_toml
 from tacosim.render import plots
 from tacosim.render.html import Chapter, page
 from tacosim.studies.common.request import Options, Request
@@ -29,7 +30,7 @@ def _chapter(result: Result) -> Chapter:
     for arm in plan.arms:
         text = rules_as_toml(plan.game, arm.rules)
         if text not in rule_sets.values() and len(rule_sets) < MOST_RULE_SETS:
-            rule_sets[arm.name if plan.command in ("compare", "sweep") or rule_sets else "In force"] = text
+            rule_sets[arm.name if plan.command in ("compare", "sweep") or rule_sets else plan.base_rules_name()] = text
     png = plots.as_png(result.plot()) if result.games_played else b""
     return Chapter(result._findings, png, rule_sets, result.seed, result.command)
 
@@ -47,11 +48,13 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
     options |= {"seed": request.seed, "players": players}
     users = [spec for spec in dict.fromkeys(as_list(lineup)) if spec not in request.game.roster]
     plain = {name: each for name, each in options.items() if name not in ("variant", "rules")}
-    changed = {key: each for key, each in request.rules.items() if each != Request(game, {}).rules[key]}
+    changed = changes(request.game, request.rules)
+    named: Any = [*as_list(options.get("variant")), *as_list(options.get("rules"))]
+    rotating = options | {"fixed_seats": None}
     return [
-        tournament(game, [*request.game.roster, *users], **options, **kept_in("strategies")),
+        tournament(game, [*request.game.roster, *users], **rotating, **kept_in("strategies")),
         value(game, lineup, card="all", **options, **kept_in("cards")),
-        compare(game, ["classic", changed] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
+        compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
     ]
 
 

@@ -1,6 +1,7 @@
 """`rules`: the rules in force, as a file to edit."""
 
-from tacosim.houserules.resolve import RulesSources, rules_as_toml
+from tacosim.houserules.resolve import RulesSources
+from tacosim.houserules.writing import rules_as_toml
 from tacosim.studies.common.request import Request
 
 

@@ -10,9 +10,10 @@ from typing import Any, TypeAlias, Unpack
 from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, unknown
-from tacosim.houserules.resolve import as_assignment, as_list, find_setting, resolve_rules, split_outside_brackets
+from tacosim.houserules.resolve import as_list, find_setting, resolve_rules, split_outside_brackets
 from tacosim.houserules.rulesfile import parse_value
 from tacosim.houserules.settings import fold, plain_text
+from tacosim.houserules.writing import as_assignment
 from tacosim.render.findings import (
     INTERVAL,
     Chart,
@@ -76,7 +77,7 @@ def _axis_name(request: Request, key: str, entrant: Strategy) -> str:
             return PARAM + key.removeprefix(prefix)
     if key in entrant.script.defaults and key not in request.rules:
         return PARAM + key
-    return find_setting(request.game, key)[0]
+    return find_setting(request.game, request.rules, key)[0]
 
 
 def _read_axes(request: Request, given: list[Any], entrant: Strategy) -> dict[str, list[Any]]:

@@ -45,6 +45,10 @@ def tournament(
         players = request.table_size([entrants[0], *field] if len(field) > 1 else field)
         arms = [request.arm(entrant.label, [entrant, *field], players) for entrant in entrants]
         return carry_out(request, request.plan("tournament", arms, arguments, against=True))
+    if request.fixed_seats:
+        raise InputError(
+            "In a tournament of all against all, nobody has a seat of their own. Drop --fixed-seats, or add --against."
+        )
     if request.players in (None, 2):
         arms = [
             request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * PAIR_SEED_STEP)
@@ -82,7 +86,10 @@ def _verdict(names: list[str], rated: list[Estimate], first_share: Estimate, is_
     if first_share is MISSING:
         return f"{names[0]} ranks first and {names[1]} second, though no game has decided between them."
     doubt = "" if is_clear else " That may be luck."
-    return f"{names[0]} ranks first, and takes {in_words(first_share)} of its games with {names[1]}, which is second.{doubt}"
+    return (
+        f"{names[0]} ranks first, and takes {in_words(first_share)} of its games with {names[1]}, "
+        f"which is second.{doubt}"
+    )
 
 
 def _cycle(labels: list[str], beats: np.ndarray) -> str:

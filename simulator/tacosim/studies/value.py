@@ -33,14 +33,12 @@ def _words(given: str | Sequence[str] | None) -> list[str]:
 def find_card(request: Request, name: str) -> str:
     """The key of a card that can be dealt."""
     game, copies = request.game, request.game.dealt_copies(request.rules)
-    for key in game.cards:
-        if fold(name).removeprefix("deck.") in (fold(key), fold(game.card_title(key))):
-            if key not in copies:
-                raise InputError(f"The {game.card_title(key)} is never dealt, so it cannot be a first card.")
-            if copies[key] == 0:
-                raise InputError(f"The deck has no {key} to deal. Add one, or choose another --card.")
-            return key
-    raise unknown("card", name, game.cards)
+    key = game.find_card(request.rules, name.strip().removeprefix("deck."))
+    if key not in copies:
+        raise InputError(f"The {game.card_titles(request.rules)[key]} is never dealt, so it cannot be a first card.")
+    if copies[key] == 0:
+        raise InputError(f"The deck has no {key} to deal. Add one, or choose another --card.")
+    return key
 
 
 def _cards(request: Request, given: list[str]) -> tuple[list[str], list[str]]:
@@ -51,7 +49,9 @@ def _cards(request: Request, given: list[str]) -> tuple[list[str], list[str]]:
         if "all" not in map(fold, names):
             return list(dict.fromkeys(find_card(request, name) for name in names)), []
     copies = game.dealt_copies(request.rules)
-    notes = [f"The {game.card_title(key)} is never dealt." for key in game.cards if key not in copies]
+    notes = [
+        f"The {title} is never dealt." for key, title in game.card_titles(request.rules).items() if key not in copies
+    ]
     return [key for key in copies if copies[key]], notes
 
 
@@ -137,7 +137,7 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
         if "base" in rows.arm.facets:
             sums[str(number)] = moments(won[number], won[rows.arm.facets["base"]])
         if rows.arm.facets["part"] == "card" and rows.arm.card:
-            has_card = associated >> game.cards[rows.arm.card] & 1
+            has_card = associated >> game.cards(rows.arm.rules)[rows.arm.card] & 1
             sums[f"{number} naive"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
             for stage, winner in game.stages.items():
                 pair = (first_entrant_won(rows, winner), first_entrant_won(ordinary, winner))
@@ -165,6 +165,7 @@ def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
 
 def findings(plan: Plan, sums: Sums) -> Findings:
     game, players = plan.game, plan.arms[0].players
+    titles = game.card_titles(plan.arms[0].rules)
     stage_headers = [f"On the {stage}" for stage in game.stages]
     headers = ("Card", "Effect", INTERVAL, *stage_headers, "Naive (correlation)")
     table = Table("cards", "Effect of the first card dealt on the chance to win", headers)
@@ -174,7 +175,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     effects = {}
     for number in sorted(arms, key=lambda number: -found[number].value):
         card = str(arms[number].card)
-        effect = effects[game.card_title(card)] = found[number]
+        effect = effects[titles[card]] = found[number]
         naive = clustered_share(Moments(sums[f"{number} naive"]))
         stages = {stage: share_difference(Moments(sums[f"{number} {stage}"])) for stage in game.stages}
         row = {"card": card, **effect.columns("effect")}
@@ -184,7 +185,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
             series.setdefault(f"causal: on that {stage}", []).append(on_stage)
         series.setdefault("naive win rate minus par (correlation)", []).append(naive.scaled(1, -1 / players))
         stage_cells = [shown(each, signed=True)[0] for each in stages.values()]
-        cells = (game.card_title(card), *shown(effect, signed=True), *stage_cells, shown(naive)[0])
+        cells = (titles[card], *shown(effect, signed=True), *stage_cells, shown(naive)[0])
         table.add(row | naive.columns("naive", "naive_"), *cells)
     ordinary = share(Moments(sums[str(next(iter(arms)))]), 1)
     notes = [

@@ -100,7 +100,11 @@ def _points(plan: Plan, sums: Sums) -> Section:
     worth = worth if is_bounded else worth._replace(value=math.nan)
     table = Table("points", "Worth as a head start", ("Card", "Points", INTERVAL))
     card = str(plan.arms[1].card)
-    table.add({"card": card, **worth.columns("points")}, plan.game.card_title(card), *shown(worth, percent=False))
+    table.add(
+        {"card": card, **worth.columns("points")},
+        plan.game.card_titles(plan.arms[0].rules)[card],
+        *shown(worth, percent=False),
+    )
     text = f"It is worth as much as a head start of {in_words(worth, percent=False)} points."
     if _is_one_sided(paired):
         text = f"No head start from {min(paired)} to {max(paired)} points matches its effect."
@@ -132,7 +136,7 @@ def _timing(plan: Plan, sums: Sums) -> Section:
 
 
 def _fates(plan: Plan, sums: Sums, fates: Mapping[str, str], card: str) -> Section:
-    title = f"Fate of the entrant's {plan.game.card_title(card)}"
+    title = f"Fate of the entrant's {plan.game.card_titles(plan.arms[0].rules)[card]}"
     table = Table("fates", f"{title} (a game can count twice)", ("Fate", "Games", INTERVAL))
     rates = [share(Moments(sums[fate])) for fate in fates]
     for (fate, words), rate in zip(fates.items(), rates):
@@ -142,9 +146,8 @@ def _fates(plan: Plan, sums: Sums, fates: Mapping[str, str], card: str) -> Secti
 
 def sections(plan: Plan, sums: Sums) -> Iterator[Section]:
     star = plan.game.star
-    if star and star.key in _levels(plan, "card"):
-        if fates := {fate: words for fate, words in star.fates.items() if fate in sums}:
-            yield _fates(plan, sums, fates, star.key)
+    if star and (fates := {fate: words for fate, words in star.fates.items() if fate in sums}):
+        yield _fates(plan, sums, fates, star.key)
     for part in SPLITS:
         if _levels(plan, part):
             yield _split(plan, sums, part)

@@ -4,6 +4,8 @@ FOOD1, FOOD2, FOOD3, ACHE1, ACHE2, ACHE3, HOT_SAUCE_BOSS = range(7)
 TRASH_PANDA, CRAFTY_CROW, ORDER_ENVY, FOOD_FIGHT, NO_BUENO, HEALTH_INSPECTOR = range(7, 13)
 MEAL_KINDS = 7
 KINDS = 13
+NEW_KINDS = 8  # the most that house rules may add; their numbers start at KINDS
+ALL_KINDS = KINDS + NEW_KINDS
 
 # Key, printed name and copies in the box, in the order of the constants.
 BOX = (
@@ -22,20 +24,35 @@ BOX = (
     ("health_inspector", "Health Inspector", 2),
 )
 KEYS = tuple(key for key, _, _ in BOX)
-CARDS = {key: card for card, key in enumerate(KEYS)}
-TITLES = {card: title for card, (_, title, _) in enumerate(BOX)}
 
 # Moves. Public events use the same names, with CARRY for a card that a Crow moves.
 PLAY, DISCARD, BLOCK, PASS, SALVAGE, CLAIM, LIFT, GIVE, SEND_BACK, KEEP, INSPECT, CARRY = range(1, 13)
 # What only a replay tells.
 DEAL, BEGIN, DRAW, BLOCKED, SERVE, SWAP, FLIP, FIGHT_WON, FIGHT_OFF, LAST_CARD, END, TIE_BREAK = range(13, 25)
+# The effects of new cards, and what they do. SPOIL is also a move, and it and DROP are public events.
+SPOIL, DROP, STEAL, PEEK, SKIP, AGAIN, BURDEN = range(25, 32)
+# What else house rules bring to a replay.
+SKIPPED, RESHUFFLE, EMPTY_HANDED, SPARED = range(32, 36)
+
+EFFECTS = {
+    "draw": DRAW,
+    "again": AGAIN,
+    "skip": SKIP,
+    "steal": STEAL,
+    "drop": DROP,
+    "burden": BURDEN,
+    "peek": PEEK,
+    "spoil": SPOIL,
+}
+MOST_EFFECTS = 4
 
 # What is being decided.
-TURN, BLOCKING, SALVAGING, CLAIMING, LIFTING, GIVING, SENDING_BACK, INSPECTING = range(8)
+TURN, BLOCKING, SALVAGING, CLAIMING, LIFTING, GIVING, SENDING_BACK, INSPECTING, SPOILING = range(9)
 # What the engine does next, between decisions.
-CONTESTED, TURN_OVER, GAME_OVER = range(8, 11)
+CONTESTED, PLAY_OVER, GAME_OVER = range(9, 12)
 
 OPEN, SECRET, SUPER_SECRET = range(3)
+ON_LAST_CARD, ON_EMPTY_PILE, ON_ALL_HANDS = range(3)
 HIDDEN = -1
 
 # What befalls a player's Bosses.

@@ -1,35 +1,46 @@
 """What each card does once nobody has blocked it."""
 
 from tacosim.compiler.intrinsics import bit_count, clear
-from tacosim.compiler.routines import routine
+from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
 from tacosim.engine.streams import below
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HOT_SAUCE_BOSS
+from tacosim.games.burrito.memory import remember_going_into_pile
+from tacosim.games.burrito.neweffects import continue_effects
+from tacosim.games.burrito.seats import goes_in_meals, seat_after
 from tacosim.games.burrito.table import (
     announce,
+    ask,
     exchange_hands,
     exchange_meals,
     gain,
+    is_protected,
     lift,
     log_happening,
     may_look,
-    seat_after,
     serve,
     throw_away,
     throw_away_meal,
 )
 
 
-@routine
-def ask(state: State, seat: int, phase: int) -> None:
-    state.decider = seat
-    state.phase = phase
+@rare_routine
+def give_up_protection(state: State, seat: int, owner: int) -> None:
+    for card in range(cards.KINDS, state.rules.kinds):
+        while state.rules.traits[card].protects_from_inspector and state.seats[owner].meal[card]:
+            lift(state, owner, card, 0)
+            throw_away(state, card, 1)
+            announce(state, cards.SPARED, seat, card, owner, EVERYONE)
+    state.lifted.card = NO_CARD
 
 
 @routine
 def inspect(state: State, seat: int, owner: int) -> None:
+    if is_protected(state, owner, HEALTH_INSPECTOR):
+        give_up_protection(state, seat, owner)
+        return
     state.boss_fates[owner, cards.BOSS_INSPECTED] += state.seats[owner].meal[HOT_SAUCE_BOSS]
     throw_away_meal(state, owner)
     announce(state, cards.INSPECT, seat, HEALTH_INSPECTOR, owner, EVERYONE)
@@ -64,6 +75,8 @@ def remove_from_trash(state: State, seat: int, card: int) -> None:
 
 @routine
 def put_flips_back(state: State) -> None:
+    if state.recording and state.flip_count:
+        remember_going_into_pile(state, state.flipped)
     state.pile_size += state.flip_count
     state.flip_count = state.stacked = 0
     clear(state.flipped)
@@ -75,6 +88,7 @@ def remove_from_flips(state: State, card: int) -> None:
     while state.pile[place] != card:
         place += 1
     state.flip_count -= 1
+    state.flipped[card] -= 1
     state.pile[place] = state.pile[state.pile_size + state.flip_count]
     put_flips_back(state)
 
@@ -153,7 +167,7 @@ def finish_crow(state: State, card_back: int) -> None:
 @routine
 def take_effect(state: State) -> None:
     seat, card, target = state.current, state.pending_card, state.pending_target
-    if card < cards.MEAL_KINDS:
+    if goes_in_meals(state.rules, card):
         serve(state, target, card, seat, 1 << seat)
         state.pending_card = NO_CARD
         if state.recording:
@@ -165,5 +179,8 @@ def take_effect(state: State) -> None:
         ask(state, seat, cards.LIFTING)
     elif card == cards.ORDER_ENVY:
         resolve_order_envy(state, seat, target)
-    else:
+    elif card == cards.FOOD_FIGHT:
         resolve_food_fight(state, seat)
+    else:
+        state.effects_done = 0
+        continue_effects(state)

@@ -5,26 +5,23 @@ from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
 from tacosim.engine.story import leaders, note_standings
-from tacosim.games.burrito import cards, effects
+from tacosim.games.burrito import cards, effects, neweffects
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
-from tacosim.games.burrito.effects import ask
+from tacosim.games.burrito.seats import goes_in_meals, is_among, seat_after, steps_between
 from tacosim.games.burrito.table import (
     announce,
+    ask,
+    cards_in_hands,
+    cards_to_play_out,
     clear_table,
     gain,
     give_up,
+    in_endgame,
     is_face_down,
     log_happening,
     rescore,
-    seat_after,
-    steps_between,
     throw_away,
 )
-
-
-@routine
-def in_endgame(state: State) -> bool:
-    return (state.pile_size == 0) | state.rules.empty_hand_ends_at_once
 
 
 @routine
@@ -34,22 +31,39 @@ def post_scores(state: State) -> None:
 
 
 @routine
-def begin_turn(state: State) -> None:
-    seat = state.current = state.next_seat
-    state.next_seat = seat_after(state, seat, 1)
-    state.turns += 1
-    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.treatment.seat)
+def begin_play(state: State) -> None:
     state.pending_card = NO_CARD
     state.pending_target = state.last_to_play = NO_TARGET
     state.blocks = 0
+    ask(state, state.current, cards.TURN)
+
+
+@routine
+def begin_turn(state: State) -> None:
+    seat = state.next_seat
+    while state.seats[seat].skips:
+        state.seats[seat].skips -= 1
+        log_happening(state, cards.SKIPPED, seat, NO_CARD, NO_TARGET, EVERYONE)
+        seat = seat_after(state, seat, 1)
+    state.current = seat
+    state.next_seat = seat_after(state, seat, 1)
+    state.turns += 1
+    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.treatment.seat)
+    state.plays_left = state.rules.plays_per_turn
     log_happening(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
-    ask(state, seat, cards.TURN)
+    begin_play(state)
+    if state.reshuffles_left and state.pile_size == 0:
+        neweffects.reshuffle(state, seat)
     if state.pile_size == 0:
+        if state.seats[seat].hand_size == 0:
+            log_happening(state, cards.EMPTY_HANDED, seat, NO_CARD, NO_TARGET, EVERYONE)
+            state.phase = cards.PLAY_OVER
         return
     card = pile.draw(state)
     if card == HEALTH_INSPECTOR:
         log_happening(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
-        state.phase = cards.TURN_OVER
+        state.phase = cards.PLAY_OVER
+        state.plays_left = 1
         effects.fire_inspector(state, seat)
     else:
         log_happening(state, cards.DRAW, seat, card, NO_TARGET, 1 << seat)
@@ -74,27 +88,41 @@ def end_game(state: State) -> None:
 
 
 @routine
-def end_turn(state: State) -> bool:
-    """Returns whether the game is over."""
+def end_play(state: State) -> bool:
+    """Returns whether the turn has another."""
     if state.pending_card != NO_CARD:
         throw_away(state, state.pending_card, 1)
         state.pending_card = NO_CARD
+    state.plays_left -= 1
+    if state.plays_left == 0:
+        return False
+    return state.blocks % 2 == 0 and not state.played_out and state.seats[state.current].hand_size > 0
+
+
+@routine
+def end_turn(state: State) -> bool:
+    """Returns whether the game is over."""
     if state.tracking:
         post_scores(state)
         note_standings(state)
         log_happening(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
     over = state.played_out != 0
-    if in_endgame(state):
-        for seat in range(state.players):
-            over |= state.seats[seat].hand_size == 0
+    if not in_endgame(state):
+        return over
+    if state.rules.game_ends != cards.ON_LAST_CARD:
+        return over or state.rules.game_ends == cards.ON_EMPTY_PILE or cards_in_hands(state) == 0
+    for seat in range(state.players):
+        over |= state.seats[seat].hand_size == 0
     return over
 
 
 @routine
 def pass_turns(state: State) -> None:
     """Go on to the next decision. An Inspector can end a turn before it has one."""
-    while state.phase == cards.TURN_OVER:
-        if end_turn(state):
+    while state.phase == cards.PLAY_OVER:
+        if end_play(state):
+            begin_play(state)
+        elif end_turn(state):
             end_game(state)
         else:
             begin_turn(state)
@@ -107,7 +135,7 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     give_up(state, seat, card, face_down)
     announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
     state.last_to_play = seat
-    if in_endgame(state) & (state.seats[seat].hand_size == 0):
+    if in_endgame(state) & (cards_to_play_out(state, seat) == 0):
         state.played_out |= 1 << seat
         log_happening(
             state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat
@@ -115,21 +143,20 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     if action == cards.BLOCK:
         throw_away(state, NO_BUENO, 1)
         state.blocks += 1
+        if state.rules.block_draws:
+            neweffects.extra_draw(state, seat)
     else:
         state.pending_card = card
         state.pending_target = target
     if action != cards.DISCARD:
-        state.actions_played[seat] |= int(card >= cards.MEAL_KINDS) << card
+        state.actions_played[seat] |= int(not goes_in_meals(state.rules, card)) << card
         state.phase = cards.CONTESTED
 
 
 @routine
 def is_blockable(state: State) -> bool:
-    rules, card = state.rules, state.pending_card
-    if state.played_out and not rules.last_card_blockable:
-        return False
-    exempt_food = (card <= cards.FOOD3) & (not rules.food_blockable)
-    return not (exempt_food | ((card < cards.MEAL_KINDS) & (not rules.meal_cards_blockable)))
+    is_final = (state.played_out != 0) & (not state.rules.last_card_blockable)
+    return is_among(state.rules._blockable, state.pending_card) & (not is_final)
 
 
 @routine
@@ -142,7 +169,7 @@ def contest(state: State) -> None:
     if is_blockable(state) and unasked:
         ask(state, seat_after(state, following, lowest_bit(unasked)), cards.BLOCKING)
         return
-    state.phase = cards.TURN_OVER
+    state.phase = cards.PLAY_OVER
     if state.blocks & 1:
         state.boss_fates[state.current, cards.BOSS_BLOCKED] += state.pending_card == cards.HOT_SAUCE_BOSS
         log_happening(state, cards.BLOCKED, state.current, state.pending_card, state.pending_target, EVERYONE)
@@ -170,7 +197,7 @@ def apply(state: State, move: int) -> None:
     seat = state.decider
     action, card, steps, _ = move_parts(move)
     target = NO_TARGET if steps == NO_TARGET else seat_after(state, seat, steps)
-    state.phase = cards.TURN_OVER
+    state.phase = cards.PLAY_OVER
     if action <= cards.BLOCK:
         play_from_hand(state, action, seat, card, target)
     elif action == cards.PASS:
@@ -183,6 +210,8 @@ def apply(state: State, move: int) -> None:
         effects.take_openly(state, action, seat, card)
     elif action == cards.INSPECT:
         effects.inspect(state, seat, target)
+    elif action == cards.SPOIL:
+        neweffects.spoil(state, card)
     else:
         continue_crow(state, action, card, target)
     if state.phase == cards.CONTESTED:
@@ -198,6 +227,7 @@ def set_table(state: State, key: int) -> None:
     streams.start(state.luck, key, streams.LUCK)
     state.winner = NOBODY
     state.next_seat = 0
+    state.reshuffles_left = state.rules.reshuffles
     state.pending_card = state.lifted.card = NO_CARD
     state.receiver = NO_TARGET
     for seat in range(state.players):
@@ -221,13 +251,18 @@ def deal(state: State, key: int) -> None:
     set_table(state, key)
     # Counts down to 1, which is the turn to play the forced card.
     state.turns_to_wait = state.treatment.turn + 1 if state.treatment.turn else 0
-    for card in range(HEALTH_INSPECTOR):
-        pile.add_to_pile(state, card, state.rules.deck[card])
+    for card in range(state.rules.kinds):
+        pile.add_to_pile(state, card, 0 if card == HEALTH_INSPECTOR else state.rules.deck[card])
     hand_size = int(state.rules.hand_size)
     pile.lay_out_hands(state, hand_size, state.treatment.card, key)
     for seat in range(state.players):
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
+            gain(state, seat, card)
+            log_happening(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
+    for seat in range(state.players):
+        for _ in range(state.extra_cards[seat]):
+            card = pile.draw(state)
             gain(state, seat, card)
             log_happening(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
     pile.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])

@@ -4,8 +4,12 @@ from typing import Any
 
 from tacosim.compiler.routines import routine
 from tacosim.engine.job import SEAT_FIGURE_SLOTS
+from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import State
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KEYS, MEAL_KINDS
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KEYS, KINDS, MEAL_KINDS
+from tacosim.games.burrito.seats import goes_in_meals
+from tacosim.houserules.newcards import new_card_names
+from tacosim.houserules.settings import Rules
 
 FATES = {
     "boss_blocked": "Blocked when played",
@@ -16,8 +20,22 @@ FATES = {
     "boss_positive": "Multiplies a positive meal at the end",
 }
 FIGURES = ("tied",)
-MEAL_FIGURES = KEYS[:MEAL_KINDS]
-SEAT_FIGURES = (*MEAL_FIGURES, "associated", *FATES)
+PRINTED_SEAT_FIGURES = (*KEYS[:MEAL_KINDS], "associated", *FATES)
+ASSOCIATED = MEAL_KINDS
+FIRST_FATE = ASSOCIATED + 1
+FIRST_NEW_CARD = len(PRINTED_SEAT_FIGURES)
+
+
+def _new_meal_cards(rules: Rules) -> list[str]:
+    return [name for name in new_card_names(rules) if f"cards.{name}.effects" not in rules]
+
+
+def seat_figures(rules: Rules) -> list[str]:
+    return [*PRINTED_SEAT_FIGURES, *_new_meal_cards(rules)]
+
+
+def plain_figures(rules: Rules) -> list[str]:
+    return [*FIGURES, *KEYS[:MEAL_KINDS], *_new_meal_cards(rules)]
 
 
 @routine
@@ -27,12 +45,14 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
         player, row = state.seats[seat], seat_figures[seat * SEAT_FIGURE_SLOTS :]
         for card in range(MEAL_KINDS):
             row[card] = player.meal[card]
+        slot = FIRST_NEW_CARD
+        for card in range(KINDS, state.rules.kinds):
+            row[slot] = player.meal[card]
+            slot += goes_in_meals(state.rules, card)
         if not state.tracking:
             continue
-        row[MEAL_KINDS] = state.actions_played[seat]
-        for card in range(MEAL_KINDS):
-            row[MEAL_KINDS] |= int(player.meal[card] > 0) << card
+        row[ASSOCIATED] = state.actions_played[seat] | kinds_in(player.meal)
         for fate in range(4):
-            row[MEAL_KINDS + 1 + fate] = state.boss_fates[seat, fate]
-        row[MEAL_KINDS + 5] = player.meal[HOT_SAUCE_BOSS] if player.points < 0 else 0
-        row[MEAL_KINDS + 6] = player.meal[HOT_SAUCE_BOSS] if player.points > 0 else 0
+            row[FIRST_FATE + fate] = state.boss_fates[seat, fate]
+        row[FIRST_FATE + 4] = player.meal[HOT_SAUCE_BOSS] if player.points < 0 else 0
+        row[FIRST_FATE + 5] = player.meal[HOT_SAUCE_BOSS] if player.points > 0 else 0

@@ -3,8 +3,8 @@
 from tacosim import limits
 from tacosim.engine.game import Engine, Game, StarCard
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
-from tacosim.games.burrito import cards, engine, figures, moves, rules, state, view, worlds
-from tacosim.games.burrito.narration import NARRATOR
+from tacosim.games.burrito import engine, figures, memory, moves, newcards, rules, state, view, worlds
+from tacosim.games.burrito.narration import narrator
 from tacosim.games.burrito.position import set_position
 
 GAME = Game(
@@ -13,15 +13,17 @@ GAME = Game(
     engine=Engine(
         state=state.STATE,
         view=state.VIEW,
+        notes=state.NOTES,
         deal=engine.deal,
         list_moves=moves.list_moves,
         apply=engine.apply,
         observe=view.observe,
+        take_notes=memory.take_notes,
         sample_world=worlds.sample_world,
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
     ),
-    narrator=NARRATOR,
+    narrator=narrator,
     settings=rules.SETTINGS,
     variants=rules.VARIANTS,
     seats=range(2, limits.SEATS + 1),
@@ -29,16 +31,20 @@ GAME = Game(
     check_rules=rules.check_rules,
     pack_rules=rules.pack_rules,
     set_position=set_position,
-    cards=cards.CARDS,
-    card_titles=cards.TITLES,
+    script_view=rules.script_view,
+    new_cards=newcards.NEW_CARDS,
+    finish_rules=newcards.finish_rules,
+    cards=newcards.card_numbers,
+    card_titles=newcards.card_titles,
     dealt_copies=rules.dealt_copies,
     figures=figures.FIGURES,
-    seat_figures=figures.SEAT_FIGURES,
-    plain_figures=(*figures.FIGURES, *figures.MEAL_FIGURES),
+    seat_figures=figures.seat_figures,
+    plain_figures=figures.plain_figures,
     metrics={"tied": "Ties"},
     switches=("tied",),
     association="ends with the card in its meal, or played it if it is an action card",
     roster=("expert", "hoarder", "blocker", "bully", "greedy"),
+    caveat=rules.caveat,
     corrections=(FORGETFUL_PLAYOUTS,),
     star=StarCard(
         key="hot_sauce_boss",

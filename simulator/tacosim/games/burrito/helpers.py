@@ -1,8 +1,10 @@
 """What most scripts want to work out from a view."""
 
+from tacosim.compiler.intrinsics import scramble
 from tacosim.compiler.routines import helper
-from tacosim.engine.records import View
+from tacosim.engine.records import NO_CARD, View
 from tacosim.games.burrito.cards import HOT_SAUCE_BOSS
+from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.games.burrito.state import MAX_MULTIPLIERS
 
 
@@ -43,3 +45,28 @@ def unseen(view: View, card: int) -> int:
     for seat in range(view.players):
         placed += view.seats[seat].hand[card] + view.seats[seat].meal[card]
     return view.rules.deck[card] - placed
+
+
+@helper
+def is_meal_card(view: View, card: int) -> bool:
+    """Whether a card, printed or new, goes into a meal. NO_CARD and UNKNOWN do not."""
+    return card >= 0 and goes_in_meals(view.rules, card)
+
+
+@helper
+def card_named(view: View, name: str) -> int:
+    """The number of the card with this key, or NO_CARD if the rules have none."""
+    code = name_code(name)
+    for card in range(view.rules.kinds):
+        if view.rules.traits[card]._name == code:
+            return card
+    return NO_CARD
+
+
+@helper
+def name_code(name: str) -> int:
+    """A number that stands for a name, since records hold no text."""
+    code = 0
+    for place in range(len(name)):
+        code = scramble(code, ord(name[place]))
+    return code

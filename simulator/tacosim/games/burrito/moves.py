@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from tacosim.compiler.routines import routine
+from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.listing import kinds_below, kinds_in, offer, offer_kinds
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import CRAFTY_CROW, DISCARD, FOOD_FIGHT, ORDER_ENVY, PLAY, TRASH_PANDA
-from tacosim.games.burrito.table import may_look, seat_after, steps_between
+from tacosim.games.burrito.seats import goes_in_meals, seat_after, steps_between
+from tacosim.games.burrito.table import cards_to_play_out, in_endgame, is_protected, may_look
 from tacosim.limits import SEATS
 
 
@@ -15,6 +16,42 @@ from tacosim.limits import SEATS
 def write_on_each(moves: Any, place: int, card: int, first_target: int) -> None:
     for steps in range(SEATS):
         moves[place + steps] = move_code(PLAY, card, first_target + steps, 1)
+
+
+@rare_routine
+def list_new_cards(state: State, moves: Any, count: int) -> int:
+    for card in range(cards.KINDS, state.rules.kinds):
+        if not state.held[state.decider] >> card & 1:
+            continue
+        traits = state.rules.traits[card]
+        if traits.is_meal_card or traits.has_victim:
+            write_on_each(moves, count, card, traits.has_victim)
+            count += state.players - traits.has_victim
+        else:
+            count = offer(moves, count, PLAY, card, NO_TARGET, True)
+        count = offer(moves, count, DISCARD, card, NO_TARGET, True)
+    return count
+
+
+@routine
+def is_barred(state: State, card: int, steps: int) -> bool:
+    """Whether a house rule or a protecting card rules this play out."""
+    rules, seat = state.rules, state.decider
+    if rules.traits[card].not_as_last_card and in_endgame(state) and cards_to_play_out(state, seat) == 1:
+        return True
+    if card in (CRAFTY_CROW, ORDER_ENVY):
+        return is_protected(state, seat_after(state, seat, steps), card)
+    return goes_in_meals(rules, card) and 0 < rules.meal_limit <= state.seats[seat_after(state, seat, steps)].meal_size
+
+
+@rare_routine
+def drop_barred_plays(state: State, moves: Any, count: int) -> int:
+    kept = 0
+    for index in range(count):
+        action, card, steps, _ = move_parts(int(moves[index]))
+        moves[kept] = moves[index]
+        kept += int(action != PLAY or not is_barred(state, card, steps))
+    return kept
 
 
 @routine
@@ -35,7 +72,10 @@ def list_plays(state: State, moves: Any) -> int:
     count += (players - 1) * (held >> ORDER_ENVY & 1)
     count = offer(moves, count, PLAY, TRASH_PANDA, NO_TARGET, held >> TRASH_PANDA & can_salvage)
     count = offer(moves, count, PLAY, FOOD_FIGHT, NO_TARGET, held >> FOOD_FIGHT & 1)
-    return offer_kinds(moves, count, DISCARD, held, cards.HEALTH_INSPECTOR, NO_TARGET)
+    count = offer_kinds(moves, count, DISCARD, held, cards.HEALTH_INSPECTOR, NO_TARGET)
+    if held >> cards.KINDS:
+        count = list_new_cards(state, moves, count)
+    return drop_barred_plays(state, moves, count) if state.rules._bars_plays else count
 
 
 @routine
@@ -46,7 +86,8 @@ def time_forced_card(state: State, moves: Any, count: int) -> int:
         state.turns_to_wait = 0
     elif state.turns_to_wait == 1:
         state.turns_to_wait = 0
-        return offer(moves, 0, PLAY, kept, 0, True)
+        if not is_barred(state, kept, 0):
+            return offer(moves, 0, PLAY, kept, 0, True)
     elif player.hand[kept] == 1 and player.hand_size > 1:
         others = 0
         for index in range(count):
@@ -57,13 +98,21 @@ def time_forced_card(state: State, moves: Any, count: int) -> int:
 
 
 @routine
+def offer_each(moves: Any, action: int, kinds: int, target: int) -> int:
+    count = offer_kinds(moves, 0, action, kinds, cards.KINDS, target)
+    for card in range(cards.KINDS, cards.ALL_KINDS if kinds >> cards.KINDS else 0):
+        count = offer(moves, count, action, card, target, kinds >> card & 1)
+    return count
+
+
+@routine
 def list_meal_cards(state: State, moves: Any, action: int, owner: int) -> int:
-    """What a Crow can take from a meal: any kind in it, or one card blind."""
+    """What a Crow or a `spoil` can take from a meal: any kind in it, or one card blind."""
     player = state.seats[owner]
     target = steps_between(state, state.decider, owner)
     if not may_look(state, state.decider, owner):
         return offer(moves, 0, action, UNKNOWN, target, player.meal_size > 0)
-    return offer_kinds(moves, 0, action, kinds_in(player.meal), cards.MEAL_KINDS, target)
+    return offer_each(moves, action, kinds_in(player.meal), target)
 
 
 @routine
@@ -79,11 +128,13 @@ def list_moves(state: State, moves: Any) -> int:
         count = offer(moves, count, cards.BLOCK, cards.NO_BUENO, NO_TARGET, True)
     elif phase == cards.SALVAGING:
         barred = int(state.seats[seat].panda_retakes == 0) << TRASH_PANDA
-        count = offer_kinds(moves, 0, cards.SALVAGE, kinds_in(state.trash) & ~barred, cards.KINDS, NO_TARGET)
+        count = offer_each(moves, cards.SALVAGE, kinds_in(state.trash) & ~barred, NO_TARGET)
     elif phase == cards.CLAIMING:
-        count = offer_kinds(moves, 0, cards.CLAIM, kinds_in(state.flipped), cards.KINDS, NO_TARGET)
+        count = offer_each(moves, cards.CLAIM, kinds_in(state.flipped), NO_TARGET)
     elif phase == cards.LIFTING:
         count = list_meal_cards(state, moves, cards.LIFT, state.pending_target)
+    elif phase == cards.SPOILING:
+        count = list_meal_cards(state, moves, cards.SPOIL, state.pending_target)
     elif phase == cards.GIVING:
         for target in range(state.players):
             is_other = seat_after(state, seat, target) != state.pending_target

@@ -1,13 +1,18 @@
 """The settings and variants of Taco vs. Burrito."""
 
+import numpy as np
+
 from tacosim import limits
-from tacosim.engine.records import State
+from tacosim.engine.records import Record, State
 from tacosim.errors import InputError
-from tacosim.games.burrito.cards import BOX, HEALTH_INSPECTOR, KEYS
-from tacosim.games.burrito.state import MAX_MULTIPLIERS
-from tacosim.houserules.settings import ListOf, Rules, Setting, Switch, Whole, Word
+from tacosim.games.burrito.cards import ALL_KINDS, BOX, HEALTH_INSPECTOR
+from tacosim.games.burrito.newcards import card_numbers, is_meal_key, pack_traits, points_of
+from tacosim.games.burrito.state import MAX_MULTIPLIERS, PRINTED_VIEW, VIEW
+from tacosim.houserules.newcards import new_card_names
+from tacosim.houserules.settings import ListOf, Rules, Setting, Switch, Text, Whole, Word
 
 MEALS = ("open", "secret", "super-secret")
+ENDINGS = ("last-card", "pile", "all-hands")
 POINTS = (1, 2, 3, -1, -2, -3)
 
 SETTINGS = (
@@ -28,7 +33,21 @@ SETTINGS = (
         ListOf(Whole(1, 1000), 1, MAX_MULTIPLIERS),
         "The multiplier for one Boss, two, and so on; more keep the last",
     ),
-    Setting("head_start", [], ListOf(Whole(-1000, 1000), 0, limits.SEATS), "Extra points for each seat"),
+    Setting("head_start", [], ListOf(Whole(-1000, 1000), 0, limits.SEATS), "Extra points for each seat", by_seat=True),
+    Setting(
+        "extra_cards", [], ListOf(Whole(0, 10), 0, limits.SEATS), "More cards for each seat at the deal", by_seat=True
+    ),
+    Setting("block_draws", False, Switch(), "Whether a player draws a card after blocking"),
+    Setting("reshuffles", 0, Whole(0, 3), "How often the trash becomes a new pile"),
+    Setting("meal_limit", 0, Whole(0, limits.CARDS), "The cards that fill a meal, or 0 for no limit"),
+    Setting("plays_per_turn", 1, Whole(1, 3), "Plays after each draw"),
+    Setting("game_ends", "last-card", Word(ENDINGS), "What must run out: a hand, the pile, or every hand"),
+    Setting(
+        "not_as_last_card",
+        [],
+        ListOf(Text(40, "a card's key"), 0, ALL_KINDS, True),
+        "Cards that cannot be played as the last card",
+    ),
     *(
         Setting(f"deck.{key}", copies, Whole(0, limits.CARDS), f"Copies of {title}", [f"deck.{title}"])
         for key, title, copies in BOX
@@ -57,11 +76,11 @@ VARIANTS: dict[str, Rules] = {
 
 
 def dealt_copies(rules: Rules) -> dict[str, int]:
-    return {key: rules[f"deck.{key}"] for key in KEYS[:HEALTH_INSPECTOR]}
+    return {key: rules[f"deck.{key}"] for key, card in card_numbers(rules).items() if card != HEALTH_INSPECTOR}
 
 
 def deck_size(rules: Rules) -> int:
-    return sum(rules[f"deck.{key}"] for key in KEYS)
+    return sum(rules[f"deck.{key}"] for key in card_numbers(rules))
 
 
 def turns_each(rules: Rules, players: int) -> int:
@@ -69,14 +88,20 @@ def turns_each(rules: Rules, players: int) -> int:
     return max(1, deck_size(rules) // players - 2)
 
 
+def _protections(rules: Rules) -> list[str]:
+    return [key for key, threats in rules.items() if key.endswith(".protects") and threats]
+
+
 def check_rules(rules: Rules, players: int) -> None:
-    total, dealt = deck_size(rules), players * rules["hand_size"]
+    total, dealt = deck_size(rules), players * rules["hand_size"] + sum(rules["extra_cards"][:players])
     if total > limits.CARDS:
         raise InputError(f"The deck has {total} cards, and the limit is {limits.CARDS}. Lower a deck. count.")
     dealable = sum(dealt_copies(rules).values())
     if dealt > dealable or dealt == total:
+        extra = ", with extra_cards," if any(rules["extra_cards"]) else ""
         raise InputError(
-            f"{players} hands of {rules['hand_size']} take {dealt} cards and must leave a draw pile, but the deck "
+            f"{players} hands of {rules['hand_size']}{extra} take {dealt} cards "
+            "and must leave a draw pile, but the deck "
             f"has {dealable} besides its {total - dealable} Health Inspectors. "
             "Add cards, or lower hand_size or the number of players."
         )
@@ -85,21 +110,60 @@ def check_rules(rules: Rules, players: int) -> None:
             'no_bueno_blocks = "non-food" needs meals = "open": being asked to block would give a '
             'face-down card away. Use "any" or "actions" with hidden meals.'
         )
-    if any(rules["head_start"][players:]):
+    for key, gift in (("head_start", "points"), ("extra_cards", "cards")):
+        if any(rules[key][players:]):
+            raise InputError(
+                f"{key} gives {gift} to {len(rules[key])} seats, but {players} are playing. Shorten it, or add players."
+            )
+    if rules["game_ends"] != "last-card" and rules["empty_hand_ends"] != "after-pile":
         raise InputError(
-            f"head_start gives points to {len(rules['head_start'])} seats, but {players} are playing. "
-            "Shorten it, or add players."
+            f'game_ends = "{rules["game_ends"]}" needs empty_hand_ends = "after-pile": it waits for the pile to run '
+            "out. Change one of the two."
         )
+    if (guards := _protections(rules)) and rules["meals"] != "open":
+        raise InputError(
+            f'{guards[0]} needs meals = "open": a meal that could not be named would give a face-down card away. '
+            "Remove it, or play with open meals."
+        )
+
+
+def caveat(rules: Rules) -> str:
+    bosses, multipliers = rules["deck.hot_sauce_boss"], rules["hot_sauce_multipliers"]
+    if bosses <= len(multipliers):
+        return ""
+    return (
+        f"The deck has {bosses} Bosses, but hot_sauce_multipliers stops at {len(multipliers)}, so more of them still "
+        f"give x{multipliers[-1]}. The rulebook doubles for each: to follow it, lengthen the list."
+    )
+
+
+def script_view(rules: Rules) -> np.dtype:
+    return VIEW if new_card_names(rules) else PRINTED_VIEW
+
+
+def _pack_cards(rules: Rules, packed: Record) -> None:
+    numbers = card_numbers(rules)
+    packed.kinds = len(numbers)
+    for key, card in numbers.items():
+        packed.deck[card], packed.points[card] = rules[f"deck.{key}"], points_of(rules, key)
+        pack_traits(rules, key, packed.traits[card])
+        is_meal = is_meal_key(rules, key)
+        is_exempt = {"any": False, "non-food": points_of(rules, key) > 0, "actions": is_meal}[rules["no_bueno_blocks"]]
+        packed._meal_cards |= is_meal << card
+        packed._blockable |= (not is_exempt) << card
+    packed._bars_plays = bool(rules["meal_limit"] or rules["not_as_last_card"] or _protections(rules))
 
 
 def pack_rules(rules: Rules, state: State) -> None:
     packed = state.rules
-    packed.deck = [rules[f"deck.{key}"] for key in KEYS]
-    packed.points = [rules.get(f"points.{key}", 0) for key in KEYS]
+    _pack_cards(rules, packed)
     multipliers = [1, *rules["hot_sauce_multipliers"]]
     packed.multipliers = multipliers + multipliers[-1:] * (MAX_MULTIPLIERS + 1 - len(multipliers))
     for key in ("hand_size", "panda_retakes", "last_card_blockable", "fight_winner_plays_next", "show_hand_sizes"):
         packed[key] = rules[key]
+    for key in ("block_draws", "reshuffles", "meal_limit", "plays_per_turn"):
+        packed[key] = rules[key]
+    packed.game_ends = ENDINGS.index(rules["game_ends"])
     packed.meals = MEALS.index(rules["meals"])
     packed.food_blockable = rules["no_bueno_blocks"] == "any"
     packed.meal_cards_blockable = rules["no_bueno_blocks"] != "actions"
@@ -108,3 +172,4 @@ def pack_rules(rules: Rules, state: State) -> None:
     packed.envy_swaps_hands = rules["order_envy"] == "meal-and-hand"
     packed.empty_hand_ends_at_once = rules["empty_hand_ends"] == "at-once"
     state.head_starts[: len(rules["head_start"])] = rules["head_start"]
+    state.extra_cards[: len(rules["extra_cards"])] = rules["extra_cards"]

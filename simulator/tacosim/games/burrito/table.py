@@ -1,31 +1,35 @@
 """Moving cards between hands, meals and the trash, and who sees them move."""
 
-from tacosim.compiler.intrinsics import clear, copy
-from tacosim.compiler.routines import routine
+from tacosim.compiler.intrinsics import clear, clear_start, copy
+from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
 from tacosim.engine.story import note
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS, MEAL_KINDS, NO_BUENO, OPEN, SECRET
-from tacosim.games.burrito.state import EVENT_WINDOW, MAX_MULTIPLIERS
+from tacosim.games.burrito.cards import (
+    ALL_KINDS,
+    CRAFTY_CROW,
+    HOT_SAUCE_BOSS,
+    KINDS,
+    NO_BUENO,
+    ON_ALL_HANDS,
+    OPEN,
+    ORDER_ENVY,
+    SECRET,
+)
+from tacosim.games.burrito.memory import remember
+from tacosim.games.burrito.seats import goes_in_meals, is_among
+from tacosim.games.burrito.state import EVENT_WINDOW, KNOWN_BYTES_A_HAND, MAX_MULTIPLIERS
 
 
-@routine
-def seat_after(state: State, seat: int, steps: int) -> int:
-    ahead = seat + steps
-    return ahead - state.players if ahead >= state.players else ahead
-
-
-@routine
-def steps_between(state: State, viewer: int, seat: int) -> int:
-    """A seat as `viewer` counts it. A value that stands for no seat stays as it is."""
-    if seat >= state.players:
-        return seat
-    return seat - viewer if seat >= viewer else seat - viewer + state.players
+@rare_routine
+def _record_happening(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
+    note(state, action, seat, card, target, witnesses, state.pile_size)
+    remember(state, action, seat, card, target, witnesses)
 
 
 @routine
 def log_happening(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
     if state.recording:
-        note(state, action, seat, card, target, witnesses, state.pile_size)
+        _record_happening(state, action, seat, card, target, witnesses)
 
 
 @routine
@@ -40,7 +44,7 @@ def announce(state: State, action: int, seat: int, card: int, target: int, witne
 
 @routine
 def is_face_down(state: State, card: int) -> bool:
-    return (state.rules.meals != OPEN) & (card < MEAL_KINDS)
+    return (state.rules.meals != OPEN) & goes_in_meals(state.rules, card)
 
 
 @routine
@@ -57,6 +61,21 @@ def gain(state: State, seat: int, card: int) -> None:
 
 
 @routine
+def lose(state: State, seat: int, card: int) -> None:
+    was_only_copy = state.seats[seat].hand[card] == 1
+    state.seats[seat].hand_size -= 1
+    state.held[seat] ^= int(was_only_copy) << card
+    state.blockers ^= int(was_only_copy & (card == NO_BUENO)) << seat
+    state.seats[seat].hand[card] -= 1
+
+
+@routine
+def ask(state: State, seat: int, phase: int) -> None:
+    state.decider = seat
+    state.phase = phase
+
+
+@routine
 def forget_one(state: State, seat: int, card: int) -> None:
     if state.known[seat, seat, card]:
         for viewer in range(state.players):
@@ -66,14 +85,11 @@ def forget_one(state: State, seat: int, card: int) -> None:
 @routine
 def give_up(state: State, seat: int, card: int, face_down: bool) -> None:
     """Take a card from a hand. Face down, it could be any meal card that the others knew to be there."""
-    was_only_copy = state.seats[seat].hand[card] == 1
-    state.seats[seat].hand_size -= 1
-    state.held[seat] ^= int(was_only_copy) << card
-    state.blockers ^= int(was_only_copy & (card == NO_BUENO)) << seat
-    state.seats[seat].hand[card] -= 1
+    lose(state, seat, card)
     if face_down:
-        for kind in range(MEAL_KINDS):
-            forget_one(state, seat, kind)
+        for kind in range(state.rules.kinds):
+            if is_among(state.rules._meal_cards, kind):
+                forget_one(state, seat, kind)
     else:
         forget_one(state, seat, card)
 
@@ -125,9 +141,24 @@ def lift(state: State, owner: int, card: int, place: int) -> None:
 
 
 @routine
+def protects(traits: Record, threat: int) -> bool:
+    if threat == CRAFTY_CROW:
+        return traits.protects_from_crow
+    return traits.protects_from_envy if threat == ORDER_ENVY else traits.protects_from_inspector
+
+
+@routine
+def is_protected(state: State, owner: int, threat: int) -> bool:
+    for card in range(KINDS, state.rules.kinds):
+        if state.seats[owner].meal[card] and protects(state.rules.traits[card], threat):
+            return True
+    return False
+
+
+@routine
 def throw_away_meal(state: State, owner: int) -> None:
     player = state.seats[owner]
-    for card in range(MEAL_KINDS):
+    for card in range(ALL_KINDS):
         throw_away(state, card, player.meal[card])
     clear(player.meal)
     player.meal_size = player.points = 0
@@ -137,7 +168,7 @@ def throw_away_meal(state: State, owner: int) -> None:
 @routine
 def exchange_meals(state: State, first: int, second: int) -> None:
     one, other = state.seats[first], state.seats[second]
-    for card in range(MEAL_KINDS):
+    for card in range(ALL_KINDS):
         one.meal[card], other.meal[card] = other.meal[card], one.meal[card]
     one.meal_size, other.meal_size = other.meal_size, one.meal_size
     one.points, other.points = other.points, one.points
@@ -161,7 +192,7 @@ def exchange_hands(state: State, first: int, second: int) -> None:
     if (state.blockers >> first ^ state.blockers >> second) & 1:
         state.blockers ^= 1 << first | 1 << second
     known = state.known
-    for card in range(KINDS):
+    for card in range(state.rules.kinds):
         one.hand[card], other.hand[card] = other.hand[card], one.hand[card]
         for viewer in range(state.players):
             was_first = known[first, viewer, card]
@@ -181,8 +212,30 @@ def clear_table(state: State) -> None:
     clear(state.trash)
     clear(state.flipped)
     clear(state.seats)
-    clear(state.known)
+    clear_start(state.known, state.players * KNOWN_BYTES_A_HAND)
     for slot in range(2 * EVENT_WINDOW):
         state.events[slot] = move_code(0, NO_CARD, NO_TARGET, NO_TARGET)
     clear(state.actions_played)
     clear(state.boss_fates)
+    if state.recording:
+        clear(state.memories)
+        clear(state.glimpsed)
+
+
+@routine
+def in_endgame(state: State) -> bool:
+    return ((state.pile_size == 0) & (state.reshuffles_left == 0)) | state.rules.empty_hand_ends_at_once
+
+
+@routine
+def cards_in_hands(state: State) -> int:
+    count = 0
+    for seat in range(state.players):
+        count += state.seats[seat].hand_size
+    return count
+
+
+@routine
+def cards_to_play_out(state: State, seat: int) -> int:
+    """In the endgame, the card that brings this to zero is a last card."""
+    return cards_in_hands(state) if state.rules.game_ends == ON_ALL_HANDS else int(state.seats[seat].hand_size)

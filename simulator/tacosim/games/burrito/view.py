@@ -4,8 +4,9 @@ from tacosim.compiler.intrinsics import clear, copy, copy_start
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
 from tacosim.games.burrito.cards import HIDDEN, OPEN
-from tacosim.games.burrito.state import BYTES_BEFORE_HAND, EVENT_WINDOW
-from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore, seat_after, steps_between
+from tacosim.games.burrito.seats import seat_after, steps_between
+from tacosim.games.burrito.state import BYTES_BEFORE_HAND, BYTES_BEFORE_TRAITS, EVENT_WINDOW
+from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore
 
 
 @routine
@@ -55,11 +56,16 @@ def observe(state: State, viewer: int, view: View) -> None:
     view.turn = state.turns
     view.current = steps_between(state, viewer, state.current)
     view.pile_size = state.pile_size
+    view.plays_left = state.plays_left
+    view.reshuffles_left = state.reshuffles_left
     observe_play(state, viewer, view)
     copy(view.hand, state.seats[viewer].hand)
     copy(view.trash, state.trash)
     copy(view.flipped, state.flipped)
-    copy(view.rules, state.rules)
+    copy_start(view.rules, state.rules, BYTES_BEFORE_TRAITS)
+    if not view._has_card_traits:
+        copy(view.rules, state.rules)
+        view._has_card_traits = True
     copy(view.seats[0], state.seats[viewer])
     for steps in range(1, state.players):
         seat, shown = seat_after(state, viewer, steps), view.seats[steps]

@@ -3,7 +3,7 @@
 RANK1, RANK2, RANK3, RANK4, RANK5, RANK6, RANK7, RANK8, RANK9, RANK10, RANK11, RANK12 = range(1, 13)
 KINDS = 13  # the length of an array of counts; its entry 0 stays empty
 CARDS = {f"rank{rank}": rank for rank in range(RANK1, KINDS)}
-TITLES = {rank: f"Rank {rank}" for rank in CARDS.values()}
+TITLES = {key: f"Rank {rank}" for key, rank in CARDS.items()}
 
 # Moves.
 SET_ASIDE, STOP, DUEL, ATTACK, RUN, DEFEND, SACRIFICE = range(1, 8)

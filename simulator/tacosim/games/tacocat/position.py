@@ -7,14 +7,15 @@ from tacosim.engine.pile import add_to_pile
 from tacosim.engine.position import Position
 from tacosim.engine.records import State
 from tacosim.errors import InputError
-from tacosim.games.tacocat.cards import CARDS
+from tacosim.games.tacocat.cards import CARDS, TITLES
 from tacosim.games.tacocat.engine import give_attack_to
 from tacosim.games.tacocat.rounds import clear_round, gain, open_round, set_table
+from tacosim.houserules.settings import Rules
 
 
-def set_position(state: State, parts: Mapping[str, Any]) -> None:
+def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     """A round's start or, with `to_play`, an attack. Cards that are not named lie under the pile."""
-    position = Position(parts, ("hands", "discards", "pile", "pawn", "to_play"), CARDS, state)
+    position = Position(parts, ("hands", "discards", "pile", "pawn", "to_play"), CARDS, TITLES, state)
     set_table(state, int(state.deal_key))
     state.rounds = 1
     state.pawn = position.number("pawn", int(state.pawn), state.rules.spaces - 1)

@@ -47,6 +47,9 @@ STATE = state_record(
     space_counts=("i4", (MAX_SPACES, 4)),
 )
 
+# What a player knows that the opponent has learnt of its hand.
+NOTES = record(floor="i2", ceiling="i2", exchanged="i2")
+
 VIEW = view_record(
     players="i2",
     phase="i2",

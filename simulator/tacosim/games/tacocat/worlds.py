@@ -3,7 +3,7 @@
 from tacosim.compiler.intrinsics import copy
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
-from tacosim.engine.records import NO_CARD, NO_TARGET, NOBODY, State, View
+from tacosim.engine.records import NO_CARD, NO_TARGET, NOBODY, Record, State, View
 from tacosim.games.tacocat.cards import EXCHANGING, KINDS, RANK1
 from tacosim.games.tacocat.helpers import unseen
 from tacosim.games.tacocat.rounds import clear_round, gain
@@ -32,7 +32,13 @@ def restore_board(view: View, state: State) -> None:
 
 
 @routine
-def sample_world(view: View, state: State, key: int) -> None:
+def take_notes(state: State, viewer: int, notes: Record) -> None:
+    me = state.seats[viewer]
+    notes.floor, notes.ceiling, notes.exchanged = me.floor, me.ceiling, me.exchanged
+
+
+@routine
+def sample_world(view: View, notes: Record, state: State, key: int) -> None:
     """Where the two choose at once, the opponent has yet to choose."""
     state.deal_key = key
     state.winner = NOBODY
@@ -51,14 +57,16 @@ def sample_world(view: View, state: State, key: int) -> None:
     copy(me.hand, view.hand)
     copy(me.set_aside, view.set_aside)
     me.hand_size = view.hand_size
+    me.floor, me.ceiling, me.exchanged = notes.floor, notes.ceiling, notes.exchanged
     for rank in range(RANK1, KINDS):
         me.set_aside_count += view.set_aside[rank]
         pile.add_to_pile(state, rank, unseen(view, rank))
     opponent.exchanged = view.opponent_exchanged
     opponent.floor, opponent.ceiling = view.opponent_floor, view.opponent_ceiling
     opponent.has_chosen = view.phase == EXCHANGING and view.arrow == 1
+    possible_ranks = (2 << int(opponent.ceiling)) - (1 << int(opponent.floor))
     for _ in range(view.opponent_hand_size):
-        gain(state, 1, pile.draw_between(state, opponent.floor, opponent.ceiling))
+        gain(state, 1, pile.draw_among(state, possible_ranks))
 
 
 @routine

@@ -38,13 +38,20 @@ def _size(plan: Plan, progress: Progress) -> str:
     return f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{int(speed < 100)}f} games per second."
 
 
+def _rules(plan: Plan) -> str:
+    name = plan.base_rules_name()
+    is_varied = any(arm.rules != plan.arms[0].rules for arm in plan.arms)
+    seats = ", fixed seats" * plan.arms[0].fixed_seats
+    return f"{'starting from ' * is_varied}{name} rules{seats}"
+
+
 def findings(plan: Plan, progress: Progress) -> Findings:
     """The analysis, with the notes that go under every result."""
     found = Findings(plan.command, [Table("empty", "", ())], ["No game has been played yet."])
     if progress.games:
         found = _analysis(plan).findings(plan, progress.sums)
     sizes = sorted({arm.players for arm in plan.arms}) if plan.command == "sweep" else [plan.arms[0].players]
-    title = f"{plan.game.title}, {listed([str(size) for size in sizes])} players: {found.title}"
+    title = f"{plan.game.title}, {listed([str(size) for size in sizes])} players, {_rules(plan)}: {found.title}"
     notes = [*found.notes, _size(plan, progress)]
     if not progress.complete:
         title = f"PARTIAL. {title}"

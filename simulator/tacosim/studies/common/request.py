@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from tacosim import limits
-from tacosim.errors import InputError
+from tacosim.errors import InputError, warn
 from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.writing import rules_name
 from tacosim.runs.pace import Pace, whole
 from tacosim.runs.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
 from tacosim.scripting.script import Script
@@ -29,6 +30,7 @@ class Table(TypedDict, total=False):
     variant: str | None
     rules: RulesSources
     timeout: float | None
+    fixed_seats: bool | None
 
 
 class Running(TypedDict, total=False):
@@ -58,6 +60,10 @@ class Request:
             whole("players", self.players, -limits.SEED, limits.SEED)
         variant = variant_settings(self.game, str(self.options.get("variant", "classic")))
         self.rules = resolve_rules(self.game, [variant, *as_list(self.options.get("rules"))])
+        named = [*as_list(self.options.get("variant")), *as_list(self.options.get("rules"))]
+        self.rules_name = rules_name(self.game, named)
+        self.fixed_seats = bool(self.options.get("fixed_seats"))
+        self._warned_of_rotation = False
         self.scripts: dict[str, Script] = {}
         self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
 
@@ -84,7 +90,20 @@ class Request:
         check_table(self.game, rules or self.rules, players)
         if len(lineup) > players:
             raise InputError(f"{len(lineup)} strategies do not fit {players} seats. Drop one, or raise --players.")
-        return self.pool_arm(name, [*lineup, *[lineup[-1]] * (players - len(lineup))], players, rules, **more)
+        self._check_rotation(lineup, players, rules or self.rules)
+        return self.pool_arm(name, filled(lineup, players), players, rules, fixed_seats=self.fixed_seats, **more)
+
+    def _check_rotation(self, lineup: Sequence[Strategy], players: int, rules: Rules) -> None:
+        if self.fixed_seats or self._warned_of_rotation or len({each.label for each in lineup}) == 1:
+            return
+        for setting in self.game.settings:
+            if setting.by_seat and len(set([*rules[setting.key], *[0] * players][:players])) > 1:
+                self._warned_of_rotation = True
+                warn(
+                    f"{setting.key} belongs to a seat, and the entrants take turns in the seats, so each gets it "
+                    "equally often. To keep it with one entrant, add --fixed-seats."
+                )
+                return
 
     def pool_arm(
         self, name: str, pool: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any
@@ -102,7 +121,7 @@ class Request:
         used = {entrant.script for arm in arms for entrant in arm.lineup}
         sources = {key: script.source for key, script in self.scripts.items() if key in used}
         players = ["--players", str(self.players)] * (self.players is not None)
-        words = (*arguments, *players, *rules_arguments(self.game, self.rules))
+        words = (*arguments, *players, *["--fixed-seats"] * self.fixed_seats, *rules_arguments(self.game, self.rules))
         return Plan(
             command,
             self.game.name,
@@ -114,7 +133,12 @@ class Request:
             details,
             words,
             self.game.version,
+            self.rules_name,
         )
+
+
+def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
+    return [*lineup, *[lineup[-1]] * (players - len(lineup))]
 
 
 def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
