@@ -36,11 +36,8 @@ def victims_loss(view: View, card: int, victim: int) -> float:
 
 def holding_points(view: View, card: int) -> float:
     """What a new card is worth in the hand, in points."""
-    traits = view.rules.traits[card]
-    if traits.is_meal_card:
-        points = view.rules.points[card]
-        return max(points, -points / 2) + guard_points(view, card)
-    return players_gain(view, card) + (victims_loss(view, card, 1) / 2 if traits.has_victim else 0.0)
+    points = view.rules.points[card]
+    return A_CARD if points == 0 else max(points, -points / 2)
 
 
 def cards_to_come(view: View) -> int:

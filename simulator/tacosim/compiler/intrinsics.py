@@ -29,7 +29,7 @@ def _byte_count(context: Any, kind: Any) -> Any:
     return WORD(kind.nitems * context.get_abi_sizeof(context.get_data_type(kind.dtype)))
 
 
-def _bytes(block: Any) -> np.ndarray:
+def as_bytes(block: Any) -> np.ndarray:
     return np.asarray(block).reshape(-1).view(np.uint8)
 
 
@@ -42,7 +42,7 @@ def _emit_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @primitive(types.none, _emit_copy)
 def copy(target: Any, source: Any) -> None:
     """Fill a record, or an array field of one, with the first bytes of `source`."""
-    _bytes(target)[:] = _bytes(source)[: target.nbytes]
+    as_bytes(target)[:] = as_bytes(source)[: target.nbytes]
 
 
 def _emit_copy_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -53,7 +53,7 @@ def _emit_copy_start(context: Any, builder: Any, signature: Any, values: Any) ->
 
 @primitive(types.none, _emit_copy_start)
 def copy_start(target: Any, source: Any, byte_count: int) -> None:
-    _bytes(target)[:byte_count] = _bytes(source)[:byte_count]
+    as_bytes(target)[:byte_count] = as_bytes(source)[:byte_count]
 
 
 def _emit_clear(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -65,7 +65,7 @@ def _emit_clear(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 @primitive(types.none, _emit_clear)
 def clear(target: Any) -> None:
     """Zero a record, or an array field of one."""
-    _bytes(target)[:] = 0
+    as_bytes(target)[:] = 0
 
 
 def _emit_clear_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -75,7 +75,7 @@ def _emit_clear_start(context: Any, builder: Any, signature: Any, values: Any) -
 
 @primitive(types.none, _emit_clear_start)
 def clear_start(target: Any, byte_count: int) -> None:
-    _bytes(target)[:byte_count] = 0
+    as_bytes(target)[:byte_count] = 0
 
 
 def _emit_address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -84,7 +84,7 @@ def _emit_address_of(context: Any, builder: Any, signature: Any, values: Any) ->
 
 @primitive(types.int64, _emit_address_of)
 def address_of(block: Any) -> int:
-    return int(_bytes(block).ctypes.data)
+    return int(as_bytes(block).ctypes.data)
 
 
 def _emit_call_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -19,7 +19,7 @@ from numba.core.typed_passes import IRLegalization
 
 # In unoptimised instructions, callees included. A call costs numba a status check and a trip through
 # memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
-LARGEST_INLINED = 3000
+LARGEST_INLINED = 3600
 
 RARE: set[str] = set()  # the names of routines that are never inlined
 _inlined_sizes: dict[str, int] = {}

@@ -35,6 +35,8 @@ class Engine:
     cards_held: Callable[[State, int, int], int]
     # (state, figures, seat_figures): writes a finished game's `Game.figures` and `Game.seat_figures`.
     write_figures: Callable[[State, Any, Any], None]
+    # Fields of the view that `observe` leaves out for scripts that never name them, by their bits in `view._unread`.
+    view_parts: Sequence[str] = ()
 
 
 class Happening(NamedTuple):

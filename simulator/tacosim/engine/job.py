@@ -18,7 +18,8 @@ SEAT_FIGURE_SLOTS = 32
 ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
-POLICY = record(decide="i8", ignores_events="?", params=("i8", limits.PARAMS))
+# `unread` has a bit for each of `Engine.view_parts` that need not be filled in.
+POLICY = record(decide="i8", unread="i8", params=("i8", limits.PARAMS))
 ENTRANT = record(own=POLICY, playout=POLICY)
 
 

@@ -54,7 +54,7 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     view = table.views[seat]
     table.deciders[seat] = policy.decide
     table.decisions[seat] = 0
-    view._ignores_events = policy.ignores_events
+    view._unread = policy.unread
     view._has_card_traits = False
     copy(view.params, policy.params)
     clear(view.memory)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tacosim import limits
+from tacosim.compiler.intrinsics import as_bytes
 from tacosim.compiler.routines import routine
 
 # numba types records by their dtype, which a type checker cannot follow.
@@ -61,7 +62,7 @@ def retyped(layout: np.dtype, change: Callable[[str, np.dtype], np.dtype]) -> np
 
 def read_as(layout: np.dtype, block: Record) -> Record:
     """The same memory, as a record of another type."""
-    return np.asarray(block).reshape(-1).view(np.uint8)[: layout.itemsize].view(layout)[0]
+    return as_bytes(block)[: layout.itemsize].view(layout)[0]
 
 
 def blank(dtype: np.dtype) -> Record:
@@ -107,7 +108,7 @@ def view_record(**fields: Any) -> np.dtype:
         **fields,
         _stream=STREAM,
         _job="i8",
-        _ignores_events="?",
+        _unread="i8",
         _has_card_traits="?",  # they are large and never change, so they are copied once a game
         _playouts="i8",
         _moves=(MOVE, MAX_MOVES),

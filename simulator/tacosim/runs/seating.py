@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import copy
+from tacosim.compiler.intrinsics import as_bytes, copy
 from tacosim.engine import loop, playouts
 from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
@@ -34,6 +34,7 @@ class Contestants:
         self.plan, self.game = plan, plan.game
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
         self._scripts = scripts
+        self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
         self.players = {(key, view): Player(scripts[key], view, key in interpreted) for key, view in wanted}
         self.playout_players = {}
@@ -50,17 +51,28 @@ class Contestants:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
+        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
+        if arm.name not in self._set_ups:
+            set_up = as_bytes(self._set_up(arm))
+            places = np.flatnonzero(set_up)
+            self._set_ups[arm.name] = places, set_up[places]
+        job = blank(job_record(self.game.engine))
+        places, values = self._set_ups[arm.name]
+        as_bytes(job)[places] = values
+        job["first_game"] = job["game_id"] = first_game
+        return job
+
+    def _set_up(self, arm: Arm) -> Record:
         job = blank(job_record(self.game.engine))
         job["seed"] = self.plan.arm_seed(arm)
-        job["first_game"] = job["game_id"] = first_game
         job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
         job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.players[self._player_key(arm, entrant)]
-            seated["own"] = player.policy(player.entry, entrant.overrides)
+            seated["own"] = player.policy(player.entry, entrant.overrides, self.game.engine.view_parts)
             if entrant.script in self.playout_players:
                 stand_in, overrides = self.playout_players[entrant.script]
-                seated["playout"] = stand_in.policy(stand_in.callable_entry, overrides)
+                seated["playout"] = stand_in.policy(stand_in.callable_entry, overrides, self.game.engine.view_parts)
         state = job["table"]["state"]
         state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD

@@ -18,6 +18,7 @@ class Dependencies:
     def __init__(self, function: types.FunctionType) -> None:
         self.namespaces: list[dict[str, Any]] = []
         self.files: set[str] = set()
+        self.helpers_names: set[str] = set()  # all that the code of our own helpers mentions
         self.recursion: types.CodeType | None = None
         self.uses_library_random = self.uses_playouts = False
         self._copies: dict[types.FunctionType, Any] = {}
@@ -43,6 +44,13 @@ class Dependencies:
         self._copies[self._open.pop()] = Routine(copy, SCRIPT_OPTIONS)
         return self._copies[function]
 
+    def _note_helper(self, helper: Routine) -> None:
+        function = helper.py_func
+        self.helpers_names.update(function.__code__.co_names)
+        for name in names_used(function):
+            if isinstance(callee := function.__globals__.get(name), Routine):
+                self._note_helper(callee)
+
     def _module(self, module: types.ModuleType, names: list[str]) -> types.ModuleType:
         if module in (random, np.random) or (module is np and "random" in names):
             self.uses_library_random = True
@@ -64,6 +72,8 @@ class Dependencies:
             return self._function(value)
         if isinstance(value, types.ModuleType):
             return self._module(value, names)
+        if isinstance(value, Routine):
+            self._note_helper(value)
         self.uses_playouts |= any(value is helper for helper in PLAYOUT_HELPERS)
         self.uses_library_random |= isinstance(getattr(value, "__self__", None), GENERATORS)
         if isinstance(value, np.ndarray):

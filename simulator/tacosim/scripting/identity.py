@@ -4,6 +4,7 @@ What cannot be described exactly is never taken to be equal to anything.
 """
 
 import dis
+import functools
 import hashlib
 import inspect
 import random
@@ -41,10 +42,16 @@ def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
             yield from code_objects(constant)
 
 
+@functools.lru_cache(maxsize=1024)
+def _steps_with_names(code: types.CodeType) -> list[tuple[str, str]]:
+    steps = (step for each in code_objects(code) for step in dis.get_instructions(each))
+    return [(step.opname, step.argval) for step in steps if step.opcode in dis.hasname]
+
+
 def names_used(function: types.FunctionType, *operations: str) -> list[str]:
     """By default its globals. `co_names` would take `view.params.panda` for a call of the function `panda`."""
-    steps = (step for code in code_objects(function.__code__) for step in dis.get_instructions(code))
-    return sorted({step.argval for step in steps if step.opname in (operations or ("LOAD_GLOBAL", "LOAD_NAME"))})
+    wanted = operations or ("LOAD_GLOBAL", "LOAD_NAME")
+    return sorted({name for operation, name in _steps_with_names(function.__code__) if operation in wanted})
 
 
 def digest(*parts: Any) -> str:

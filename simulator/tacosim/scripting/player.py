@@ -7,7 +7,7 @@ import random
 import re
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,11 @@ def _pack_params(script: Script, params: Params) -> np.ndarray:
 def _with_params(view: np.dtype, script: Script) -> np.dtype:
     """A view with this script's names on the bytes of `params`."""
     return retyped(view, lambda name, kind: _params_record(script) if name == "params" and script.defaults else kind)
+
+
+@functools.cache
+def _layout_key(view: np.dtype) -> str:
+    return digest(view)
 
 
 def _compile(script: Script, view: np.dtype, key: str) -> EntryPoint | Exception:
@@ -96,7 +101,7 @@ class Player:
         if code := script.dependencies.recursion:
             self.refusal = f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself"
         else:
-            key = digest(str(view), script.code_key)
+            key = digest(_layout_key(view), script.code_key)
             outcome = _compiled[key] = _compiled.get(key) or _compile(script, view, key)
             if isinstance(outcome, EntryPoint):
                 self.entry = outcome
@@ -110,10 +115,13 @@ class Player:
         """What playouts call. Without the JIT, that is the interpreter."""
         return self.entry or EntryPoint(lambda view, count, *_: self.interpret(view, count, None), (), None)
 
-    @functools.cached_property
-    def _ignores_events(self) -> bool:
-        """Compiled code that never names `events` cannot read them."""
-        return self.entry is not None and self.script.source.is_exact and "events" not in self.script.reached.text
+    def _unread(self, parts: Sequence[str]) -> int:
+        """A bit for each part of the view that it cannot read, since compiled code never names it."""
+        script = self.script
+        if self.entry is None or not script.source.is_exact:
+            return 0
+        mentioned = script.reached.text + " ".join(script.dependencies.helpers_names)
+        return sum(1 << number for number, part in enumerate(parts) if part not in mentioned)
 
     @functools.cached_property
     def _generators(self) -> list[Any]:
@@ -121,9 +129,9 @@ class Player:
         met = (value for _, value in self.script.reached.met.values())
         return [value for value in met if isinstance(value, GENERATORS) and value not in shared]
 
-    def policy(self, entry: EntryPoint | None, overrides: Params) -> tuple[Any, ...]:
+    def policy(self, entry: EntryPoint | None, overrides: Params, view_parts: Sequence[str]) -> tuple[Any, ...]:
         """The fields of a POLICY record."""
-        return entry.address if entry else 0, self._ignores_events, _pack_params(self.script, overrides)
+        return entry.address if entry else 0, self._unread(view_parts), _pack_params(self.script, overrides)
 
     def interpret(self, view: View, count: int, job: Record) -> int:
         plain: Any = PlainRecord(read_as(self._view, view))

@@ -22,6 +22,7 @@ GAME = Game(
         sample_world=worlds.sample_world,
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
+        view_parts=view.PARTS,
     ),
     narrator=narrator,
     settings=rules.SETTINGS,

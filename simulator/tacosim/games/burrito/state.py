@@ -57,7 +57,7 @@ RULES = record(
     _blockable="i4",
     traits=(TRAITS, ALL_KINDS),
 )
-BYTES_BEFORE_TRAITS = RULES.fields["_blockable"][1]  # type: ignore[index]
+BYTES_BEFORE_TRAITS = RULES.fields["_blockable"][1] + 4  # type: ignore[index]
 
 # In the state this is the truth. In a view, it holds only what the viewer is sure of.
 SEAT = record(

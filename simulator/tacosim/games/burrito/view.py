@@ -8,6 +8,9 @@ from tacosim.games.burrito.seats import seat_after, steps_between
 from tacosim.games.burrito.state import BYTES_BEFORE_HAND, BYTES_BEFORE_TRAITS, EVENT_WINDOW
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore
 
+PARTS = ("events", "rules", "traits", "seats")
+EVENTS, RULES, TRAITS, SEATS = (1 << number for number in range(len(PARTS)))
+
 
 @routine
 def observe_hidden_meal(state: State, viewer: int, owner: int, shown: Record) -> None:
@@ -21,6 +24,21 @@ def observe_hidden_meal(state: State, viewer: int, owner: int, shown: Record) ->
         else:
             shown.hidden += 1
             shown.hidden_by[steps_between(state, viewer, placed.played_by)] += 1
+
+
+@routine
+def observe_seats(state: State, viewer: int, view: View) -> None:
+    copy(view.seats[0], state.seats[viewer])
+    for steps in range(1, state.players):
+        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
+        copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
+        copy(shown.hand, state.known[seat, viewer])
+    if not state.rules.show_hand_sizes:
+        for steps in range(1, state.players):
+            view.seats[steps].hand_size = HIDDEN
+    if state.rules.meals != OPEN:
+        for steps in range(state.players):
+            observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
 
 
 @routine
@@ -62,21 +80,13 @@ def observe(state: State, viewer: int, view: View) -> None:
     copy(view.hand, state.seats[viewer].hand)
     copy(view.trash, state.trash)
     copy(view.flipped, state.flipped)
-    copy_start(view.rules, state.rules, BYTES_BEFORE_TRAITS)
-    if not view._has_card_traits:
-        copy(view.rules, state.rules)
-        view._has_card_traits = True
-    copy(view.seats[0], state.seats[viewer])
-    for steps in range(1, state.players):
-        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
-        copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
-        copy(shown.hand, state.known[seat, viewer])
-    if not state.rules.show_hand_sizes:
-        for steps in range(1, state.players):
-            view.seats[steps].hand_size = HIDDEN
-    if state.rules.meals != OPEN:
-        for steps in range(state.players):
-            observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
     view.event_count = min(state.event_count, EVENT_WINDOW)
-    if not view._ignores_events:
+    if not view._unread & RULES:
+        copy_start(view.rules, state.rules, BYTES_BEFORE_TRAITS)
+    if not (view._has_card_traits or view._unread & TRAITS):
+        copy(view.rules.traits, state.rules.traits)
+        view._has_card_traits = True
+    if not view._unread & SEATS:
+        observe_seats(state, viewer, view)
+    if not view._unread & EVENTS:
         observe_events(state, viewer, view)
