@@ -10,9 +10,9 @@ import sys
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.learning.optimiser import optimise
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import load_strategies, with_params
+from tacosim.studies.tune_optimiser import optimise
 
 GENERATIONS = 40
 TABLES = {

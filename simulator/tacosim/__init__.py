@@ -14,6 +14,7 @@ _HOMES = {
     "compare": "studies.compare",
     "sweep": "studies.sweep",
     "tune": "studies.tune",
+    "train": "studies.train",
     "report": "studies.report",
     "load": "studies.load",
     "resume": "studies.resume",

@@ -1,6 +1,7 @@
 """The stated limits. Input past one is refused before any game is played."""
 
 FILE_BYTES = 1_000_000
+PLAYER_BYTES = 10_000_000
 NESTING = 20
 ARMS = 1_000
 GAMES = 10**12

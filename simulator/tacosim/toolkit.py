@@ -1,14 +1,17 @@
-"""What a strategy script for any game may import: chance, and playouts in sampled worlds."""
+"""What a strategy script for any game may import: chance, playouts in sampled worlds, and master's judgement."""
 
 from tacosim.compiler.intrinsics import call_at
 from tacosim.compiler.routines import helper
 from tacosim.engine import streams
 from tacosim.engine.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON
-from tacosim.engine.records import Move, View, code_of
+from tacosim.engine.records import CERTAIN, DRAWN_MOVE, MOVE_ODDS, WIN_ODDS, Move, View, code_of
 
 __all__ = [
     "Move",
     "View",
+    "master_chance",
+    "master_choice",
+    "master_win_chance",
     "playout",
     "playout_choice",
     "playout_round",
@@ -70,3 +73,35 @@ def playout(view: View, world: int, move: Move) -> float:
 def playout_round(view: View, world: int, move: Move) -> float:
     """Like `playout`, but only until the cards are dealt again: quicker, and less noisy."""
     return _ask(view, world, THIS_ROUND, code_of(move)) / WON
+
+
+@helper
+def _ask_master(view: View, question: int) -> int:
+    if view._thoughts.network == 0:
+        raise RuntimeError(
+            "master's helpers must be imported at the top of the script, and called from a plain function"
+        )
+    return call_at(view._thoughts.think, view._thoughts, question, 0, 0)
+
+
+@helper
+def master_choice(view: View) -> int:
+    """The index of a move, drawn by master's chances from this player's own stream."""
+    return _ask_master(view, DRAWN_MOVE)
+
+
+@helper
+def master_chance(view: View, move: Move) -> float:
+    """How often master would make this move here, from 0 to 1."""
+    _ask_master(view, MOVE_ODDS)
+    thoughts = view._thoughts
+    for index in range(thoughts.move_count):
+        if code_of(view._moves[index]) == code_of(move):
+            return int(thoughts.odds[index]) / int(thoughts.odds_in_all)
+    return 0.0
+
+
+@helper
+def master_win_chance(view: View) -> float:
+    """Master's own estimate of its chance to win the game from here, among players like itself."""
+    return _ask_master(view, WIN_ODDS) / CERTAIN

@@ -5,17 +5,27 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tacosim
-from games.test_invariants import positions, public_bytes
+from games.test_invariants import positions, public_bytes, tables
 from support import VARIANTS
 from tacosim.compiler.intrinsics import copy
 from tacosim.engine.loop import NO_CHOICE
-from tacosim.engine.records import NO_TARGET, UNKNOWN, blank
+from tacosim.engine.records import INPUT_WORDS, NO_TARGET, UNKNOWN, blank
 from tacosim.games.burrito import cards, table
+from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.games.tacocat import DUELLING, EXCHANGING
 
-MIXED = [("burrito", "no-show+craftiest-crow+targeted-inspector"), ("burrito", "super-secret+craftiest-crow")]
+SPIES = {
+    "cards.grab": {"copies": 4, "effects": ["steal 2", "peek"]},
+    "cards.rot": {"copies": 4, "effects": ["spoil", "drop 1", "burden 1"]},
+    "cards.salsa": {"copies": 4, "points": 5},
+    "block_draws": True,
+    "reshuffles": 1,
+}
+MIXED = ["no-show+craftiest-crow+targeted-inspector", "super-secret+craftiest-crow", SPIES, ["super-secret", SPIES]]
 
 
 def trade_with_pile(state, card, fits, chance):
@@ -30,13 +40,12 @@ def trade_with_pile(state, card, fits, chance):
 
 def shuffle_burrito(state, viewer, chance):
     def meal_card_for(card):
-        return trade_with_pile(state, card, lambda other: other < cards.MEAL_KINDS, chance)
+        return trade_with_pile(state, card, lambda other: goes_in_meals(state.rules, other), chance)
 
     others = [seat for seat in range(state.players) if seat != viewer]
     for seat in others:
-        for card in np.repeat(range(cards.KINDS), state.seats[seat].hand - state.known[seat, viewer]).tolist():
-            state.seats[seat].hand[card] -= 1
-            state.seats[seat].hand_size -= 1
+        for card in np.repeat(range(cards.ALL_KINDS), state.seats[seat].hand - state.known[seat, viewer]).tolist():
+            table.lose(state, seat, card)
             holder = seat if state.rules.show_hand_sizes else chance.choice(others)
             table.gain(state, holder, trade_with_pile(state, card, lambda c: c != cards.HEALTH_INSPECTOR, chance))
     if state.rules.meals == cards.OPEN:
@@ -47,9 +56,9 @@ def shuffle_burrito(state, viewer, chance):
                 table.count_in_meal(state.rules, state.seats[owner], placed.card, -1)
                 placed.card = meal_card_for(placed.card)
                 table.count_in_meal(state.rules, state.seats[owner], placed.card, 1)
-    if state.pending_card < cards.MEAL_KINDS and state.current != viewer:
+    if goes_in_meals(state.rules, state.pending_card) and state.current != viewer:
         state.pending_card = meal_card_for(state.pending_card)
-    if state.lifted.card < cards.MEAL_KINDS and not state.lifted.seen >> viewer & 1:
+    if goes_in_meals(state.rules, state.lifted.card) and not state.lifted.seen >> viewer & 1:
         state.lifted.card = meal_card_for(state.lifted.card)
 
 
@@ -68,19 +77,23 @@ def shuffle_tacocat(state, viewer, chance):
 
 
 def given_to_decider(game):
-    """The view and the moves, as the compiled loop hands them to a script."""
+    """The view and the moves, as the compiled loop hands them to a script, and master's inputs."""
     session = game._session
     session.apply(NO_CHOICE)
     view = session.table["views"][game.to_play]
-    return public_bytes(view), view["_moves"][: session.table["move_count"]].tobytes()
+    whole, inputs = session.view_record(game.to_play), np.zeros(INPUT_WORDS, np.int64)
+    kinds = len(session.game.encoding.kinds(session.arm.rules))
+    session.game.encoding.encode(whole, kinds, session.arm.players, inputs)
+    moves = view["_moves"][: session.table["move_count"]]
+    return public_bytes(view), public_bytes(whole), moves.tobytes(), inputs.tobytes()
 
 
-@pytest.mark.parametrize(("name", "variant"), VARIANTS + MIXED)
-def test_views_moves_and_sampled_worlds_do_not_depend_on_hidden_cards(name, variant):
+@pytest.mark.parametrize(("name", "variant"), VARIANTS + [("burrito", rules) for rules in MIXED])
+def test_views_moves_inputs_and_sampled_worlds_do_not_depend_on_hidden_cards(name, variant):
     chance, changed = random.Random(1), 0
     shuffle = {"burrito": shuffle_burrito, "tacocat": shuffle_tacocat}[name]
     for seed in range(4):
-        for step, game in enumerate(positions(name, variant=variant, seed=seed)):
+        for step, game in enumerate(positions(name, rules=variant, seed=seed)):
             state = game._session.state
             truth = blank(state.dtype)
             copy(truth, state)
@@ -159,3 +172,23 @@ def test_passing_on_a_block_leaves_no_trace():
             game.apply(game.moves()[0])
         views.append([public_bytes(game._session.view_record(seat)) for seat in (0, 2)])
     assert views[0] == views[1]
+
+
+@given(data=st.data())
+def test_what_is_known_and_remembered_is_true_under_any_rules(data):
+    for game in positions("burrito", most=150, **data.draw(tables("burrito"))):
+        state, chance = game._session.state, random.Random(1)
+        seats = slice(state.players)
+        hands = state.seats["hand"][seats]
+        assert (state.known[seats, seats] <= hands[:, None]).all()
+        in_pile = np.bincount(state.pile[: state.pile_size], minlength=cards.ALL_KINDS)
+        for viewer, memory in enumerate(state.memories[seats]):
+            drawn = np.minimum(hands - state.known[seats, viewer], memory["draws"][seats, None]).sum(axis=0)
+            assert (memory["shown"] <= in_pile + drawn).all()
+            assert (memory["shared"][seats, seats] <= hands[:, None]).all()
+        if state.turns % 8 == 0:
+            truth, before = blank(state.dtype), given_to_decider(game)
+            copy(truth, state)
+            shuffle_burrito(state, game.to_play, chance)
+            assert given_to_decider(game) == before
+            copy(state, truth)

@@ -1,18 +1,21 @@
 """What holds for every game under any valid rules."""
 
+import os
 import random
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import tacosim
 from support import shell
-from tacosim.engine.records import NO_CARD, blank
+from tacosim.engine.records import MAX_MOVES, NO_CARD, blank
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import check_table, resolve_rules
-from tacosim.houserules.settings import ListOf, OneOrList, Switch, Whole, Word
+from tacosim.houserules.settings import ListOf, OneOrList, Switch, Text, Whole, Word
 
 
 def values(kind, most):
@@ -27,6 +30,23 @@ def values(kind, most):
             return st.lists(values(item, most), min_size=shortest, max_size=longest)
         case OneOrList(items):
             return values(items.item, most)
+        case Text():
+            return st.sampled_from(["order_envy", "food1", "crafty_crow"])
+
+
+EFFECTS = st.sampled_from(["again", "skip", "peek", "spoil"]) | st.builds(
+    "{} {}".format, st.sampled_from(["draw", "steal", "drop", "burden"]), st.integers(1, 9)
+)
+THREATS = st.lists(st.sampled_from(["crafty_crow", "order_envy", "health_inspector"]), max_size=3)
+
+
+def new_cards(meals):
+    copies, protects = st.integers(0, 8), {"protects": THREATS} if meals == "open" else {}
+    meal_card = st.fixed_dictionaries({"copies": copies}, optional={"points": st.integers(-100, 100), **protects})
+    action_card = st.fixed_dictionaries({"copies": copies, "effects": st.lists(EFFECTS, min_size=1, max_size=4)})
+    return st.lists(meal_card | action_card, max_size=8).map(
+        lambda cards: {f"new{n}": card for n, card in enumerate(cards)}
+    )
 
 
 @st.composite
@@ -34,10 +54,13 @@ def tables(draw, name):
     game = find_game(name)
     players = draw(st.sampled_from(game.seats))
     optional = {
-        each.key: values(each.kind, 12 if each.key.startswith(("deck", "hand")) else 1000) for each in game.settings
+        each.key: values(each.kind, 12 if each.key.startswith(("deck", "hand", "meal_limit")) else 1000)
+        for each in game.settings
     }
     rules = resolve_rules(game, draw(st.fixed_dictionaries({}, optional=optional)))
-    rules |= {key: rules[key][:players] for key in rules.keys() & {"head_start"}}
+    rules |= {each.key: rules[each.key][:players] for each in game.settings if each.by_seat}
+    if game.new_cards:
+        rules = resolve_rules(game, {"cards": draw(new_cards(rules["meals"]))}, rules)
     try:
         check_table(game, rules, players)
     except tacosim.InputError:
@@ -48,7 +71,7 @@ def tables(draw, name):
 def burrito_cards(state):
     counts = state["trash"] + state["flipped"] + state["seats"]["hand"].sum(0) + state["seats"]["meal"].sum(0)
     in_the_air = [card for card in (state["pending_card"], state["lifted"]["card"]) if card != NO_CARD]
-    return counts + np.bincount([*state["pile"][: state["pile_size"]], *in_the_air], minlength=13)
+    return counts + np.bincount([*state["pile"][: state["pile_size"]], *in_the_air], minlength=len(counts))
 
 
 def tacocat_cards(state):
@@ -78,7 +101,7 @@ def test_cards_are_conserved_and_moves_are_distinct_and_legal(name, data):
     """An illegal move would take a card that is not there, and so leave a count below zero."""
     for game in positions(name, **data.draw(tables(name))):
         moves, state = game.moves(), game._session.state
-        assert len(set(moves)) == len(moves) > 1
+        assert 1 < len(set(moves)) == len(moves) <= MAX_MOVES - 8  # listing writes up to eight past the end
         assert is_conserved(name, state)
         assert (
             min(
@@ -92,7 +115,7 @@ def test_cards_are_conserved_and_moves_are_distinct_and_legal(name, data):
 @given(data=st.data())
 def test_games_end_and_the_winner_has_the_highest_score(name, data):
     table = data.draw(tables(name))
-    result = tacosim.run(name, "expert", "random", games=40, **table)
+    result = tacosim.run(name, "expert", "random", games=40, fixed_seats=True, **table)
     seats = result.seats
     finished = result.games.winner_seat.notna()
     assert (seats.groupby("game_id").won.sum() == finished).all()
@@ -112,9 +135,11 @@ def test_a_sampled_world_gives_back_its_view_and_moves(name, data):
         if step % 5:
             continue
         view, world, again = game._session.view_record(game.to_play), blank(engine.state), blank(engine.view)
-        engine.sample_world(view, world, step)
+        notes = blank(engine.notes)
+        engine.take_notes(game._session.state, game.to_play, notes)
+        engine.sample_world(view, notes, world, step)
         engine.observe(world, 0, again)
-        moves = np.zeros(96, np.int32)
+        moves = np.zeros(MAX_MOVES, np.int32)
         count = engine.list_moves(world, moves)
         assert is_conserved(name, world)
         assert public_bytes(again) == public_bytes(view)
@@ -175,3 +200,36 @@ def test_the_deal_the_luck_and_each_seat_have_streams_of_their_own(name):
         streams |= {("deal", table["state"]["shuffling"]["key"]), ("luck", table["state"]["luck"]["key"])}
         streams |= {(seat, table["views"][seat]["_stream"]["key"]) for seat in range(2)}
     assert len({key for _, key in streams}) == len(streams) >= 4
+
+
+@pytest.mark.parametrize("name", GAMES)
+@settings(max_examples=15)
+@given(data=st.data())
+def test_every_built_in_plays_legally_under_any_rules(name, data):
+    table = data.draw(tables(name))
+    for strategy in [*find_game(name).roster, "master", "search:playouts=2"]:
+        games = 1 if strategy.startswith("search") else 10
+        rounds_end = table["rules"].get("tiles", True) and max(table["rules"].get("deck", [1])) < 9
+        if games > 1 or rounds_end:
+            assert tacosim.run(name, strategy, games=games, workers=1, **table).games_played == games
+
+
+@pytest.mark.skipif("TACOSIM_BOUNDS_CHECKS" in os.environ, reason="This is that run.")
+def test_the_invariants_hold_with_bounds_checks_on():
+    chosen = "conserved or games_end or plays_legally or overflows"
+    command = [sys.executable, "-m", "pytest", __file__, "-q", "-k", chosen, "-p", "no:cacheprovider"]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TACOSIM_BOUNDS_CHECKS": "1"})
+    assert done.returncode == 0 and "7 passed" in done.stdout, done.stdout[-3000:]
+
+
+def test_bounds_checks_catch_an_engine_that_oversteps():
+    code = """
+from tacosim.compiler.routines import EntryPoint, routine
+from tacosim.engine.records import blank, record
+ROW = record(cells=("i8", 2), after="i8")
+read = routine(lambda row, place: row.cells[place])
+EntryPoint(lambda row, place: read(row, place), (ROW, numba.int64), None).call(blank(ROW), 2)
+"""
+    checked = os.environ | {"TACOSIM_BOUNDS_CHECKS": "1"}
+    done = subprocess.run([sys.executable, "-c", f"import numba{code}"], capture_output=True, text=True, env=checked)
+    assert "IndexError" in done.stderr

@@ -27,9 +27,9 @@ LAYERS = [
     "engine",
     "games",
     "toolkit",
+    "learning",
     "scripting",
     "runs",
-    "learning",
     "stats",
     "render",
     "studies",
@@ -104,7 +104,7 @@ def test_imports_run_one_way_and_only_the_games_know_a_game():
         constants = {
             node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)
         }
-        assert layer == "games" or not constants & {*GAMES, *find_game("burrito").cards}, path
+        assert layer == "games" or not constants & {*GAMES, *find_game("burrito").cards({})}, path
 
 
 def listed_in(page, heading):

@@ -9,11 +9,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 
 import tacosim
 from runs.test_processes import stored_games
 from support import ROOT, start, wait_until
+from tacosim.games import find_game
+from tacosim.houserules.resolve import default_rules
+from tacosim.learning.players import master_for
 
 
 def free_address():
@@ -101,3 +104,30 @@ def test_a_worker_with_another_engine(tmp_path, cli):
     with cluster(tmp_path, 1, {"PYTHONPATH": os.path.abspath("other")}) as (address, _):
         status, _, message = cli("run", "burrito", "random", "--scheduler", address)
     assert status == 1 and "another engine" in message
+
+
+def test_a_cluster_object_is_accepted_and_workers_warnings_come_through(write):
+    write("bot.py", "def rate(view, move):\n    return len(repr(open)) * move.card\n")
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as workers,
+        pytest.warns(tacosim.TacosimWarning, match="On a Dask worker.*bot.py runs in the interpreter"),
+    ):
+        assert tacosim.run("burrito", "bot.py", "random", games=5, scheduler=workers).games_played == 5
+
+
+def test_losing_the_last_worker_is_said(tmp_path):
+    with cluster(tmp_path, 1) as (address, workers):
+        with start("run", "burrito", "random", "--games", "1b", "--out", "kept", "--scheduler", address) as process:
+            wait_until(lambda: stored_games() > 0)
+            workers[0].kill()
+            message = process.stderr.readline()
+            process.terminate()
+        assert "no workers left" in message
+
+
+def test_saved_players_travel_to_the_workers(address):
+    Path("ours.npz").write_bytes(master_for(find_game("burrito"), default_rules(find_game("burrito")), 2).content)
+    local, remote = (
+        tacosim.run("burrito", "ours.npz", "master", games=500, seed=1, scheduler=at) for at in (None, address)
+    )
+    assert remote.table.equals(local.table)

@@ -85,7 +85,7 @@ def edit_manifest(change):
         (lambda part: Path("kept/run.json").write_text("{"), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["parts"].pop()), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["progress"]["sums"].clear()), "run.json is damaged"),
-        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=2)), "newer format 2"),
+        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=3)), "newer format 3"),
         (lambda part: shutil.rmtree("kept"), "holds no stored result"),
     ],
 )

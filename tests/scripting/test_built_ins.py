@@ -19,19 +19,20 @@ def test_every_shipped_script_passes_check(path):
 
 
 @pytest.mark.parametrize(
-    ("game", "strategy", "field", "least"),
+    ("game", "strategy", "field", "measured"),
     [
-        ("burrito", "greedy", "random", 0.70),
-        ("burrito", "expert", "random", 0.80),
-        ("burrito", "expert", "greedy", 0.35),
-        ("tacocat", "greedy", "random", 0.80),
-        ("tacocat", "expert", "random", 0.90),
-        ("tacocat", "expert", "greedy", 0.60),
+        ("burrito", "greedy", "random", 0.815),
+        ("burrito", "expert", "random", 0.841),
+        ("burrito", "expert", "greedy", 0.757),
+        ("tacocat", "greedy", "random", 0.989),
+        ("tacocat", "expert", "random", 0.999),
+        ("tacocat", "expert", "greedy", 0.883),
     ],
 )
-def test_strength(game, strategy, field, least):
+def test_strength(game, strategy, field, measured):
     players = find_game(game).printed_seats[-1]
-    assert tacosim.run(game, strategy, field, players=players, games=5000, seed=1).table.low[0] > least
+    rate = tacosim.run(game, strategy, field, players=players, games=10_000, seed=1).table.win_rate[0]
+    assert abs(rate - measured) < 4 * share_error(measured, 10_000)
 
 
 @pytest.mark.parametrize("name", GAMES)

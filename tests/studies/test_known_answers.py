@@ -179,7 +179,7 @@ def test_pace_and_tension_agree_with_the_games_own_events(name, steps):
 
 
 def test_skill_vanishes_where_no_choice_matters():
-    deck = dict.fromkeys(find_game("burrito").cards, 0) | {"no_bueno": 30}
+    deck = dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}
     result = tacosim.compare("burrito", ["classic", {"deck": deck}], games=4000, seed=1)
     skill = result.table[result.table.metric == "expert_vs_random"].value.tolist()
     assert skill[0] > 0.8 and abs(skill[1] - 0.25) < 4 * share_error(0.25, 4000)

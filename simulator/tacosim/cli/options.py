@@ -61,6 +61,7 @@ form = click.option(
     help="CSV and JSON give the main table alone.",
 )
 trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
+adapt = click.option("--adapt", metavar="N", help="First train master for N games under each arm's rules.")
 output = _several(plot, form)
 study = _several(table, running, out, output)
 

@@ -15,6 +15,7 @@ against = click.option(
 @click.command()
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
+@options.adapt
 @options.study
 def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Win rates by strategy and by seat.
@@ -34,6 +35,7 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.option(
     "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking or all."
 )
+@options.adapt
 @options.study
 def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """What being dealt a card is worth to the first entrant.
@@ -51,6 +53,7 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("variants", nargs=-1)
 @click.option("--skill/--no-skill", default=True, help="Also measure skill and the roster's ranking [yes].")
+@options.adapt
 @options.study
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
     """The balance of variants, inline settings and rules files.
@@ -68,6 +71,7 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("axes", nargs=-1)
 @click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
+@options.adapt
 @options.study
 def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Every metric over a grid of settings, parameters and players.
@@ -116,6 +120,24 @@ def tune(script: str, **given: Any) -> None:
 
 
 @click.command()
+@click.argument("game")
+@click.option("--save", metavar="FILE", help="Where to keep the player [GAME-PLAYERS.npz].")
+@click.option("--start", metavar="S", help="master, scratch or a saved player [master].")
+@against
+@click.option("--test-games", metavar="N", help="Games in each final test [--games, up to 40k].")
+@options.study
+def train(game: str, **given: Any) -> None:
+    """Train a player for --games games: against itself, or to exploit --against.
+
+    \b
+    Examples:
+      tacosim train burrito --players 3 --rules ours.toml --games 300k --save ours.npz
+      tacosim train burrito --against my_bot.py --games 300k --save counter.npz
+    """
+    call_and_show("train", game, **given)
+
+
+@click.command()
 @click.argument("folder", metavar="DIR")
 @options.running
 @options.timeout
@@ -161,4 +183,4 @@ def report(sources: tuple[str, ...], **given: Any) -> None:
     click.echo(f"Wrote {call('report', sources, **given)}.")
 
 
-COMMANDS = (run, value, compare, sweep, tournament, tune, resume, load, report)
+COMMANDS = (run, value, compare, sweep, tournament, tune, train, resume, load, report)

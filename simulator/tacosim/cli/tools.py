@@ -18,7 +18,7 @@ from tacosim.cli.output import call, call_and_show, save_plot
 @click.option("--game-id", type=int, default=0, metavar="N", help="Which game [0].")
 @click.option("--arm", metavar="NAME", help="Which arm of a stored study [the first].")
 @click.option("--seat", type=int, metavar="N", help="Show only what this seat knew.")
-@click.option("--explain", is_flag=True, help="Show the open moves, with a rate script's ratings.")
+@click.option("--explain", is_flag=True, help="Show the open moves, with a script's ratings or master's chances.")
 @click.option("--debug", is_flag=True, help="Interpret your scripts, for tracebacks, print and breakpoint().")
 @click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
 @click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")

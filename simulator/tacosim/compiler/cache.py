@@ -23,6 +23,7 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 PACKAGE = Path(__file__).parent.parent
+CHECKS_ENGINE_BOUNDS = bool(os.environ.get("TACOSIM_BOUNDS_CHECKS"))
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -36,15 +37,25 @@ def source_hash(places: Iterable[Path]) -> str:
 def engine_hash() -> str:
     """Of the source that decides how games go."""
     return source_hash(
-        PACKAGE / name for name in ("limits.py", "toolkit.py", "compiler", "engine", "games", "scripting")
+        PACKAGE / name for name in ("limits.py", "toolkit.py", "compiler", "engine", "games", "learning", "scripting")
     )
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim"), engine_hash())
+
+
 def _path(key: str) -> Path:
-    folder = os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim")
     processor = cpu_target.target_context.codegen().magic_tuple()
-    toolchain = (sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, processor)
-    return Path(folder, engine_hash(), hashlib.sha256(repr((key, toolchain)).encode()).hexdigest()[:32])
+    toolchain = (
+        sys.version,
+        numba.__version__,
+        np.__version__,
+        numba.config.BOUNDSCHECK,
+        CHECKS_ENGINE_BOUNDS,
+        processor,
+    )
+    return Path(cache_folder(), hashlib.sha256(repr((key, toolchain)).encode()).hexdigest()[:32])
 
 
 def load(key: str) -> Any | None:

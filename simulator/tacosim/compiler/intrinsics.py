@@ -18,7 +18,7 @@ GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 SPLITMIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 
 
-def _start(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+def start_of(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     data = value if isinstance(kind, types.Record) else context.make_array(kind)(context, builder, value).data
     return builder.bitcast(data, cgutils.voidptr_t)
 
@@ -34,7 +34,7 @@ def as_bytes(block: Any) -> np.ndarray:
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    target, source = (_start(context, builder, *pair) for pair in zip(signature.args, values))
+    target, source = (start_of(context, builder, *pair) for pair in zip(signature.args, values))
     cgutils.raw_memcpy(builder, target, source, _byte_count(context, signature.args[0]), 1)
     return context.get_dummy_value()
 
@@ -46,7 +46,7 @@ def copy(target: Any, source: Any) -> None:
 
 
 def _emit_copy_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    target, source = (_start(context, builder, *pair) for pair in zip(signature.args[:2], values))
+    target, source = (start_of(context, builder, *pair) for pair in zip(signature.args[:2], values))
     cgutils.raw_memcpy(builder, target, source, values[2], 1)
     return context.get_dummy_value()
 
@@ -58,7 +58,7 @@ def copy_start(target: Any, source: Any, byte_count: int) -> None:
 
 def _emit_clear(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     kind = signature.args[0]
-    cgutils.memset(builder, _start(context, builder, kind, values[0]), _byte_count(context, kind), 0)
+    cgutils.memset(builder, start_of(context, builder, kind, values[0]), _byte_count(context, kind), 0)
     return context.get_dummy_value()
 
 
@@ -69,7 +69,7 @@ def clear(target: Any) -> None:
 
 
 def _emit_clear_start(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    cgutils.memset(builder, _start(context, builder, signature.args[0], values[0]), values[1], 0)
+    cgutils.memset(builder, start_of(context, builder, signature.args[0], values[0]), values[1], 0)
     return context.get_dummy_value()
 
 
@@ -79,7 +79,7 @@ def clear_start(target: Any, byte_count: int) -> None:
 
 
 def _emit_address_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.ptrtoint(_start(context, builder, signature.args[0], values[0]), WORD)
+    return builder.ptrtoint(start_of(context, builder, signature.args[0], values[0]), WORD)
 
 
 @primitive(types.int64, _emit_address_of)
@@ -120,6 +120,16 @@ def _emit_bit_count(context: Any, builder: Any, signature: Any, values: Any) -> 
 @primitive(types.int64, _emit_bit_count)
 def bit_count(bits: int) -> int:
     return int(bits).bit_count()
+
+
+def _emit_shift_left(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.shl(*values)
+
+
+@primitive(types.int64, _emit_shift_left)
+def shift_left(bits: int, places: int) -> int:
+    """Within one signed word, where Python's own shift would grow."""
+    return ((int(bits) << int(places)) + 2**63 & WORD_MASK) - 2**63
 
 
 def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -31,7 +31,7 @@ from tacosim.signals import signals_deferred
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_DISABLED = bool(numba.config.DISABLE_JIT)
-ENGINE_OPTIONS = {"_nrt": False, "boundscheck": False, "error_model": "numpy"}
+ENGINE_OPTIONS = {"_nrt": False, "boundscheck": cache.CHECKS_ENGINE_BOUNDS, "error_model": "numpy"}
 SCRIPT_OPTIONS = {"boundscheck": True}
 
 # Symbols carry a counter. numba's starts at 1, so code cached by two processes could share a name.

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tacosim.engine.encoding import Encoding
 from tacosim.engine.records import Record, State, View
 from tacosim.errors import unknown
 from tacosim.houserules.rulebook import Rulebook
@@ -96,6 +97,7 @@ class Game(Rulebook):
     """House rules can add cards, so whatever lists cards is a function of the rules."""
 
     engine: Engine
+    encoding: Encoding
     narrator: Callable[[Rules], Narrator]
     pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
     script_view: Callable[[Rules], np.dtype]  # `engine.view`, with its arrays at the lengths that scripts see

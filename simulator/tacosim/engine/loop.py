@@ -50,12 +50,20 @@ def find_move(table: Record, answer: int) -> int:
 
 
 @routine
+def begin_thinking(view: Record, move_count: int) -> None:
+    view._thoughts.move_count = move_count
+    view._thoughts.is_ready = False
+
+
+@routine
 def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     view = table.views[seat]
     table.deciders[seat] = policy.decide
     table.decisions[seat] = 0
     view._unread = policy.unread
     view._has_card_traits = False
+    view._thoughts.think = policy.think
+    view._thoughts.network = policy.network
     copy(view.params, policy.params)
     clear(view.memory)
     streams.start(view._stream, key, streams.SEAT_STREAMS + seat)
@@ -117,6 +125,7 @@ def _play_on(engine: Engine) -> Callable[..., int]:
                     copy_start(view._moves, table.moves, 4 * USUAL_MOVES)
                     if count > USUAL_MOVES:
                         copy(view._moves, table.moves)
+                    begin_thinking(view, count)
                     table.heartbeat += 1
                     table.decisions[seat] += count > 1
                     if table.stepping or table.deciders[seat] == 0:

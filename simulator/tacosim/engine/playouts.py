@@ -8,7 +8,7 @@ from tacosim.compiler.intrinsics import call_at, copy
 from tacosim.compiler.routines import EntryPoint
 from tacosim.engine.game import Correction, Engine, Game
 from tacosim.engine.job import job_record
-from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, find_move, take_seat
+from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, begin_thinking, find_move, take_seat
 from tacosim.engine.records import NOBODY, Record
 
 # What a script asks about a world.
@@ -40,6 +40,7 @@ def _explore(engine: Engine) -> Callable[..., int]:
             copy(view, job.clean_view)
             copy(view._moves, table.moves)
             take_seat(playout_table, 0, entrant.playout, world)
+            begin_thinking(view, table.move_count)
             return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
         sample_world(job.clean_view, job.notes, playout_table.state, world)
         if question == CARDS_HELD:

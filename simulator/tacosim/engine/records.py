@@ -8,6 +8,7 @@ import numpy as np
 from tacosim import limits
 from tacosim.compiler.intrinsics import as_bytes
 from tacosim.compiler.routines import routine
+from tacosim.compiler.vectors import WIDTH
 
 # numba types records by their dtype, which a type checker cannot follow.
 Record: TypeAlias = Any
@@ -77,6 +78,25 @@ MOVE = record(action="i1", card="i1", target="i1", count="i1")
 TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
 
 
+INPUT_WORDS = 17  # room for 1,024 inputs, and a word to spill into
+
+# Where a network works out a decision. See learning/network.py.
+THOUGHTS = record(
+    think="i8",  # the address of an entry point
+    network="i8",  # and that of the weights, or 0
+    move_count="i8",
+    is_ready="?",  # whether the rest is about this decision
+    odds_in_all="i8",
+    inputs=("i8", INPUT_WORDS),
+    layers=("i2", (2, WIDTH)),
+    actions=("i2", MAX_MOVES),
+    odds=("i4", MAX_MOVES),
+)
+CERTAIN = 2**20  # the odds of a sure thing
+# What a network is asked for.
+DRAWN_MOVE, MOVE_ODDS, WIN_ODDS = range(3)
+
+
 def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
     """A game's own fields, with those that the core reads."""
     return record(
@@ -115,6 +135,7 @@ def view_record(**fields: Any) -> np.dtype:
         _ratings=("f8", MAX_MOVES),
         params=("i8", limits.PARAMS),
         memory=("f8", MEMORY_SLOTS),
+        _thoughts=THOUGHTS,
     )
 
 

@@ -87,7 +87,8 @@ def _decide(session: Session, debug: bool) -> int:
 def _explanation(teller: Storyteller, choice: int) -> list[str]:
     names = teller.move_names()
     scores = [f"{rating:10.4g}  " for rating in teller.session.ratings()] or [""] * len(names)
-    options = [f"    {'>' if n == choice else ' '} {scores[n]}{name}" for n, name in enumerate(names)]
+    chances = [f"{chance:6.1%}  " for chance in teller.session.chances()] or [""] * len(names)
+    options = [f"    {'>' if n == choice else ' '} {scores[n]}{chances[n]}{name}" for n, name in enumerate(names)]
     return [f"  {teller.names[teller.session.decider or 0]} chooses among:", *options]
 
 

@@ -96,6 +96,13 @@ class Session:
             return []
         return self.table["views"][self.decider]["_ratings"][: self.table["move_count"]].tolist()
 
+    def chances(self) -> list[float]:
+        """What a network gave each move, if the script that was just consulted asked one."""
+        thoughts = self.table["views"][self.decider]["_thoughts"]
+        if not thoughts["is_ready"]:
+            return []
+        return (thoughts["odds"][: self.table["move_count"]] / thoughts["odds_in_all"]).tolist()
+
     @contextlib.contextmanager
     def blaming(self) -> Iterator[None]:
         try:
@@ -136,6 +143,7 @@ class Session:
         view = job["table"]["views"][seat]
         view["_job"], view["_playouts"] = address_of(job), job["playouts"]
         self.game.engine.observe(self.state, seat, view)
+        loop.begin_thinking(view, self.table["move_count"])
         return contestants.ask(arm, job)
 
     def snapshot(self) -> Record:

@@ -126,10 +126,13 @@ def _draw_lines(axes: Axes, panel: Lines) -> None:
     for number, series in enumerate(panel.series.values()):
         values, errors = _arrays(series, panel.percent)
         handles.append(axes.errorbar(xs[order], values[order], errors[:, order], linewidth=1.4, **_style(number)))
+    if panel.reference is not None:
+        axes.axhline(panel.reference * (100 if panel.percent else 1), color="#555555", linestyle="--", linewidth=0.9)
     if not is_numeric:
         _name_ticks(axes.xaxis, panel.x, turn=True)
     elif xs.dtype.kind == "i":
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
+        axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set_xlabel(_label(panel.x_axis, 60))
     _number_axis(axes.yaxis, panel.y_axis, panel.percent, 6)
     _legend(axes, handles, list(panel.series))

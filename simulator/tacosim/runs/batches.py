@@ -75,7 +75,7 @@ class BatchPlayer:
 
     def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> tuple[Rows, float]:
         """The rows, and the processor time that the games took. A clock would count waits for the GIL."""
-        job = self.contestants.new_job(arm, start)
+        job = self._new_job(arm, start)
         job["kept"][: len(slots)] = list(slots.values())
         columns = np.empty((len(slots), stop - start), np.int32)
         self._watched[threading.get_ident()] = Watch(self.contestants, arm, job)
@@ -94,6 +94,9 @@ class BatchPlayer:
         if status == loop.HALTED:
             raise InterruptedError
         return Rows(arm, start, dict(zip(slots, columns))), time.thread_time() - used
+
+    def _new_job(self, arm: Arm, start: int) -> Record:
+        return self.contestants.new_job(arm, start)
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
         choice, seeded_for = loop.NO_CHOICE, -1

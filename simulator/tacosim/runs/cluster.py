@@ -10,11 +10,12 @@ import warnings
 from concurrent.futures import Future, wait
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import tacosim.strategies
 from tacosim.compiler.cache import PACKAGE, engine_hash, source_hash
 from tacosim.errors import InputError, TacosimError, TacosimWarning, notify, warn
+from tacosim.learning.players import parse_player
 from tacosim.runs.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.plan import Plan
 from tacosim.runs.planfile import plan_as_json, plan_from_json
@@ -24,6 +25,8 @@ from tacosim.scripting.strategy import load_stored
 
 CONNECT_SECONDS = 5
 RECOUNT_SECONDS = 2
+
+Networks: TypeAlias = tuple[tuple[str, bytes], ...]  # each one's key and file
 
 _preparing = threading.Lock()
 
@@ -36,28 +39,28 @@ def installation_hash() -> str:
 
 
 @functools.lru_cache(maxsize=4)
-def _prepare(stored_plan: str, tally: Tally, keeps_rows: bool) -> tuple[BatchPlayer, tuple[str, ...]]:
-    plan = plan_from_json(json.loads(stored_plan))
+def _prepare(
+    stored_plan: str, networks: Networks, tally: Tally, keeps_rows: bool
+) -> tuple[BatchPlayer, tuple[str, ...]]:
+    plan = plan_from_json(json.loads(stored_plan), lambda key: parse_player(dict(networks)[key], key))
     with warnings.catch_warnings(record=True, action="always", category=TacosimWarning) as caught:
         scripts = {key: load_stored(plan.game, source) for key, source in plan.scripts.items()}
         player = BatchPlayer(plan, scripts, tally, keeps_rows)
     return player, tuple(str(each.message) for each in caught or () if each.category is TacosimWarning)
 
 
-def play_on_worker(order: tuple[str, str, Tally, bool, float], start: int, stop: int) -> Batch:
-    engine, stored_plan, tally, keeps_rows, timeout = order
+def play_on_worker(order: tuple[str, str, Networks, Tally, bool, float], start: int, stop: int) -> Batch:
+    engine, stored_plan, networks, tally, keeps_rows, timeout = order
     if engine != installation_hash():
         raise TacosimError(
             f"A Dask worker has another engine ({installation_hash()}) than this machine ({engine}). "
             "Install the same tacosim on every worker."
         )
     with _preparing:
-        player, warned = _prepare(stored_plan, tally, keeps_rows)
+        player, warned = _prepare(stored_plan, networks, tally, keeps_rows)
     threads = Threads(player.fork(), 1, timeout)
     with contextlib.closing(threads):
-        future = threads.submit(start, stop)
-        while (batch := threads.poll(future)) is None:
-            pass
+        batch = threads.wait_for(threads.submit(start, stop))
     return replace(batch, warnings=warned)
 
 
@@ -86,7 +89,8 @@ class Cluster:
     def __init__(self, scheduler: Any, plan: Plan, tally: Tally, keeps_rows: bool, timeout: float) -> None:
         self._client = connect(scheduler)
         self._owns_client = self._client is not scheduler
-        order = (installation_hash(), json.dumps(plan_as_json(plan)), tally, keeps_rows, timeout)
+        networks = tuple((key, player.content) for key, player in plan.networks.items())
+        order = (installation_hash(), json.dumps(plan_as_json(plan)), networks, tally, keeps_rows, timeout)
         # A task's result, unlike scattered data, is made again if its worker dies.
         self._order = self._client.submit(functools.partial(tuple, order), key=f"tacosim-plan-{uuid.uuid4()}")
         self._open: dict[Future[Batch], Any] = {}

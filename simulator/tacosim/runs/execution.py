@@ -3,7 +3,7 @@
 import contextlib
 import shlex
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -96,8 +96,8 @@ def interruption(result: Any, signal_number: int) -> Interrupted:
 
 
 @contextlib.contextmanager
-def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
-    """The folder's store for this plan: a new one, or the one that the same plan began."""
+def opened_store(plan: Plan, folder: Any, prepare: Callable[[Plan], Plan]) -> Iterator["Store"]:
+    """The folder's store for this plan: the one that the same plan began, or a new one, after `prepare`."""
     from tacosim.runs import store as stores
 
     with stores.claim(folder):
@@ -105,7 +105,7 @@ def opened_store(plan: Plan, folder: Any) -> Iterator["Store"]:
             store = stores.read_store(folder)
             check_same_work(store, plan)
         else:
-            store = stores.Store(folder, plan)
+            store = stores.Store(folder, prepare(plan))
             store.save(store.progress)
             if plan.functions():
                 warn(f"{plan.functions()[0]} is a function, not a file, so {folder} is marked as not resumable.")

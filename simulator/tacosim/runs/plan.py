@@ -12,6 +12,7 @@ from tacosim.errors import InputError
 from tacosim.games import find_game
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import as_assignment, changes
+from tacosim.learning.players import SavedPlayer
 from tacosim.runs.pace import whole
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
@@ -23,6 +24,8 @@ class Entrant:
     label: str
     script: str  # a key of the plan's scripts
     overrides: Params
+    network: str | None = None  # a key of the plan's networks, for a script that asks one
+    saved_as: str | None = None  # the path of a saved player
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Arm:
     serve_turn: int = 0  # the turn on which that card must be played
     seed_offset: int = 0
     fixed_seats: bool = False  # entrant k sits in seat k
+    adapted: Mapping[str, str] = field(
+        default_factory=dict
+    )  # for a network's key, that of the one trained for this arm
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,8 @@ class Plan:
     arguments: tuple[str, ...] = ()  # of the command that repeats it, without the seed and the size
     game_version: int = 1  # of the game's behaviour, when the first games were played
     rules_name: str = ""  # the user's own name for the rules that the arms start from
+    adapt: int = 0  # the games for which each network trains under each arm's rules
+    networks: Mapping[str, SavedPlayer] = field(default_factory=dict)  # stored and sent beside the plan
 
     @property
     def game(self) -> Game:
@@ -76,12 +84,18 @@ class Plan:
         return [source.name for source in self.scripts.values() if not source.files]
 
     def command_line(self) -> str:
-        size = ["--games", str(self.games)] + ["--precision", str(self.precision)] * bool(self.precision)
+        size = ["--test-games" if self.command == "train" else "--games", str(self.games)] + [
+            "--precision",
+            str(self.precision),
+        ] * bool(self.precision)
         game = ["--game"] * (self.command == "tune") + [self.game_name]
         return shlex.join(["tacosim", self.command, *game, *self.arguments, *size, "--seed", str(self.seed)])
 
     def replay_line(self, arm: Arm, game_id: int) -> str:
-        lineup = [typed_strategy(self.scripts[entrant.script], entrant.overrides) for entrant in arm.lineup]
+        lineup = [
+            entrant.saved_as or typed_strategy(self.scripts[entrant.script], entrant.overrides)
+            for entrant in arm.lineup
+        ]
         words = ["tacosim", "replay", self.game_name, *lineup, *rules_arguments(self.game, arm.rules)]
         treatment = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
         options = {"--players": arm.players} if arm.players < len(lineup) else {}

@@ -1,8 +1,9 @@
 """A plan as JSON. What is read is checked as strictly as what is typed: the engine trusts its input."""
 
 import json
+import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -12,11 +13,12 @@ from tacosim.engine.job import MAX_POOL
 from tacosim.games import find_game
 from tacosim.houserules.resolve import check_table, resolve_rules
 from tacosim.houserules.writing import changes
+from tacosim.learning.players import SavedPlayer
 from tacosim.runs.pace import half_width, whole
 from tacosim.runs.plan import Arm, Entrant, Plan, check_treatment
 from tacosim.scripting.source import Source
 
-COMMANDS = ("run", "value", "compare", "sweep", "tournament", "tune")
+COMMANDS = ("run", "value", "compare", "sweep", "tournament", "tune", "train")
 
 
 def _require(holds: object, complaint: str) -> None:
@@ -38,7 +40,7 @@ def _source(stored: Mapping[str, Any]) -> Source:
 
 def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entrant:
     entrant = Entrant(**stored)
-    _check_types(entrant, label=str, script=str, overrides=dict)
+    _check_types(entrant, label=str, script=str, overrides=dict, network=str | None, saved_as=str | None)
     _require(entrant.script in scripts, f"{entrant.label} has no script")
     _require(all(type(each) in (int, float) for each in entrant.overrides.values()), "a parameter is not a number")
     return entrant
@@ -46,7 +48,7 @@ def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entran
 
 def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Arm:
     arm = Arm(**{**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])})
-    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool)
+    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, adapted=dict)
     arm = replace(arm, rules=resolve_rules(game, arm.rules))  # which gives later settings their defaults
     check_table(game, arm.rules, whole("players", arm.players, 0, limits.SEED))
     _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
@@ -56,13 +58,22 @@ def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -
     return arm
 
 
-def plan_from_json(stored: Mapping[str, Any]) -> Plan:
+def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], SavedPlayer]) -> Plan:
     """Raises ValueError, or the error of a missing or mistyped part."""
     game = find_game(stored["game_name"])
     scripts = {key: _source(source) for key, source in stored["scripts"].items()}
     _require(1 <= len(stored["arms"]) <= limits.ARMS, f"it has {len(stored['arms'])} arms")
     arms = tuple(_arm(game, arm, scripts) for arm in stored["arms"])
     plan = Plan(**{**stored, "arms": arms, "scripts": scripts, "arguments": tuple(stored["arguments"])})
+    keys = {entrant.network for arm in arms for entrant in arm.lineup if entrant.network}
+    keys |= {key for arm in arms for key in arm.adapted.values()}
+    _require(all(re.fullmatch("[0-9a-f]{16}", key) for key in keys), "a network's key makes no sense")
+    plan = replace(plan, networks={key: read_network(key) for key in sorted(keys)})
+    _require(
+        all(each.key == key and each.game is game for key, each in plan.networks.items()),
+        "a network is not the one that played",
+    )
+    whole("adapt", plan.adapt, 0, limits.GAMES)
     _require(plan.command in COMMANDS, f"there is no study called {plan.command!r:.40}")
     _require(len({arm.name for arm in arms}) == len(arms), "two arms share a name")
     _require(all(isinstance(word, str) for word in plan.arguments), "an argument is not text")
@@ -76,7 +87,9 @@ def plan_from_json(stored: Mapping[str, Any]) -> Plan:
 
 
 def plan_as_json(plan: Plan) -> dict[str, Any]:
-    return json.loads(json.dumps(asdict(plan)))
+    parts = asdict(replace(plan, networks={}))
+    del parts["networks"]
+    return json.loads(json.dumps(parts))
 
 
 def plan_checksum(stored: Mapping[str, Any]) -> int:
@@ -93,7 +106,8 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
         parts = plan_as_json(plan)
         for arm in parts["arms"]:
             arm["rules"] = list(arm["rules"].items())  # the order of new cards matters
-            arm["lineup"] = [(entrant["label"], entrant["overrides"]) for entrant in arm["lineup"]]
+            arm["lineup"] = [(entrant["label"], entrant["overrides"], entrant["network"]) for entrant in arm["lineup"]]
+            del arm["adapted"]  # it follows from the rest
         return {
             key: part
             for key, part in parts.items()

@@ -2,10 +2,11 @@
 
 import contextlib
 from collections.abc import Collection, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import as_bytes, copy
+from tacosim.compiler.intrinsics import address_of, as_bytes, copy
 from tacosim.engine import loop, playouts
 from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
@@ -13,6 +14,7 @@ from tacosim.engine.records import NO_CARD, Record, blank
 from tacosim.errors import ScriptError
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
+from tacosim.learning.network import new_network, think
 from tacosim.runs.plan import Arm, Entrant, Plan
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
@@ -43,12 +45,23 @@ class Contestants:
                 playout = playout_strategy(self.game, player.script)
                 self.playout_players[key] = (Player(playout.script, self.game.engine.view), playout.overrides)
         self.playouts = playouts.explore(self.game).address if self.playout_players else 0
+        self._think = think(self.game).address if plan.networks else 0
+        self._networks: dict[tuple[Any, ...], Record] = {}
         uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
         self.interprets = any(player.entry is None for player in self.players.values())
 
     def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
+
+    def network(self, arm: Arm, entrant: Entrant) -> Record:
+        """Arms with the same cards and table size share one."""
+        key, kinds = arm.adapted.get(str(entrant.network), str(entrant.network)), self.game.encoding.kinds(arm.rules)
+        stand_ins = tuple((name, self.game.encoding.stand_in(arm.rules, name)) for name in new_card_names(arm.rules))
+        if (key, stand_ins, arm.players) not in self._networks:
+            weights = self.plan.networks[key].weights_for(arm.rules, arm.players)
+            self._networks.setdefault((key, stand_ins, arm.players), new_network(weights, len(kinds), arm.players))
+        return self._networks[key, stand_ins, arm.players]
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
         """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
@@ -69,10 +82,13 @@ class Contestants:
         job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.players[self._player_key(arm, entrant)]
-            seated["own"] = player.policy(player.entry, entrant.overrides, self.game.engine.view_parts)
+            player.seat(seated["own"], self.game, player.entry, entrant.overrides)
             if entrant.script in self.playout_players:
                 stand_in, overrides = self.playout_players[entrant.script]
-                seated["playout"] = stand_in.policy(stand_in.callable_entry, overrides, self.game.engine.view_parts)
+                stand_in.seat(seated["playout"], self.game, stand_in.callable_entry, overrides)
+            if entrant.network:
+                for policy in (seated["own"], seated["playout"]):
+                    policy["think"], policy["network"] = self._think, address_of(self.network(arm, entrant))
         state = job["table"]["state"]
         state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
@@ -115,6 +131,7 @@ class Contestants:
         view = table["views"][seat]
         self.game.engine.observe(table["state"], seat, view)
         copy(view["_moves"], table["moves"])
+        loop.begin_thinking(view, table["move_count"])
         try:
             with np.errstate(all="ignore"), contextlib.redirect_stdout(None):
                 self.decider(arm, job).interpret(view, int(table["move_count"]), job)
@@ -139,6 +156,6 @@ class Contestants:
                 f"\nThese rules add new cards that it may not know: {', '.join(added)}. Their numbers start at KINDS, "
                 "and a view's arrays are longer. A script can read their traits from view.rules."
             )
-        if not self.plan.functions():
+        if not self.plan.functions() and not arm.adapted:
             message += f"\nTo see it happen: {self.plan.replay_line(arm, game_id)} --debug"
         return ScriptError(message)

@@ -6,6 +6,7 @@ stops, the folder holds a whole prefix of the games. Reading never runs a script
 
 import contextlib
 import json
+import operator
 import os
 import time
 import zlib
@@ -21,6 +22,8 @@ import pyarrow.parquet as pq
 from tacosim.compiler.cache import engine_hash
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
+from tacosim.games import find_game
+from tacosim.learning.players import SUFFIX, read_player
 from tacosim.runs.pace import whole
 from tacosim.runs.plan import Plan
 from tacosim.runs.planfile import plan_as_json, plan_checksum, plan_from_json
@@ -28,7 +31,7 @@ from tacosim.runs.progress import Progress
 from tacosim.version import VERSION
 
 FORMAT_VERSION = 2
-MANIFEST, PARTS, LOCK = "run.json", "games", ".lock"
+MANIFEST, PARTS, PLAYERS, LOCK = "run.json", "games", "players", ".lock"
 ROWS_PER_PART = 250_000
 SECONDS_PER_PART = 5
 
@@ -97,6 +100,7 @@ class Store:
         waiting, self._waiting = self._waiting, []
         parts = list(self.parts)
         try:
+            self._write_networks()
             if waiting:
                 parts.append(self._write_part(pa.concat_tables(waiting), progress.games))
             plan = plan_as_json(self.plan)
@@ -119,6 +123,13 @@ class Store:
                 f"games are safe. Make room, then go on with: tacosim resume {self.folder}"
             ) from None
         self.parts, self.progress, self._saved_at = parts, progress, time.monotonic()
+
+    def _write_networks(self) -> None:
+        for key, player in self.plan.networks.items():
+            path = self.folder / PLAYERS / f"{key}{SUFFIX}"
+            if not path.exists():
+                path.parent.mkdir(exist_ok=True)
+                write_whole(path, operator.methodcaller("write", player.content))
 
     def _write_part(self, table: pa.Table, stop: int) -> Part:
         path = self.folder / PARTS / Part(self.progress.games, stop, 0).name
@@ -143,7 +154,9 @@ def holds_result(folder: Path) -> bool:
 
 
 def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
-    plan, progress = plan_from_json(manifest["plan"]), Progress(**manifest["progress"])
+    game = find_game(manifest["plan"]["game_name"])
+    plan = plan_from_json(manifest["plan"], lambda key: read_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
+    progress = Progress(**manifest["progress"])
     parts = [Part(**part) for part in manifest["parts"]]
     if (manifest["format_version"] > 1 or "plan_crc32" in manifest) and manifest["plan_crc32"] != plan_checksum(
         manifest["plan"]
@@ -199,7 +212,10 @@ def claim(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(folder / LOCK, blocking=False)
-        if not holds_result(folder) and {path.name for path in folder.iterdir()} - {LOCK, f".{MANIFEST}.tmp"}:
+        present = {path.name for path in folder.iterdir()}
+        # A crash before the first manifest leaves a lock, and perhaps these.
+        begun = {LOCK, f".{MANIFEST}.tmp", *([PLAYERS] if LOCK in present else [])}
+        if not holds_result(folder) and present - begun:
             raise InputError(f"{folder} holds other files, which are never overwritten. Name a new folder.")
         lock.acquire()
     except filelock.Timeout:

@@ -24,6 +24,11 @@ class Threads:
         self.player.check_progress(self.timeout)
         return None
 
+    def wait_for(self, future: Future[Batch]) -> Batch:
+        while (batch := self.poll(future)) is None:
+            pass
+        return batch
+
     def close(self) -> None:
         self.player.halt()
         self._pool.close()

@@ -13,6 +13,8 @@ from tacosim.scripting.identity import GENERATORS, code_objects, is_users, names
 
 PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand)
 
+MASTER_HELPERS = (toolkit.master_chance, toolkit.master_choice, toolkit.master_win_chance)
+
 
 class Dependencies:
     def __init__(self, function: types.FunctionType) -> None:
@@ -20,7 +22,7 @@ class Dependencies:
         self.files: set[str] = set()
         self.helpers_names: set[str] = set()  # all that the code of our own helpers mentions
         self.recursion: types.CodeType | None = None
-        self.uses_library_random = self.uses_playouts = False
+        self.uses_library_random = self.uses_playouts = self.uses_master = False
         self._copies: dict[types.FunctionType, Any] = {}
         self._open: list[types.FunctionType] = []
         self.compilable = self._function(function)
@@ -75,6 +77,7 @@ class Dependencies:
         if isinstance(value, Routine):
             self._note_helper(value)
         self.uses_playouts |= any(value is helper for helper in PLAYOUT_HELPERS)
+        self.uses_master |= any(value is helper for helper in MASTER_HELPERS)
         self.uses_library_random |= isinstance(getattr(value, "__self__", None), GENERATORS)
         if isinstance(value, np.ndarray):
             return value.copy()  # numba would read a large one where it lies, edits and all

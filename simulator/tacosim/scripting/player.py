@@ -7,7 +7,7 @@ import random
 import re
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from numba.core.ir import Loc
 from tacosim import limits
 from tacosim.compiler.routines import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
 from tacosim.engine import loop
+from tacosim.engine.game import Game
 from tacosim.engine.records import Record, View, code_of, read_as, record, retyped
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
@@ -115,13 +116,15 @@ class Player:
         """What playouts call. Without the JIT, that is the interpreter."""
         return self.entry or EntryPoint(lambda view, count, *_: self.interpret(view, count, None), (), None)
 
-    def _unread(self, parts: Sequence[str]) -> int:
+    def _unread(self, game: Game) -> int:
         """A bit for each part of the view that it cannot read, since compiled code never names it."""
         script = self.script
         if self.entry is None or not script.source.is_exact:
             return 0
         mentioned = script.reached.text + " ".join(script.dependencies.helpers_names)
-        return sum(1 << number for number, part in enumerate(parts) if part not in mentioned)
+        if script.dependencies.uses_master:
+            mentioned += " ".join(game.encoding.reads)
+        return sum(1 << number for number, part in enumerate(game.engine.view_parts) if part not in mentioned)
 
     @functools.cached_property
     def _generators(self) -> list[Any]:
@@ -129,9 +132,10 @@ class Player:
         met = (value for _, value in self.script.reached.met.values())
         return [value for value in met if isinstance(value, GENERATORS) and value not in shared]
 
-    def policy(self, entry: EntryPoint | None, overrides: Params, view_parts: Sequence[str]) -> tuple[Any, ...]:
-        """The fields of a POLICY record."""
-        return entry.address if entry else 0, self._unread(view_parts), _pack_params(self.script, overrides)
+    def seat(self, policy: Record, game: Game, entry: EntryPoint | None, overrides: Params) -> None:
+        """Fill in a POLICY record."""
+        policy["decide"], policy["unread"] = entry.address if entry else 0, self._unread(game)
+        policy["params"] = _pack_params(self.script, overrides)
 
     def interpret(self, view: View, count: int, job: Record) -> int:
         plain: Any = PlainRecord(read_as(self._view, view))

@@ -1,6 +1,7 @@
 """A strategy: a script with its parameters, from the way that users name one."""
 
 import contextlib
+import functools
 import inspect
 import os
 import pickle
@@ -14,6 +15,8 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import parse_assignments
+from tacosim.houserules.settings import Rules
+from tacosim.learning.players import SUFFIX, SavedPlayer, master_for, read_player
 from tacosim.scripting.script import Params, Script, built_in_files, load_built_in, load_file, load_function
 from tacosim.scripting.source import Source
 
@@ -27,6 +30,12 @@ class Strategy:
     script: Script
     name: str
     overrides: Params = field(default_factory=dict)
+    saved: SavedPlayer | None = None  # played in the place of master's own weights
+    saved_as: str | None = None
+
+    def network(self, game: Game, rules: Rules, players: int) -> SavedPlayer | None:
+        """The one that its script, or that script's playouts, will ask at this table."""
+        return self.saved or (master_for(game, rules, players) if asks_master(game, self.script) else None)
 
     @property
     def params(self) -> Params:
@@ -60,7 +69,12 @@ def _split(spec: Any) -> tuple[Any, Mapping[str, Any]]:
     if isinstance(spec, tuple):
         name, inline = _split(spec[0])
         return name, {**inline, **spec[1]}
-    if isinstance(spec, str) and ":" in spec and not os.path.exists(spec) and not spec.endswith(".py"):
+    if (
+        isinstance(spec, str)
+        and ":" in spec
+        and not os.path.exists(spec)
+        and not spec.lower().endswith((".py", SUFFIX))
+    ):
         name, _, listed = spec.rpartition(":")
         return name, parse_assignments(listed.split(",")) if listed else {}
     if not (isinstance(spec, str | os.PathLike) or inspect.isfunction(getattr(spec, "py_func", spec))):
@@ -68,9 +82,15 @@ def _split(spec: Any) -> tuple[Any, Mapping[str, Any]]:
     return spec, {}
 
 
+def _is_saved_player(name: Any) -> bool:
+    return isinstance(name, str | os.PathLike) and str(name).strip().lower().endswith(SUFFIX)
+
+
 def _load(game: Game, name: Any) -> Script:
     if not isinstance(name, str | os.PathLike):
         return load_function(name)
+    if _is_saved_player(name):
+        return load_built_in(game, "master")
     plain = str(name).strip().lower()
     is_path = isinstance(name, os.PathLike) or plain.endswith(".py") or "/" in plain or os.path.isfile(name)
     if isinstance(name, str) and (plain in built_in_files(game) or not is_path):
@@ -90,14 +110,21 @@ def load_strategies(game: Game, specs: StrategySpecs) -> list[Strategy]:
         if len(namesakes) > 1 and not script.source.built_in:
             name = str(typed) if script.source.path else f"{name} #{len(names) + 1}"
         names.setdefault((script.digest, script.place), name)
-    found = [(scripts[name], overrides) for name, overrides in parts]
-    return [Strategy(script, names[script.digest, script.place]).but(overrides) for script, overrides in found]
+    strategies = {typed: Strategy(script, names[script.digest, script.place]) for typed, script in scripts.items()}
+    paths = {typed: Path(os.path.abspath(Path(typed).expanduser())) for typed in scripts if _is_saved_player(typed)}
+    for typed, path in paths.items():
+        has_namesake = any(other != path and other.name == path.name for other in paths.values())
+        name = str(typed) if has_namesake else path.name
+        strategies[typed] = Strategy(scripts[typed], name, saved=read_player(game, path), saved_as=str(path))
+    return [strategies[typed].but(overrides) for typed, overrides in parts]
 
 
 def script_games(spec: StrategySpec) -> list[str]:
     """The games that a strategy can play."""
     name, _ = _split(spec)
     games = [find_game(game) for game in GAMES]
+    if _is_saved_player(name):
+        return [read_player(None, Path(name).expanduser()).game.name]
     if owners := [game.name for game in games if name in built_in_files(game)]:
         return owners
     return sorted(_load(games[0], name).games) or list(GAMES)
@@ -110,6 +137,18 @@ def playout_strategy(game: Game, script: Script) -> Strategy:
     if policy.dependencies.uses_playouts:
         raise ScriptError(f"{script.place}: PLAYOUT must name a built-in that uses no playouts itself.")
     return Strategy(policy, name).but(overrides)
+
+
+def asks_master(game: Game, script: Script) -> bool:
+    dependencies = script.dependencies
+    return dependencies.uses_master or (
+        dependencies.uses_playouts and _split(str(script.playout))[0] in _learned_built_ins(game)
+    )
+
+
+@functools.cache
+def _learned_built_ins(game: Game) -> list[str]:
+    return [name for name in built_in_files(game) if load_built_in(game, name).dependencies.uses_master]
 
 
 def load_stored(game: Game, source: Source) -> Script:

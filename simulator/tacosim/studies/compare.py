@@ -25,7 +25,7 @@ from tacosim.stats import estimates, metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, holm
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Options, Request, filled, typed
+from tacosim.studies.common.request import Adapting, Request, filled, typed
 from tacosim.studies.common.result import Result
 
 SKILL_OPPONENTS = ("greedy", "random")
@@ -65,10 +65,10 @@ def _playable_variants(request: Request, players: int) -> list[str]:
 
 
 def compare(
-    game: str, variants: RulesSources = None, *more: RulesSources, skill: bool = True, **options: Unpack[Options]
+    game: str, variants: RulesSources = None, *more: RulesSources, skill: bool = True, **options: Unpack[Adapting]
 ) -> Result:
     """Variants side by side on the same deals; by default, all of the game's own."""
-    request = Request(game, options)
+    request = Request(game, options, Adapting)
     lineup = request.strategies()
     players = request.table_size(lineup)
     sources = [*as_list(variants), *more] or _playable_variants(request, players)

@@ -13,13 +13,13 @@ from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share, wilson
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Options, Request, typed
+from tacosim.studies.common.request import Adapting, Request, typed
 from tacosim.studies.common.result import Result
 
 
-def run(game: str, strategies: StrategySpecs = None, *more: StrategySpecs, **options: Unpack[Options]) -> Result:
+def run(game: str, strategies: StrategySpecs = None, *more: StrategySpecs, **options: Unpack[Adapting]) -> Result:
     """Win rates by strategy and by seat."""
-    request = Request(game, options)
+    request = Request(game, options, Adapting)
     lineup = request.strategies(strategies, *more, default=("expert", "random"))
     arm = request.arm("run", lineup, request.table_size(lineup))
     return carry_out(request, request.plan("run", [arm], typed(lineup)))

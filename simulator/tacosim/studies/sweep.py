@@ -35,7 +35,7 @@ from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, Moments, extremes
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Options, Request, typed
+from tacosim.studies.common.request import Adapting, Request, typed
 from tacosim.studies.common.result import Result
 
 Axes: TypeAlias = "str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]"
@@ -112,9 +112,9 @@ def _arm(request: Request, lineup: list[Strategy], point: dict[str, Any]) -> Arm
         raise InputError(f"At {name}: {error}") from None
 
 
-def sweep(game: str, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[Options]) -> Result:
+def sweep(game: str, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[Adapting]) -> Result:
     """The balance metrics at every combination of the axes' values."""
-    request = Request(game, options)
+    request = Request(game, options, Adapting)
     lineup = request.strategies()
     grid = _read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], lineup[0])
     arms = [_arm(request, lineup, dict(zip(grid, point))) for point in itertools.product(*grid.values())]

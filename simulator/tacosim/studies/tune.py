@@ -10,7 +10,6 @@ from tacosim.compiler.intrinsics import scramble
 from tacosim.errors import InputError, Interrupted
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
-from tacosim.learning.optimiser import bounds, optimise
 from tacosim.progressbar import progress_bar
 from tacosim.runs.execution import play_plan
 from tacosim.runs.pace import game_count, whole
@@ -22,6 +21,7 @@ from tacosim.studies.common import catalogue
 from tacosim.studies.common.playing import carry_out
 from tacosim.studies.common.request import Options, Request, typed
 from tacosim.studies.common.result import Result
+from tacosim.studies.tune_optimiser import bounds, optimise
 
 
 def _trial(

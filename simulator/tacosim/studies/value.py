@@ -19,7 +19,7 @@ from tacosim.stats.estimates import Estimate, Moments, clustered_share, extremes
 from tacosim.stats.metrics import first_entrant_won
 from tacosim.studies import value_details
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Options, Request, typed
+from tacosim.studies.common.request import Adapting, Request, typed
 from tacosim.studies.common.result import Result
 
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
@@ -108,10 +108,10 @@ def value(
     *more: StrategySpecs,
     card: str | Sequence[str] | None = None,
     detail: str | Sequence[str] | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[Adapting],
 ) -> Result:
     """How much being dealt a card changes the first entrant's chance to win."""
-    request = Request(game, options)
+    request = Request(game, options, Adapting)
     lineup = request.strategies(strategies, *more)
     players = request.table_size(lineup)
     cards, notes = _cards(request, _words(card))

@@ -4,6 +4,7 @@ from tacosim import limits
 from tacosim.engine.game import Engine, Game, StarCard
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.burrito import engine, figures, memory, moves, newcards, rules, state, view, worlds
+from tacosim.games.burrito.encoding import ENCODING
 from tacosim.games.burrito.narration import narrator
 from tacosim.games.burrito.position import set_position
 
@@ -24,6 +25,7 @@ GAME = Game(
         write_figures=figures.write_figures,
         view_parts=view.PARTS,
     ),
+    encoding=ENCODING,
     narrator=narrator,
     settings=rules.SETTINGS,
     variants=rules.VARIANTS,

@@ -3,6 +3,7 @@
 from tacosim.engine.game import Engine, Game
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
+from tacosim.games.tacocat.encoding import ENCODING
 from tacosim.games.tacocat.narration import NARRATOR
 from tacosim.games.tacocat.position import set_position
 
@@ -22,6 +23,7 @@ GAME = Game(
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
     ),
+    encoding=ENCODING,
     narrator=lambda rules: NARRATOR,
     settings=rules.SETTINGS,
     variants=rules.VARIANTS,

@@ -4,8 +4,8 @@ import importlib
 from dataclasses import replace
 from typing import Any
 
-from tacosim.render.findings import Findings, Table, listed
-from tacosim.runs.plan import Plan
+from tacosim.render.findings import Findings, Table, listed, listed_briefly
+from tacosim.runs.plan import Arm, Entrant, Plan
 from tacosim.runs.progress import Progress
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums
@@ -38,6 +38,38 @@ def _size(plan: Plan, progress: Progress) -> str:
     return f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{int(speed < 100)}f} games per second."
 
 
+def out_of_place(plan: Plan) -> list[tuple[Arm, Entrant]]:
+    """Where a learned player sits at a table that it was not trained for."""
+    seated = ((arm, entrant) for arm in plan.arms for entrant in arm.lineup if entrant.network and not arm.adapted)
+    return [
+        (arm, each)
+        for arm, each in seated
+        if not plan.networks[str(each.network)].is_trained_for(arm.rules, arm.players)
+    ]
+
+
+def _learning_notes(plan: Plan) -> list[str]:
+    if plan.adapt:
+        return [
+            f"Each learned player first trained for {plan.adapt:,} more games under its arm's rules. "
+            "The intervals do not cover the luck of training."
+        ]
+    untrained = out_of_place(plan)
+    if not untrained or plan.command == "train":
+        return []
+    names = list(dict.fromkeys(entrant.label for _, entrant in untrained))
+    arms = list(dict.fromkeys(arm.name for arm, _ in untrained))
+    where = (
+        "these rules and this table size"
+        if len(arms) == len(plan.arms)
+        else f"the rules or table size of {listed_briefly(arms)}"
+    )
+    return [
+        f"{listed(names)} {'was' if len(names) == 1 else 'were'} not trained for {where}, and may miss what good play "
+        "would find. --adapt 200k trains it first."
+    ]
+
+
 def _rules(plan: Plan) -> str:
     name = plan.base_rules_name()
     is_varied = any(arm.rules != plan.arms[0].rules for arm in plan.arms)
@@ -52,7 +84,7 @@ def findings(plan: Plan, progress: Progress) -> Findings:
         found = _analysis(plan).findings(plan, progress.sums)
     sizes = sorted({arm.players for arm in plan.arms}) if plan.command == "sweep" else [plan.arms[0].players]
     title = f"{plan.game.title}, {listed([str(size) for size in sizes])} players, {_rules(plan)}: {found.title}"
-    notes = [*found.notes, _size(plan, progress)]
+    notes = [*found.notes, *_learning_notes(plan), _size(plan, progress)]
     if not progress.complete:
         title = f"PARTIAL. {title}"
         notes.append(f"This result is partial: {progress.games:,} of {plan.games:,} games.")

@@ -1,9 +1,11 @@
 """From a study's plan to its result."""
 
+import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from tacosim.errors import notify
+from tacosim.errors import notify, warn
+from tacosim.houserules.writing import changes, rules_name
 from tacosim.runs.execution import interruption, opened_store, play_plan
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
@@ -14,6 +16,7 @@ from tacosim.scripting.script import Script
 from tacosim.studies.common import catalogue
 from tacosim.studies.common.request import Request
 from tacosim.studies.common.result import Origin, Result
+from tacosim.studies.common.training import adapted
 
 if TYPE_CHECKING:
     from tacosim.runs.store import Store
@@ -29,10 +32,24 @@ def finish(plan: Plan, scripts: Mapping[str, Script], pace: Pace, store: "Store 
     return result
 
 
+def _warn_of_other_tables(plan: Plan) -> None:
+    for arm, entrant in catalogue.out_of_place(plan):
+        if entrant.saved_as:
+            own = plan.networks[str(entrant.network)]
+            rules = rules_name(plan.game, [changes(plan.game, own.rules[0])])
+            warn(
+                f"{entrant.label} was trained for {own.players} players and {rules} rules, not for this table of "
+                f"{arm.players}, so it may play below its best. --adapt trains it further."
+            )
+            return
+
+
 def carry_out(request: Request, plan: Plan) -> Result:
+    _warn_of_other_tables(plan)
+    prepare = functools.partial(adapted, request) if plan.adapt else lambda plan: plan
     if request.out is None:
-        return finish(plan, request.scripts, request.pace, None)
-    with opened_store(plan, request.out) as store:
+        return finish(prepare(plan), request.scripts, request.pace, None)
+    with opened_store(plan, request.out, prepare) as store:
         # An older release gave the same scripts other keys.
         same = {
             key: request.scripts[entrant.script]

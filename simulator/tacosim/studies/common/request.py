@@ -12,7 +12,8 @@ from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import rules_name
-from tacosim.runs.pace import Pace, whole
+from tacosim.learning.players import SavedPlayer
+from tacosim.runs.pace import Pace, game_count, whole
 from tacosim.runs.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
 from tacosim.scripting.script import Script
 from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies, spec_list
@@ -47,6 +48,10 @@ class Options(Table, Running, total=False):
     out: str | os.PathLike[str] | None
 
 
+class Adapting(Options, total=False):
+    adapt: int | str | None
+
+
 class Request:
     """A call's game, rules and options, checked, and the scripts loaded for it."""
 
@@ -64,6 +69,8 @@ class Request:
         self.rules_name = rules_name(self.game, named)
         self.fixed_seats = bool(self.options.get("fixed_seats"))
         self._warned_of_rotation = False
+        self.adapt = game_count(self.options["adapt"], "adapt") if "adapt" in self.options else 0
+        self.networks: dict[str, SavedPlayer] = {}
         self.scripts: dict[str, Script] = {}
         self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
 
@@ -78,6 +85,8 @@ class Request:
 
     def strategies(self, *specs: StrategySpecs, default: Sequence[str] = ("expert",)) -> list[Strategy]:
         named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
+        if self.adapt:
+            default = ["master" if name == "expert" else name for name in default]
         return load_strategies(self.game, named or default)
 
     def table_size(self, lineup: Sequence[Strategy]) -> int:
@@ -111,8 +120,20 @@ class Request:
         """Each game's players are drawn from the pool, which is repeated until it could fill the table."""
         check_table(self.game, rules or self.rules, players)
         self.scripts |= {each.script.digest: each.script for each in pool}
-        entrants = tuple(Entrant(each.label, each.script.digest, each.overrides) for each in pool)
+        entrants = tuple(self._entrant(each, rules or self.rules, players) for each in pool)
         return Arm(name, rules or self.rules, entrants * -(-players // len(pool)), players, **more)
+
+    def _entrant(self, strategy: Strategy, rules: Rules, players: int) -> Entrant:
+        network = strategy.network(self.game, rules, players)
+        if network:
+            self.networks[network.key] = network
+        return Entrant(
+            strategy.label,
+            strategy.script.digest,
+            strategy.overrides,
+            network.key if network else None,
+            strategy.saved_as,
+        )
 
     def plan(self, command: str, arms: Sequence[Arm], arguments: Sequence[str] = (), **details: Any) -> Plan:
         if len(arms) > limits.ARMS:
@@ -120,6 +141,12 @@ class Request:
         games = self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES)
         used = {entrant.script for arm in arms for entrant in arm.lineup}
         sources = {key: script.source for key, script in self.scripts.items() if key in used}
+        networks = {each.network: self.networks[each.network] for arm in arms for each in arm.lineup if each.network}
+        if self.adapt and not networks:
+            raise InputError(
+                "--adapt trains a learned player, and the line-up has none. Name master or a .npz file, or drop it."
+            )
+        arguments = [*arguments, *["--adapt", str(self.adapt)] * bool(self.adapt)]
         players = ["--players", str(self.players)] * (self.players is not None)
         words = (*arguments, *players, *["--fixed-seats"] * self.fixed_seats, *rules_arguments(self.game, self.rules))
         return Plan(
@@ -134,6 +161,8 @@ class Request:
             words,
             self.game.version,
             self.rules_name,
+            self.adapt,
+            networks,
         )
 
 
@@ -143,5 +172,5 @@ def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
 
 def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
     """Strategies as arguments of a command line."""
-    words = [typed_strategy(each.script.source, each.overrides) for each in strategies]
+    words = [each.saved_as or typed_strategy(each.script.source, each.overrides) for each in strategies]
     return repeated(option, words) if option else words

@@ -106,6 +106,13 @@ class Result(Summary):
         self.folder: Path | None = origin.store.folder if origin.store else None
         self.command: str = origin.plan.command_line()
 
+    @functools.cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        tables = super().tables
+        for table in tables.values():
+            table.attrs["rules"] = self._origin.plan.base_rules_name()
+        return tables
+
     def plot(self) -> "Figure":
         from tacosim.render import plots
 

@@ -1,0 +1,98 @@
+"""How a game shows itself to a learner: a view as a string of bits, and each move as a number."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tacosim.compiler.intrinsics import shift_left
+from tacosim.compiler.routines import routine
+from tacosim.engine.records import Move, View
+from tacosim.houserules.settings import Rules
+
+
+class Layout(NamedTuple):
+    """Of a network's inputs or actions. A plane has one entry for each kind of card.
+
+    The table's entries come first, then its planes, and then each seat's entries and planes in turn.
+    """
+
+    table: int
+    planes: int
+    seat: int = 0
+    seat_planes: int = 0
+
+    def size(self, kinds: int, players: int) -> int:
+        return self.table + self.planes * kinds + players * (self.seat + self.seat_planes * kinds)
+
+
+@dataclass(frozen=True)
+class Encoding:
+    version: int  # saved players record it; any change to what the bits or the numbers mean needs a new one
+    inputs: Layout
+    actions: Layout
+    # (view, kinds, players, words): sets the bits of the inputs that are on, and returns how many inputs there are.
+    encode: Callable[[View, int, int, Any], int]
+    # (move, kinds): its number. No two moves of one decision share a number.
+    action_of: Callable[[Move, int], int]
+    # (view): the number of the part of the game that is learnt as one episode, and my lead in parts won.
+    episode_of: Callable[[View], tuple[int, int]]
+    kinds: Callable[[Rules], Sequence[str]]  # the key of each entry of a plane
+    reads: Sequence[str] = ()  # those of `Engine.view_parts` that `encode` needs
+    # For a card that a network has never met: the printed card that it is most like.
+    stand_in: Callable[[Rules, str], str] = lambda rules, key: key
+    borrowed_planes: int = 0  # how many of the first input planes such a card takes over from that one
+
+
+@routine
+def put_bits(words: Any, place: int, bits: int, width: int) -> int:
+    """Write up to 63 bits into words that start as zeros. Returns the next place."""
+    words[place >> 6] |= shift_left(bits, place & 63)
+    words[(place >> 6) + 1] |= bits >> 1 >> (63 - (place & 63))
+    return place + width
+
+
+@routine
+def put_flag(words: Any, place: int, is_on: int) -> int:
+    words[place >> 6] |= shift_left(int(is_on != 0), place & 63)
+    return place + 1
+
+
+@routine
+def put_one_of(words: Any, place: int, value: int, choices: int) -> int:
+    """One bit among several. A value past either end takes the nearest."""
+    put_flag(words, place + max(0, min(value, choices - 1)), 1)
+    return place + choices
+
+
+@routine
+def put_at_least(words: Any, place: int, value: int, steps: tuple[int, ...]) -> int:
+    """A bit for each step that the value reaches."""
+    bits = 0
+    for number in range(len(steps)):
+        bits |= int(value >= steps[number]) << number
+    return put_bits(words, place, bits, len(steps))
+
+
+@routine
+def put_signed(words: Any, place: int, value: int, steps: tuple[int, ...]) -> int:
+    return put_at_least(words, put_at_least(words, place, value, steps), -value, steps)
+
+
+@routine
+def kinds_with(counts: Any, copies: int) -> int:
+    """A bit for each kind of which there are so many or more."""
+    kinds = 0
+    for card in range(len(counts)):
+        kinds |= int(counts[card] >= copies) << card
+    return kinds
+
+
+@routine
+def put_plane(words: Any, place: int, bits: int, kinds: int) -> int:
+    return put_bits(words, place, bits & ((1 << kinds) - 1), kinds)
+
+
+@routine
+def bit_of(card: int) -> int:
+    """Past every plane's end for NO_CARD and UNKNOWN."""
+    return 1 << max(0, min(card, 62))

@@ -1,0 +1,103 @@
+"""Tacocat Spelled Backwards as a learner sees it. Each round is an episode, since only winning it matters."""
+
+from typing import Any
+
+from tacosim.compiler.intrinsics import lowest_bit
+from tacosim.compiler.routines import routine
+from tacosim.engine.encoding import (
+    Encoding,
+    Layout,
+    bit_of,
+    kinds_with,
+    put_at_least,
+    put_flag,
+    put_one_of,
+    put_plane,
+    put_signed,
+)
+from tacosim.engine.records import Move, View
+from tacosim.games.tacocat import cards
+from tacosim.games.tacocat.cards import CARDS, KINDS
+
+LONGEST_ATTACK = 11
+SINGLE_PLANES = 4  # set aside, duel, defend and sacrifice; then attacks by their size, and runs by theirs
+INPUTS = Layout(table=74, planes=13)
+ACTIONS = Layout(table=1, planes=SINGLE_PLANES + 2 * LONGEST_ATTACK - 2)
+
+
+@routine
+def encode_table(view: View, words: Any) -> int:
+    set_aside = 0
+    for rank in range(KINDS):
+        set_aside += view.set_aside[rank]
+    place = put_one_of(words, 0, view.phase, 4)
+    place = put_at_least(words, place, -view.hand_size, (-2, -3, -4, -5, -6, -7, -8, -10))
+    place = put_one_of(words, place, view.opponent_hand_size - 1, 10)
+    place = put_at_least(words, place, view.exchange_left, (1, 2, 3, 4, 6))
+    place = put_at_least(words, place, set_aside, (1, 2, 3, 4, 5, 7))
+    place = put_at_least(words, place, view.opponent_exchanged, (1, 2, 3, 4, 5, 7))
+    place = put_one_of(words, place, view.arrow, 3)
+    place = put_one_of(words, place, view.board.hand_size[max(0, min(view.pawn, len(view.board.hand_size) - 1))] - 3, 8)
+    place = put_at_least(words, place, view.attack_left, (2, 3, 4))
+    place = put_flag(words, place, view.attack_step)
+    place = put_flag(words, place, view.breached)
+    place = put_flag(words, place, not view.rules.exchange)
+    place = put_flag(words, place, not view.rules.jumbo_attacks)
+    place = put_flag(words, place, view.rules.must_defend)
+    place = put_flag(words, place, not view.rules.tiles)
+    place = put_at_least(words, place, view.rounds_won[0], (1, 2, 3))
+    place = put_at_least(words, place, view.rounds_won[1], (1, 2, 3))
+    place = put_signed(words, place, view.pawn - view.rules.spaces // 2, (1, 2, 3, 4))
+    return put_flag(words, place, view.hand_size > view.opponent_hand_size)
+
+
+@routine
+def encode(view: View, kinds: int, players: int, words: Any) -> int:
+    place = encode_table(view, words)
+    for copies in range(1, 4):
+        place = put_plane(words, place, kinds_with(view.hand, copies), KINDS)
+    for copies in range(4):
+        scarce = 0
+        for rank in range(1, KINDS):
+            unseen = view.rules.deck[rank] - view.hand[rank] - view.set_aside[rank] - view.discards[rank]
+            scarce |= int(unseen <= copies) << rank
+        place = put_plane(words, place, scarce, KINDS)
+    held = kinds_with(view.hand, 1)
+    lowest = bit_of(lowest_bit(held | 1 << KINDS))
+    after_lowest = held & ~lowest | kinds_with(view.hand, 2) & lowest
+    place = put_plane(words, place, lowest, KINDS)
+    place = put_plane(words, place, bit_of(lowest_bit(after_lowest | 1 << KINDS)), KINDS)
+    place = put_plane(words, place, bit_of(view.attack_card), KINDS)
+    place = put_plane(words, place, bit_of(view.opponent_floor) - 1, KINDS)
+    place = put_plane(words, place, bit_of(view.opponent_ceiling), KINDS)
+    return put_plane(words, place, kinds_with(view.set_aside, 1), KINDS)
+
+
+@routine
+def action_of(move: Move, kinds: int) -> int:
+    action = move.action
+    if action == cards.STOP:
+        return 0
+    if action == cards.ATTACK:
+        plane = SINGLE_PLANES + move.count - 1
+    elif action == cards.RUN:
+        plane = SINGLE_PLANES + LONGEST_ATTACK + move.count - 3
+    else:
+        plane = 0 if action == cards.SET_ASIDE else 1 if action == cards.DUEL else 2 if action == cards.DEFEND else 3
+    return 1 + plane * KINDS + move.card
+
+
+@routine
+def episode_of(view: View) -> tuple[int, int]:
+    return int(view.round_number), int(view.rounds_won[0] - view.rounds_won[1])
+
+
+ENCODING = Encoding(
+    version=1,
+    inputs=INPUTS,
+    actions=ACTIONS,
+    encode=encode,
+    action_of=action_of,
+    episode_of=episode_of,
+    kinds=lambda rules: ["", *CARDS],
+)
