@@ -36,13 +36,13 @@ STAGES = [
     Stage("burrito-2-hidden", 2, HIDDEN, 150_000, "burrito-2"),
     Stage("burrito-3-hidden", 3, HIDDEN, 150_000, "burrito-3"),
     Stage("burrito-4-hidden", 4, HIDDEN, 150_000, "burrito-4"),
-    Stage("burrito-3", 3, OPEN, 6_000_000),
-    Stage("burrito-2", 2, OPEN, 6_000_000),
-    Stage("burrito-4", 4, OPEN, 4_000_000, "burrito-3"),
-    Stage("tacocat-2", 2, TACOCAT, 3_000_000),
-    Stage("burrito-3-hidden", 3, HIDDEN, 3_000_000, "burrito-3"),
-    Stage("burrito-2-hidden", 2, HIDDEN, 1_500_000, "burrito-2"),
-    Stage("burrito-4-hidden", 4, HIDDEN, 1_500_000, "burrito-3-hidden"),
+    Stage("burrito-3", 3, OPEN, 3_000_000),
+    Stage("burrito-2", 2, OPEN, 3_000_000),
+    Stage("burrito-4", 4, OPEN, 1_500_000, "burrito-3"),
+    Stage("tacocat-2", 2, TACOCAT, 1_500_000),
+    Stage("burrito-3-hidden", 3, HIDDEN, 1_200_000, "burrito-3"),
+    Stage("burrito-2-hidden", 2, HIDDEN, 600_000, "burrito-2"),
+    Stage("burrito-4-hidden", 4, HIDDEN, 600_000, "burrito-3-hidden"),
 ]
 
 
