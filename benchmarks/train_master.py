@@ -17,7 +17,7 @@ OPEN = [*["classic"] * 5, "craftiest-crow", "targeted-inspector", "triple-sauce"
 HIDDEN = ["secret", "super-secret", "no-show"]
 TACOCAT = [*["classic"] * 4, "no-jumbo", "no-exchange", "must-defend", "no-tiles"]
 
-LONG = Schedule(rate=1.2e-3, first_entropy=0.03, last_entropy=0.012)
+LONG = Schedule(rate=1.5e-3, first_entropy=0.06, last_entropy=0.015)
 
 
 class Stage(NamedTuple):
@@ -29,13 +29,13 @@ class Stage(NamedTuple):
 
 
 STAGES = [
-    Stage("burrito-2", 2, OPEN, 400_000),
-    Stage("burrito-3", 3, OPEN, 400_000, "burrito-2"),
-    Stage("burrito-4", 4, OPEN, 300_000, "burrito-3"),
-    Stage("tacocat-2", 2, TACOCAT, 200_000),
-    Stage("burrito-2-hidden", 2, HIDDEN, 150_000, "burrito-2"),
-    Stage("burrito-3-hidden", 3, HIDDEN, 150_000, "burrito-3"),
-    Stage("burrito-4-hidden", 4, HIDDEN, 150_000, "burrito-4"),
+    Stage("burrito-2", 2, OPEN, 200_000),
+    Stage("burrito-3", 3, OPEN, 200_000, "burrito-2"),
+    Stage("burrito-4", 4, OPEN, 100_000, "burrito-3"),
+    Stage("tacocat-2", 2, TACOCAT, 100_000),
+    Stage("burrito-2-hidden", 2, HIDDEN, 40_000, "burrito-2"),
+    Stage("burrito-3-hidden", 3, HIDDEN, 40_000, "burrito-3"),
+    Stage("burrito-4-hidden", 4, HIDDEN, 40_000, "burrito-4"),
     Stage("burrito-3", 3, OPEN, 3_000_000),
     Stage("burrito-2", 2, OPEN, 3_000_000),
     Stage("burrito-4", 4, OPEN, 1_500_000, "burrito-3"),
@@ -51,7 +51,7 @@ def play_stage(stage: Stage, start: SavedPlayer | None, seed: int, path: Path) -
     if not path.exists():
         click.echo(f"{stage.name}: {stage.games:,} games")
         rules = [resolve_rules(request.game, variant) for variant in stage.variants]
-        schedule = LONG if stage.games > 10**6 else FROM_SCRATCH
+        schedule = LONG if stage.games > 500_000 else FROM_SCRATCH
         checkpoint = path.with_suffix(".checkpoint")
         player = trained(request, Course(start, rules, stage.players, stage.games, (), schedule), (), checkpoint)
         write_whole(path, lambda file: file.write(player.content))

@@ -12,7 +12,8 @@ from tacosim.learning.weights import LARGEST_ACTIVATION, LIMITS, VALUES, Weights
 
 MINIBATCH = 2048
 CLIP = 0.2
-LAMBDA = 0.7  # of generalised advantage estimation, along each seat's own decisions
+LAMBDA = 0.8  # of generalised advantage estimation, along each seat's own decisions
+DECAY = 0.1  # without it, weights drift until the sums of the integer network wrap round
 VALUE_WEIGHT = 2.5
 GAME_VALUE_WEIGHT = 0.1  # that estimate is only for scripts to read, and should not crowd the rest out
 # A gradient costs several times what a decision does, so only a share get one: mostly those that surprised.
@@ -23,7 +24,7 @@ _MATRIX = optax.contrib.MuonDimensionNumbers()
 OPTIMISER = optax.chain(
     optax.clip_by_global_norm(1.0),
     optax.contrib.muon(
-        learning_rate=15.0,  # both rates are multiplied by the schedule's
+        learning_rate=5.0,  # both rates are multiplied by the schedule's
         adam_learning_rate=1.0,
         beta=0.9,
         ns_steps=3,
@@ -105,7 +106,7 @@ def _loss(weights: Weights, batch: Samples, entropy_weight: float) -> Any:
 @functools.partial(jax.jit, donate_argnums=(0, 1))
 def _step(weights: Weights, moments: Any, batch: Samples, rate: float, entropy_weight: float) -> tuple[Weights, Any]:
     steps, moments = OPTIMISER.update(jax.grad(_loss)(weights, batch, entropy_weight), moments, weights)
-    moved = (jnp.clip(each + rate * step, -limit, limit) for each, step, limit in zip(weights, steps, LIMITS))
+    moved = (jnp.clip(each + rate * (step - DECAY * each), -limit, limit) for each, step, limit in zip(weights, steps, LIMITS))
     return Weights(*moved), moments
 
 

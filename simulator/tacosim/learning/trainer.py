@@ -32,8 +32,8 @@ class Schedule:
     last_entropy: float
 
 
-FROM_SCRATCH = Schedule(3e-3, 0.03, 0.008)
-FROM_A_PLAYER = Schedule(1e-3, 0.015, 0.005)
+FROM_SCRATCH = Schedule(3e-3, 0.06, 0.015)
+FROM_A_PLAYER = Schedule(8e-4, 0.02, 0.008)
 
 
 @dataclass(frozen=True)
