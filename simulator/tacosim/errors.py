@@ -28,6 +28,13 @@ class StuckScript(ScriptError):
         return f"{self.args[0]}\nIts thread runs on until Python is restarted."
 
 
+class Unfaithful(Exception):
+    """Compiled, this part of a script could not do what Python does. The script is interpreted instead."""
+
+    def __init__(self, file: str, line: int, reason: str) -> None:
+        super().__init__(f"{file}, line {line}: {reason}")
+
+
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C or SIGTERM stopped a study. `result` holds the games played so far."""
 

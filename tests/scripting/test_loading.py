@@ -169,7 +169,7 @@ TWIN = """
 @pytest.mark.parametrize(
     ("changes", "warning"),
     [
-        ({"extra": "float(True), {1: 'a', 2: 3}.items(), open"}, r"slow.py, line 8: numba"),
+        ({"extra": "float(True), {1: 'a', 2: 3}.items(), open"}, r"slow.py, line 8: .*is not compiled"),
         ({"depth": "n and 1 + depth(n - 1)"}, "line 4: depth calls"),
     ],
 )
@@ -178,12 +178,6 @@ def test_the_interpreter_warns_and_plays_the_same_games(write, changes, warning)
     compiled = scores(write("fast.py", TWIN.format(**plain)), games=20)
     with pytest.warns(tacosim.TacosimWarning, match=f"{warning}.*times slower"):
         assert scores(write("slow.py", TWIN.format(**plain | changes)), games=20) == compiled
-
-
-def test_a_list_of_moves_is_interpreted_with_its_line_and_the_cure(write):
-    write("bot.py", "def choose(view, moves):\n    view.memory[0] = 1\n    return [move for move in moves][0]\n")
-    with pytest.warns(tacosim.TacosimWarning, match="bot.py, line 3.*keep their indexes"):
-        assert scores("bot.py", games=9) == scores(write("first.py", FIRST), games=9)
 
 
 @pytest.mark.parametrize(

@@ -107,6 +107,7 @@ def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.option("--only", metavar="NAME", multiple=True, help="Tune this parameter and hold the rest. Repeatable.")
 @click.option("--generations", type=int, metavar="N", help="Rounds of the optimiser [30].")
 @click.option("--trial-games", metavar="N", help="Games for each candidate [a twentieth of --games].")
+@click.option("--save", metavar="FILE", help="Write the tuned strategy as a script.")
 @options.study
 def tune(script: str, **given: Any) -> None:
     """Optimise a script's PARAMS, and test the gain on fresh deals.

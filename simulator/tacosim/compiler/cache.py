@@ -58,24 +58,26 @@ def _path(key: str) -> Path:
     return Path(cache_folder(), hashlib.sha256(repr((key, toolchain)).encode()).hexdigest()[:32])
 
 
-def load(key: str) -> Any | None:
-    """The compiled code, or None if it is missing or corrupt."""
+def _read(key: str) -> bytes | None:
+    """None if the file is missing or corrupt."""
     try:
         stored = _path(key).read_bytes()
     except OSError:
         return None
     checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
-    if hashlib.sha256(payload).digest() != checksum:
+    return payload if hashlib.sha256(payload).digest() == checksum else None
+
+
+def load(key: str) -> Any | None:
+    payload = _read(key)
+    if payload is None:
         return None
     rtsys.initialize(cpu_target.target_context)
     return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
 
 
-def save(key: str, compiled: Any) -> None:
-    """Keep compiled code if possible. A read-only or full disk costs only the next compilation."""
-    if compiled.library.has_dynamic_globals:
-        return
-    payload = numba.core.serialize.dumps(compiled._reduce())
+def _write(key: str, payload: bytes) -> None:
+    """If possible. A read-only or full disk costs only the next compilation."""
     path = _path(key)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -83,3 +85,18 @@ def save(key: str, compiled: Any) -> None:
             draft = Path(scratch, path.name)
             draft.write_bytes(hashlib.sha256(payload).digest() + payload)
             draft.replace(path)
+
+
+def save(key: str, compiled: Any) -> None:
+    if not compiled.library.has_dynamic_globals:
+        _write(key, numba.core.serialize.dumps(compiled._reduce()))
+
+
+def load_note(key: str) -> str | None:
+    """What was found out about the code with this key."""
+    payload = _read(f"note on {key}")
+    return None if payload is None else payload.decode()
+
+
+def save_note(key: str, text: str) -> None:
+    _write(f"note on {key}", text.encode())

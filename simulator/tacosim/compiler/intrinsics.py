@@ -148,6 +148,21 @@ def scramble(key: int, position: int) -> int:
     return (word ^ word >> 31) >> 1
 
 
+def not_none(value: Any) -> Any:
+    """Compiled, a value that might have been None. It raises TypeError if it is."""
+    return value
+
+
+@numba.extending.type_callable(not_none)
+def _type_not_none(context: Any) -> Any:
+    return lambda value: value.type if isinstance(value, types.Optional) else value
+
+
+@numba.extending.lower_builtin(not_none, types.Any)
+def _emit_not_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return context.cast(builder, values[0], signature.args[0], signature.return_type)
+
+
 def pointer_to(dtype: np.dtype) -> Callable[[int], Any]:
     """A function from an address to the record of this type that lies there."""
 

@@ -15,7 +15,10 @@ from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import LoweringPass, register_pass
-from numba.core.typed_passes import IRLegalization
+from numba.core.typed_passes import IRLegalization, NopythonTypeInference
+from numba.core.untyped_passes import InlineClosureLikes
+
+from tacosim.compiler.faithful import GuardUnassigned, RefuseUnfaithful
 
 # In unoptimised instructions, callees included. A call costs numba a status check and a trip through
 # memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
@@ -133,6 +136,15 @@ class _Pipeline(Compiler):
 
 class RoutinePipeline(_Pipeline):
     library_class = _RoutineLibrary
+
+
+class ScriptPipeline(RoutinePipeline):
+    def define_pipelines(self) -> list[Any]:
+        (passes,) = super().define_pipelines()
+        passes.add_pass_after(GuardUnassigned, InlineClosureLikes)
+        passes.add_pass_after(RefuseUnfaithful, NopythonTypeInference)
+        passes.finalize()
+        return [passes]
 
 
 class EntryPipeline(_Pipeline):

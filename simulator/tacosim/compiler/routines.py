@@ -24,7 +24,7 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
 from tacosim.compiler import cache
-from tacosim.compiler.linking import RARE, SIGNALS, EntryPipeline, RoutinePipeline
+from tacosim.compiler.linking import RARE, SIGNALS, EntryPipeline, RoutinePipeline, ScriptPipeline
 from tacosim.errors import notify
 from tacosim.signals import signals_deferred
 
@@ -40,18 +40,15 @@ _SYMBOL_NUMBERS = itertools.count(secrets.randbits(48))
 ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint]" = weakref.WeakValueDictionary()
 
 
-def _plain(value: Any) -> Any:
-    return int(value) if isinstance(value, np.integer) else value
-
-
 class Routine(CPUDispatcher):
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any], pipeline: type = RoutinePipeline) -> None:
         inner = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        super().__init__(function, targetoptions=inner | options, pipeline_class=RoutinePipeline)
+        super().__init__(function, targetoptions=inner | options, pipeline_class=pipeline)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         # As in compiled code, integers are widened: NumPy's small ones would overflow.
-        return _plain(self.py_func(*map(_plain, arguments), **named))
+        result = self.py_func(*[int(each) if isinstance(each, np.integer) else each for each in arguments], **named)
+        return int(result) if isinstance(result, np.integer) else result
 
     def get_call_template(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         # One compilation serves every integer width and every constant.
@@ -78,6 +75,11 @@ def helper(function: Function) -> Function:
     return cast(Function, Routine(function, SCRIPT_OPTIONS))
 
 
+def script_routine(function: Function) -> Function:
+    """A script's own code, which is refused wherever it would not mean what Python means."""
+    return cast(Function, Routine(function, SCRIPT_OPTIONS, ScriptPipeline))
+
+
 class EntryPoint:
     """A compiled function of records, arrays and integers that returns an integer."""
 
@@ -88,15 +90,16 @@ class EntryPoint:
         key: str | None,
         notice: str = "",
         options: dict[str, Any] = ENGINE_OPTIONS,
+        prepare: Callable[[Any], Callable[..., int]] = lambda function: function,
     ) -> None:
-        """Load or compile `function`. Without a `key`, nothing is kept on disk."""
+        """Load `function`, or compile what `prepare` makes of it. Without a `key`, nothing is kept on disk."""
         self.call: Callable[..., int] = function
         self.address = id(self)
         if not JIT_DISABLED and arguments:
             with global_compiler_lock:
                 compiled = cache.load(key) if key else None
                 if compiled is None:
-                    compiled = _compile(function, arguments, notice, options)
+                    compiled = _compile(prepare(function), arguments, notice, options)
                     if key:
                         cache.save(key, compiled)
                 self.address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)

@@ -106,7 +106,10 @@ def _loss(weights: Weights, batch: Samples, entropy_weight: float) -> Any:
 @functools.partial(jax.jit, donate_argnums=(0, 1))
 def _step(weights: Weights, moments: Any, batch: Samples, rate: float, entropy_weight: float) -> tuple[Weights, Any]:
     steps, moments = OPTIMISER.update(jax.grad(_loss)(weights, batch, entropy_weight), moments, weights)
-    moved = (jnp.clip(each + rate * (step - DECAY * each), -limit, limit) for each, step, limit in zip(weights, steps, LIMITS))
+    moved = (
+        jnp.clip(each + rate * (step - DECAY * each), -limit, limit)
+        for each, step, limit in zip(weights, steps, LIMITS)
+    )
     return Weights(*moved), moments
 
 

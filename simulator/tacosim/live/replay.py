@@ -80,8 +80,7 @@ def _decide(session: Session, debug: bool) -> int:
     except SystemExit as error:
         raise RuntimeError("the script called sys.exit") from error
     except Exception as error:
-        is_compiled = session.contestants.decider(session.arm, session.job).entry is not None
-        raise (is_compiled and session.contestants.ask_again(session.arm, session.job)) or error from None
+        raise session.contestants.explained(session.arm, session.job, error) from None
 
 
 def _explanation(teller: Storyteller, choice: int) -> list[str]:

@@ -14,10 +14,11 @@ from tacosim.engine.game import Happening
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import STORY
 from tacosim.errors import StuckScript
+from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Contestants
-from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool, Watch
-from tacosim.scripting.plainview import Move, PlainRecord, moves_of
+from tacosim.runs.watchdog import Watch
+from tacosim.scripting.plainview import Move, moves_of, plain
 
 
 class Session:
@@ -41,8 +42,7 @@ class Session:
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
         self._advance(loop.NO_CHOICE)
-        if contestants.interprets:
-            contestants.seed_interpreter(self.job)
+        self._asker = contestants.asker(arm, self.job)
         if position is not None:
             self._entries.clear()
             self.state["standing_count"] = 0
@@ -88,7 +88,7 @@ class Session:
         """The choice of the decider's script. A forced move needs none."""
         if self.table["move_count"] == 1:
             return 0
-        return self._call(self.contestants.ask, self.arm, self.job)
+        return self._call(self._asker.ask)
 
     def ratings(self) -> list[float]:
         """What the script that was just consulted made of each move, if it rates them."""
@@ -118,7 +118,7 @@ class Session:
         return view
 
     def view(self, seat: int) -> Any:
-        return PlainRecord(read_as(self.game.script_view(self.arm.rules), self.view_record(seat)))
+        return plain(read_as(self.game.script_view(self.arm.rules), self.view_record(seat)))
 
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""
@@ -144,7 +144,8 @@ class Session:
         view["_job"], view["_playouts"] = address_of(job), job["playouts"]
         self.game.engine.observe(self.state, seat, view)
         loop.begin_thinking(view, self.table["move_count"])
-        return contestants.ask(arm, job)
+        with contestants.interpreting():
+            return contestants.asker(arm, job).ask()
 
     def snapshot(self) -> Record:
         """A copy of the job, in which playouts can change nothing here."""

@@ -7,7 +7,7 @@ from tacosim.engine.game import Game
 from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.live.session import Session
 from tacosim.runs.plan import Arm
-from tacosim.scripting.plainview import PlainRecord
+from tacosim.scripting.plainview import plain
 
 
 def counted_from(names: Sequence[str], seat: int) -> list[str]:
@@ -30,7 +30,7 @@ class Storyteller:
 
     def table(self) -> list[str]:
         seat = self.viewer or 0
-        truth = PlainRecord(self.session.state) if self.viewer is None else None
+        truth = plain(self.session.state) if self.viewer is None else None
         lines = self.narrator.describe_table(self.session.view(seat), counted_from(self.names, seat), truth)
         return [f"  | {line}" for line in lines]
 

@@ -14,9 +14,10 @@ import numpy as np
 from tacosim.engine import loop
 from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
+from tacosim.runs.asking import ILLEGAL, Asker
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows, column_slots
-from tacosim.runs.seating import ILLEGAL, Contestants
+from tacosim.runs.seating import Contestants
 from tacosim.runs.sums import Sums
 from tacosim.runs.watchdog import Watch
 from tacosim.scripting.script import Script
@@ -33,12 +34,6 @@ class Batch:
     seconds: float
     overhead: float  # processor time around the games, as a multiple of that in them
     warnings: tuple[str, ...] = ()  # from a worker on another machine
-
-
-class _Interpreter:
-    """Interpreted scripts share `random`, so one thread of a process runs them at a time."""
-
-    lock = threading.Lock()
 
 
 class BatchPlayer:
@@ -62,8 +57,8 @@ class BatchPlayer:
 
     def play(self, start: int, stop: int) -> Batch:
         with contextlib.ExitStack() as stack:
-            if self.contestants.interprets:
-                stack.enter_context(_Interpreter.lock)
+            if self.contestants.interpreted:
+                stack.enter_context(Asker.lock)
                 stack.enter_context(self.contestants.interpreting())
             began, used = time.perf_counter(), time.thread_time()
             played = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
@@ -86,9 +81,10 @@ class BatchPlayer:
         except (Exception, SystemExit) as error:
             if self._halted:
                 raise InterruptedError from None
+            del self._watched[threading.get_ident()]  # finding the cause plays the game again
             raise self.contestants.blame(arm, job, error) from error
         finally:
-            del self._watched[threading.get_ident()]
+            self._watched.pop(threading.get_ident(), None)
         if status == loop.ILLEGAL_MOVE:
             raise self.contestants.failure(arm, job, ILLEGAL)
         if status == loop.HALTED:
@@ -99,12 +95,12 @@ class BatchPlayer:
         return self.contestants.new_job(arm, start)
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
-        choice, seeded_for = loop.NO_CHOICE, -1
-        while (status := self.contestants.play_games.call(job, columns, choice)) == loop.WAITING:
-            if seeded_for != job["game_id"]:
-                seeded_for = job["game_id"]
-                self.contestants.seed_interpreter(job)
-            choice = self.contestants.ask(arm, job)
+        play = self.contestants.play_games.call
+        status = play(job, columns, loop.NO_CHOICE)
+        if status == loop.WAITING:
+            interpret = self.contestants.asker(arm, job).interpret
+            while status == loop.WAITING:
+                status = play(job, columns, interpret())
         return status
 
     def halt(self) -> None:
@@ -117,5 +113,5 @@ class BatchPlayer:
             for watched in list(self._watched.values()):
                 watched.check(timeout)
         except StuckScript:
-            _Interpreter.lock = threading.Lock()  # the stuck thread may hold the old one for good
+            Asker.lock = threading.RLock()  # the stuck thread may hold the old one for good
             raise

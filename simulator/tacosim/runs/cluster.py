@@ -1,67 +1,18 @@
 """Running batches on a Dask cluster. Workers get the plan, with each script's text, and no pickled code."""
 
-import contextlib
 import functools
-import json
-import threading
 import time
 import uuid
-import warnings
 from concurrent.futures import Future, wait
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-import tacosim.strategies
-from tacosim.compiler.cache import PACKAGE, engine_hash, source_hash
-from tacosim.errors import InputError, TacosimError, TacosimWarning, notify, warn
-from tacosim.learning.players import parse_player
-from tacosim.runs.batches import Batch, BatchPlayer, Tally
-from tacosim.runs.plan import Plan
-from tacosim.runs.planfile import plan_as_json, plan_from_json
-from tacosim.runs.threads import Threads
-from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
-from tacosim.scripting.strategy import load_stored
+from tacosim.errors import InputError, TacosimError, notify, warn
+from tacosim.runs.batches import Batch
+from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
+from tacosim.runs.remote import Order, play_on_worker
 
 CONNECT_SECONDS = 5
 RECOUNT_SECONDS = 2
-
-Networks: TypeAlias = tuple[tuple[str, bytes], ...]  # each one's key and file
-
-_preparing = threading.Lock()
-
-
-@functools.cache
-def installation_hash() -> str:
-    """Workers also seat players, sum rows and load built-ins, so all of the package must agree."""
-    built_ins = Path(tacosim.strategies.__file__).parent
-    return engine_hash() + source_hash([PACKAGE / "runs", PACKAGE / "stats", PACKAGE / "studies", built_ins])
-
-
-@functools.lru_cache(maxsize=4)
-def _prepare(
-    stored_plan: str, networks: Networks, tally: Tally, keeps_rows: bool
-) -> tuple[BatchPlayer, tuple[str, ...]]:
-    plan = plan_from_json(json.loads(stored_plan), lambda key: parse_player(dict(networks)[key], key))
-    with warnings.catch_warnings(record=True, action="always", category=TacosimWarning) as caught:
-        scripts = {key: load_stored(plan.game, source) for key, source in plan.scripts.items()}
-        player = BatchPlayer(plan, scripts, tally, keeps_rows)
-    return player, tuple(str(each.message) for each in caught or () if each.category is TacosimWarning)
-
-
-def play_on_worker(order: tuple[str, str, Networks, Tally, bool, float], start: int, stop: int) -> Batch:
-    engine, stored_plan, networks, tally, keeps_rows, timeout = order
-    if engine != installation_hash():
-        raise TacosimError(
-            f"A Dask worker has another engine ({installation_hash()}) than this machine ({engine}). "
-            "Install the same tacosim on every worker."
-        )
-    with _preparing:
-        player, warned = _prepare(stored_plan, networks, tally, keeps_rows)
-    threads = Threads(player.fork(), 1, timeout)
-    with contextlib.closing(threads):
-        batch = threads.wait_for(threads.submit(start, stop))
-    return replace(batch, warnings=warned)
 
 
 def connect(scheduler: Any) -> Any:
@@ -86,13 +37,13 @@ class Cluster:
     batch_seconds = 1.0
     batch_games = 2**17
 
-    def __init__(self, scheduler: Any, plan: Plan, tally: Tally, keeps_rows: bool, timeout: float) -> None:
+    def __init__(self, scheduler: Any, order: Order) -> None:
         self._client = connect(scheduler)
         self._owns_client = self._client is not scheduler
-        networks = tuple((key, player.content) for key, player in plan.networks.items())
-        order = (installation_hash(), json.dumps(plan_as_json(plan)), networks, tally, keeps_rows, timeout)
         # A task's result, unlike scattered data, is made again if its worker dies.
-        self._order = self._client.submit(functools.partial(tuple, order), key=f"tacosim-plan-{uuid.uuid4()}")
+        self._order = self._client.submit(
+            functools.partial(Order._make, tuple(order)), key=f"tacosim-plan-{uuid.uuid4()}"
+        )
         self._open: dict[Future[Batch], Any] = {}
         # Each wait that times out leaves a request behind in Dask, so a thread waits once, for as long as it takes.
         self._fetcher = DaemonPool(1)

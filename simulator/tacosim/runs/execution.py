@@ -1,6 +1,8 @@
 """Playing a plan to its end, its precision or an interruption, and storing it on the way."""
 
 import contextlib
+import copy
+import functools
 import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -14,7 +16,9 @@ from tacosim.runs.driver import Backend, batches_in_order, next_checkpoint
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
 from tacosim.runs.planfile import differences
+from tacosim.runs.processes import Processes
 from tacosim.runs.progress import Progress
+from tacosim.runs.remote import order_for
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums
 from tacosim.runs.threads import Threads
@@ -34,13 +38,15 @@ class Analysis(Protocol):
 
 
 def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally, keeps_rows: bool) -> Backend:
+    order = functools.partial(order_for, plan, scripts, tally, keeps_rows, pace.timeout)
     if pace.scheduler is None:
-        return Threads(BatchPlayer(plan, scripts, tally, keeps_rows), pace.workers, pace.timeout)
+        threads = Threads(BatchPlayer(plan, scripts, tally, keeps_rows), pace.workers, pace.timeout)
+        return threads if threads.workers == pace.workers else Processes(threads, order(), pace.workers)
     from tacosim.runs.cluster import Cluster
 
     if plan.functions():
         raise InputError(f"The function {plan.functions()[0]} has no file to send to Dask. Save it as a script.")
-    return Cluster(pace.scheduler, plan, tally, keeps_rows, pace.timeout)
+    return Cluster(pace.scheduler, order())
 
 
 def play_plan(
@@ -78,13 +84,18 @@ def _stops_here(plan: Plan, progress: Progress, analysis: Analysis) -> bool:
     return at_checkpoint and analysis.is_precise(plan, progress.sums)
 
 
+def no_sums(plan: Plan, batch: list[Rows]) -> Sums:
+    return {}
+
+
 def played_again(
-    plan: Plan, scripts: Mapping[str, Script], pace: Pace, start: int, stop: int, tally: Tally = lambda plan, rows: {}
+    plan: Plan, scripts: Mapping[str, Script], pace: Pace, start: int, stop: int, tally: Tally = no_sums
 ) -> Iterator[Batch]:
     """A range of games with their rows, from this machine."""
-    threads = Threads(BatchPlayer(plan, scripts, tally, True), pace.workers, pace.timeout)
-    with contextlib.closing(threads):
-        yield from filter(None, batches_in_order(plan, threads, start, stop))
+    here = copy.copy(pace)
+    here.scheduler = None
+    with contextlib.closing(_backend(plan, scripts, here, tally, keeps_rows=True)) as backend:
+        yield from filter(None, batches_in_order(plan, backend, start, stop))
 
 
 def interruption(result: Any, signal_number: int) -> Interrupted:

@@ -33,7 +33,16 @@ def _check_types(holder: Any, **kinds: Any) -> None:
 
 def _source(stored: Mapping[str, Any]) -> Source:
     source = Source(**stored)
-    _check_types(source, name=str, built_in=bool, path=str | None, loaded_in=str | None, files=dict, data=dict)
+    _check_types(
+        source,
+        name=str,
+        built_in=bool,
+        path=str | None,
+        loaded_in=str | None,
+        files=dict,
+        data=dict,
+        is_interpreted=bool,
+    )
     source.contents()
     return source
 

@@ -2,11 +2,12 @@
 
 import contextlib
 from collections.abc import Collection, Iterator, Mapping
+from concurrent.futures import wait
 from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import address_of, as_bytes, copy
+from tacosim.compiler.intrinsics import address_of, as_bytes
 from tacosim.engine import loop, playouts
 from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
@@ -15,13 +16,17 @@ from tacosim.errors import ScriptError
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import new_network, think
+from tacosim.runs.asking import Asker
+from tacosim.runs.crosscheck import CrossCheck
+from tacosim.runs.daemons import DaemonPool
 from tacosim.runs.plan import Arm, Entrant, Plan
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import describe_failure, own_random_state
+from tacosim.scripting.spareseats import warn_of_spare_seats
 from tacosim.scripting.strategy import playout_strategy
 
-ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
+FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS, STUCK_SECONDS = 40, 0.4, 3
 
 
 def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
@@ -38,7 +43,11 @@ class Contestants:
         self._scripts = scripts
         self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
-        self.players = {(key, view): Player(scripts[key], view, key in interpreted) for key, view in wanted}
+        self.players = {
+            (key, view): Player(scripts[key], view, key in interpreted or plan.scripts[key].is_interpreted)
+            for key, view in wanted
+        }
+        warn_of_spare_seats({scripts[key] for key, _ in wanted}, min(arm.players for arm in plan.arms))
         self.playout_players = {}
         for (key, _), player in self.players.items():
             if player.script.dependencies.uses_playouts:
@@ -49,7 +58,16 @@ class Contestants:
         self._networks: dict[tuple[Any, ...], Record] = {}
         uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
-        self.interprets = any(player.entry is None for player in self.players.values())
+        for player in self.players.values():
+            if player.entry and player.difference is None:
+                self.cross_check(player, FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
+
+    @property
+    def interpreted(self) -> list[Player]:
+        return [player for player in self.players.values() if player.entry is None]
+
+    def player(self, arm: Arm, entrant: Entrant) -> Player:
+        return self.players[self._player_key(arm, entrant)]
 
     def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
@@ -81,7 +99,7 @@ class Contestants:
         job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
         job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
         for seated, entrant in zip(job["entrants"], arm.lineup):
-            player = self.players[self._player_key(arm, entrant)]
+            player = self.player(arm, entrant)
             player.seat(seated["own"], self.game, player.entry, entrant.overrides)
             if entrant.script in self.playout_players:
                 stand_in, overrides = self.playout_players[entrant.script]
@@ -97,54 +115,55 @@ class Contestants:
         return job
 
     def decider(self, arm: Arm, job: Record) -> Player:
-        return self.players[self._player_key(arm, arm.lineup[job["seating"][job["table"]["state"]["decider"]]])]
+        return self.player(arm, arm.lineup[job["seating"][job["table"]["state"]["decider"]]])
+
+    def asker(self, arm: Arm, job: Record) -> Asker:
+        return Asker(self, arm, job, self.interpreted)
 
     @contextlib.contextmanager
-    def interpreting(self) -> Iterator[None]:
+    def interpreting(self, *more: Player) -> Iterator[None]:
         """Scripts find their globals as they were loaded, and the caller's own are left as they are."""
         with own_random_state(), contextlib.ExitStack() as stack:
-            for player in self.players.values():
-                if player.entry is None:
-                    stack.enter_context(player.script.loaded_globals.in_force())
+            for player in (*self.interpreted, *more):
+                stack.enter_context(player.script.loaded_globals.in_force())
             yield
 
-    def seed_interpreter(self, job: Record) -> None:
-        key = int(job["game_key"])
-        loop.seed_libraries(None, key, 0, 0)
-        for player in self.players.values():
-            player.seed_generators(key)
+    def cross_check(self, player: Player, games: int, seconds: float) -> None:
+        """If its two forms differ, it is interpreted from now on. Faults of its own are left for a run to report."""
+        arm = next(arm for arm in self.plan.arms if player in (self.player(arm, each) for each in arm.lineup))
+        job = self.new_job(arm, 0)
+        job["seed"] = 0
+        with (
+            Asker.lock,
+            self.interpreting(player),
+            contextlib.redirect_stdout(None),
+            contextlib.closing(DaemonPool(1)) as thread,
+        ):
+            trial = thread.submit(CrossCheck(self, arm, player, job).play, games, seconds)
+            wait([trial], seconds + STUCK_SECONDS)
+            job["table"]["halted"] = True
+        if trial.done() and not trial.exception() and not trial.result().error:
+            player.note_difference(trial.result().difference)
+            self._set_ups.clear()
 
-    def ask(self, arm: Arm, job: Record) -> int:
-        """Have the decider's script choose among the open moves."""
-        table = job["table"]
-        view = table["views"][table["state"]["decider"]]
-        answer = self.decider(arm, job).decide(view, int(table["move_count"]), job)
-        choice = loop.find_move(table, answer)
-        if choice == loop.NO_CHOICE:
-            raise ValueError(ILLEGAL)
-        return choice
-
-    def ask_again(self, arm: Arm, job: Record) -> BaseException | None:
-        """Repeat a failed decision in the interpreter, where an exception has a traceback."""
-        table = job["table"]
-        seat = int(table["state"]["decider"])
-        view = table["views"][seat]
-        self.game.engine.observe(table["state"], seat, view)
-        copy(view["_moves"], table["moves"])
-        loop.begin_thinking(view, table["move_count"])
-        try:
-            with np.errstate(all="ignore"), contextlib.redirect_stdout(None):
-                self.decider(arm, job).interpret(view, int(table["move_count"]), job)
-        except Exception as error:
+    def explained(self, arm: Arm, job: Record, error: BaseException) -> BaseException:
+        """A compiled script's failure as Python raises it, with a traceback, from playing that game again."""
+        player = self.decider(arm, job)
+        if player.entry is None:
             return error
-        return None
+        again = self.new_job(arm, int(job["game_id"]))
+        again["experience"] = job["experience"]
+        with Asker.lock, self.interpreting(player), contextlib.redirect_stdout(None), contextlib.suppress(Exception):
+            verdict = CrossCheck(self, arm, player, again).play(1)
+            if verdict.difference:
+                player.note_difference(verdict.difference)
+                return RuntimeError(f"{verdict.difference}. Run it again, and it will be interpreted")
+            return verdict.error or error
+        return error
 
     def blame(self, arm: Arm, job: Record, error: BaseException) -> ScriptError:
-        player = self.decider(arm, job)
-        if player.entry and not player.script.dependencies.uses_playouts:
-            again = self.ask_again(arm, job)
-            error = again if again and isinstance(again, type(error)) else error
-        place, cause = describe_failure(error, player.script.dependencies.files)
+        files = self.decider(arm, job).script.dependencies.files
+        place, cause = describe_failure(self.explained(arm, job, error), files)
         return self.failure(arm, job, cause, place)
 
     def failure(self, arm: Arm, job: Record, cause: str, place: str = "") -> ScriptError:

@@ -3,7 +3,7 @@
 from concurrent.futures import Future, wait
 
 from tacosim.runs.batches import Batch, BatchPlayer
-from tacosim.runs.watchdog import POLL_SECONDS, DaemonPool
+from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
 
 
 class Threads:
@@ -12,7 +12,7 @@ class Threads:
 
     def __init__(self, player: BatchPlayer, workers: int, timeout: float) -> None:
         self.player, self.timeout = player, timeout
-        self.workers = 1 if player.contestants.interprets else workers
+        self.workers = 1 if player.contestants.interpreted else workers
         self._pool = DaemonPool(self.workers)
 
     def submit(self, start: int, stop: int) -> Future[Batch]:

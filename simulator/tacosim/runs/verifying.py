@@ -49,6 +49,11 @@ def _by_game(tables: Any) -> dict[tuple[Any, int], dict[str, Any]]:
 
 def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
     if not all(script.source.built_in for script in scripts.values()):
+        if store.plan.game_version == 1:
+            return (
+                "A fault has been corrected: scripts did not always do what Python does, and their globals outlived "
+                "a game. Or a script depends on a file or the clock, or the folder was edited."
+            )
         return "A script depends on something besides its view, such as a file or the clock, or the folder was edited."
     if store.engine != engine_hash():
         return "The folder was edited, or stored by a version of tacosim that played differently."
@@ -68,8 +73,7 @@ def _check_version(store: "Store", scripts: Mapping[str, Script]) -> None:
             )
 
 
-def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
-    """Refuse a store whose games these scripts and this engine do not play the same."""
+def _compare_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
     stored = _by_game(store.rows_between(start, stop))
     fresh = _by_game(batch.rows for batch in played_again(store.plan, scripts, pace, start, stop))
     if stored.keys() != fresh.keys():
@@ -83,6 +87,20 @@ def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start
                 f"{again.get(name)}. {_likely_cause(store, scripts)} The stored games can still be loaded; "
                 "for more, start a new run."
             )
+
+
+def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
+    """Refuse a store whose games these scripts and this engine do not play the same."""
+    try:
+        _compare_games(store, scripts, pace, start, stop)
+    except ScriptError:
+        # The first release interpreted many scripts that now compile, and `random` gives those other numbers.
+        drawing = [store.plan.scripts[key] for key, each in scripts.items() if each.dependencies.uses_library_random]
+        if store.plan.game_version > 1 or not drawing:
+            raise
+        for source in drawing:
+            source.is_interpreted = True
+        _compare_games(store, scripts, pace, start, stop)
 
 
 def check_rows(store: "Store", scripts: Mapping[str, Script], pace: Pace) -> None:

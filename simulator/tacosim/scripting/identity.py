@@ -70,6 +70,7 @@ class Description:
         self.met: dict[int, tuple[int, Any]] = {}  # by id: its number, and the object itself, to keep the id taken
         self.variables: list[tuple[dict[str, Any], str]] = []  # each global, by its namespace and name
         self.names: set[str] = set()  # of all globals and attributes in the code
+        self.sets_attributes = False  # other than those of an object that it is making
         self._lasting = lasting
         self._modules: list[types.ModuleType] = []
         try:
@@ -165,6 +166,8 @@ class Description:
     def _function(self, function: types.FunctionType) -> str:
         self.names.update(name for code in code_objects(function.__code__) for name in code.co_names)
         self.is_exact &= not any(map(self._imports_the_unseen, names_used(function, "IMPORT_NAME")))
+        sets_one = function.__name__ != "__init__" and bool(names_used(function, "STORE_ATTR", "DELETE_ATTR"))
+        self.sets_attributes |= sets_one or bool(self.names & {"setattr", "vars", "__dict__"})
         used = names_used(function, "LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL", "DELETE_GLOBAL")
         variables = [text for name in used if (text := self._variable(function.__globals__, name))]
         held = (function.__defaults__, function.__kwdefaults__, vars(function), function.__closure__)

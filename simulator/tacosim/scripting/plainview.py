@@ -3,7 +3,8 @@
 NumPy's small integers overflow where compiled code would widen them, so none may reach a script.
 """
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,7 @@ def _from_the_start(index: Any) -> Any:
 
 class Records(list[Any]):
     def __getitem__(self, index: Any) -> Any:
-        return super().__getitem__(_from_the_start(index))
+        return list.__getitem__(self, index if type(index) is int and index >= 0 else _from_the_start(index))
 
 
 class Numbers(np.ndarray):
@@ -47,6 +48,8 @@ class Numbers(np.ndarray):
         super().__setitem__(_from_the_start(index) if self.is_field else index, value)
 
     def __getitem__(self, index: Any) -> Any:
+        if type(index) is int and index >= 0 and self.ndim == 1:
+            return self.item(index)
         item = super().__getitem__(_from_the_start(index) if self.is_field else index)
         return item.item() if isinstance(item, np.generic) else item
 
@@ -60,34 +63,56 @@ class Numbers(np.ndarray):
         return repr(self.tolist())
 
 
-def _plain(value: Any) -> Any:
-    if value.dtype.names:
-        return Records(map(PlainRecord, value)) if value.ndim else PlainRecord(value)
-    if value.ndim == 0:
-        return value.item()
+def _numbers(cells: Numbers) -> Numbers:
     # Floats are the script's memory, which must outlive this copy.
-    numbers = (value.astype(np.int64) if value.dtype.kind == "i" else value).view(Numbers)
+    numbers: Any = cells.astype(np.int64) if cells.dtype.kind == "i" else cells
     numbers.is_field = True
     return numbers
+
+
+class Readers(dict[str, Callable[[], Any]]):
+    """For each field of a record, a function that gives its value as it is now. Each is made when first needed."""
+
+    def __init__(self, record: Record) -> None:
+        self.cells = np.asarray(record)
+
+    def __missing__(self, name: str) -> Callable[[], Any]:
+        names = self.cells.dtype.names or ()
+        if name not in names:
+            raise AttributeError(str(unknown("field", name, [each for each in names if not each.startswith("_")])))
+        reader = self[name] = self._reader(name, self.cells[name])
+        return reader
+
+    @staticmethod
+    def _reader(name: str, cells: np.ndarray) -> Callable[[], Any]:
+        if not cells.dtype.names:
+            return functools.partial(_numbers, cells.view(Numbers)) if cells.ndim else cells.item
+        if name.startswith("_"):
+            return lambda: cells[()]  # our own helpers write to these
+        if cells.ndim:
+            each = [Readers(record) for record in cells]
+            return lambda: Records(map(PlainRecord, each))
+        return functools.partial(PlainRecord, Readers(cells))
 
 
 class PlainRecord:
     """A record's fields as attributes, each converted when it is first read."""
 
-    def __init__(self, record: Record) -> None:
-        self._record = record
+    def __init__(self, readers: Readers) -> None:
+        self._readers = readers
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__") or name == "_record":
+        if name == "_readers":
             raise AttributeError(name)
-        if name not in self._record.dtype.fields:
-            raise AttributeError(str(unknown("field", name, dir(self))))
-        value = self._record[name]
-        vars(self)[name] = value = value if name.startswith("_") else _plain(value)
+        value = self.__dict__[name] = self._readers[name]()
         return value
 
     def __dir__(self) -> list[str]:
-        return [name for name in self._record.dtype.names if not name.startswith("_")]
+        return [name for name in self._readers.cells.dtype.names or () if not name.startswith("_")]
 
     def __repr__(self) -> str:
         return f"<fields: {', '.join(dir(self))}>"
+
+
+def plain(record: Record) -> Any:
+    return PlainRecord(Readers(record))

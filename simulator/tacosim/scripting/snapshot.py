@@ -17,11 +17,7 @@ ABSENT = object()
 
 def _refill(container: Any, contents: Any) -> None:
     container.clear()
-    if isinstance(container, dict):
-        for key, value in contents:
-            container[key] = value
-    else:
-        (container.update if isinstance(container, set) else container.extend)(contents)
+    (container.update if isinstance(container, dict | set) else container.extend)(contents)
 
 
 def _rebind(namespace: dict[str, Any], name: str, value: Any) -> None:
@@ -53,7 +49,7 @@ def _slots(instance: Any) -> dict[str, Any]:
 def _restorer(value: Any) -> Callable[[], object] | None:
     """What would put a value back as it is now. Things that it holds have restorers of their own."""
     if isinstance(value, dict):
-        return functools.partial(_refill, value, list(value.items()))
+        return functools.partial(_refill, value, dict(value))
     if isinstance(value, list | set | collections.deque | bytearray):
         return functools.partial(_refill, value, list(value))
     if isinstance(value, np.ndarray) and value.flags.writeable:

@@ -2,12 +2,14 @@
 
 import copy
 import functools
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Unpack
 
 from tacosim.compiler.intrinsics import scramble
-from tacosim.errors import InputError, Interrupted
+from tacosim.errors import InputError, Interrupted, notify
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
 from tacosim.progressbar import progress_bar
@@ -15,6 +17,7 @@ from tacosim.runs.execution import play_plan
 from tacosim.runs.pace import game_count, whole
 from tacosim.runs.plan import Plan, repeated
 from tacosim.runs.planfile import differences
+from tacosim.scripting.saving import check_destination, save_script
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.studies.common import catalogue
@@ -78,14 +81,21 @@ def tune(
     only: str | Sequence[str] | None = None,
     generations: int = 30,
     trial_games: int | str | None = None,
+    save: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Optimise a script's PARAMS, and measure the gain on `games` deals that the optimiser never saw."""
+    """Optimise a script's PARAMS, and measure the gain on `games` deals that the optimiser never saw.
+
+    `save` names a file for the tuned strategy, as a script.
+    """
     request = Request(game or _only_game(script), options)
     field = spec_list([against, options.get("strategy")]) or ["expert"]  # type: ignore[list-item]
     lineup = load_strategies(request.game, [script, *field])
     players = request.table_size(lineup if len(field) > 1 else lineup[:1])
     names = _tunable(lineup[0], [name.strip() for each in as_list(only) for name in each.split(",")])
+    path = Path(save).expanduser() if save else None
+    if path:
+        check_destination(lineup[0], path)
     before = request.plan("tune", [request.arm("before", lineup, players)])
     trial_size = game_count(trial_games, "trial_games") if trial_games else min(max(before.games // 20, 200), 50_000)
     search = {"names": names, "generations": whole("generations", generations, 1, 10_000), "games": trial_size}
@@ -100,6 +110,9 @@ def tune(
 
             tuned = optimise(lineup[0], names, generations, request.seed, wins)
     best = lineup[0].but(tuned)
+    if path:
+        save_script(best, path)
+        notify(f"Wrote {path}.")
     arms = [before.arms[0], request.arm("tuned", [best, *lineup[1:]], players)]
     arguments = typed(lineup[:1]) + typed(lineup[1:], "--against") + repeated("--only", as_list(only))
     arguments += ["--generations", str(generations), "--trial-games", str(trial_size)]

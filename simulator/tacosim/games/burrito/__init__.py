@@ -50,7 +50,16 @@ from tacosim.games.burrito.cards import (
     TRASH_PANDA,
     TURN,
 )
-from tacosim.games.burrito.helpers import card_named, is_meal_card, leader, meal_score, multiplier, score_change, unseen
+from tacosim.games.burrito.helpers import (
+    card_named,
+    is_meal_card,
+    leader,
+    meal_score,
+    multiplier,
+    opponents,
+    score_change,
+    unseen,
+)
 
 __all__ = [
     "ACHE1",
@@ -108,6 +117,7 @@ __all__ = [
     "leader",
     "meal_score",
     "multiplier",
+    "opponents",
     "score_change",
     "unseen",
 ]

@@ -1,5 +1,7 @@
 """What most scripts want to work out from a view."""
 
+from typing import Any
+
 from tacosim.compiler.intrinsics import scramble
 from tacosim.compiler.routines import helper
 from tacosim.engine.records import NO_CARD, View
@@ -27,6 +29,12 @@ def score_change(view: View, seat: int, card: int, copies: int) -> int:
     bosses = player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS)
     points = player.points + copies * view.rules.points[card]
     return points * multiplier(view, bosses) + player.head_start - player.score
+
+
+@helper
+def opponents(view: View) -> Any:
+    """The other players' seats, in the order of play after me. `view.seats` has spare ones at its end."""
+    return view.seats[1 : view.players]
 
 
 @helper

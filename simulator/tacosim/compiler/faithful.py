@@ -1,0 +1,205 @@
+"""Checks on a script's functions, for the places where numba would silently depart from Python."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import ir
+from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.ir_utils import build_definitions, get_definition, guard
+from numba.extending import register_jitable
+
+from tacosim.errors import Unfaithful
+
+OWN_PREFIX = "_tacosim_"  # of the variables and functions that the translator makes up
+LIFTED_PREFIX = f"{OWN_PREFIX}lifted_"
+ORDERLESS_SET_USES = (len, bool)
+
+
+class FloatAmongIntegers(Unfaithful):
+    """A container that began with whole numbers is given a float."""
+
+    def __init__(self, place: ir.Loc, variable: str) -> None:
+        cure = "Start it with floats, such as [0.0] * n"
+        super().__init__(place.filename, place.line, f"a float is stored among whole numbers. {cure}")
+        self.variable = variable
+
+
+@register_jitable
+def require_assigned(is_assigned: bool) -> None:
+    if not is_assigned:
+        raise UnboundLocalError("a local variable was read before it had a value")
+
+
+def _refuse(node: Any, reason: str) -> None:
+    raise Unfaithful(node.loc.filename, node.loc.line, reason)
+
+
+def _reads(statement: Any) -> list[ir.Var]:
+    if not isinstance(statement, ir.Assign):
+        return statement.list_vars()
+    value = statement.value
+    return [value] if isinstance(value, ir.Var) else value.list_vars() if isinstance(value, ir.Expr) else []
+
+
+def _assigned(statement: Any) -> str | None:
+    return statement.target.name if isinstance(statement, ir.Assign) else None
+
+
+def _doubtful_reads(blocks: dict[int, ir.Block]) -> dict[int, set[str]]:
+    """For each statement, by its id, the variables that it reads and that some path has not assigned."""
+    names = {_assigned(statement) for block in blocks.values() for statement in block.body}
+    unassigned = {min(blocks): {name for name in names if name and not name.startswith(("$", OWN_PREFIX))}}
+    doubtful, waiting = {}, [min(blocks)]
+    while waiting:
+        label = waiting.pop()
+        left = set(unassigned[label])
+        for statement in blocks[label].body:
+            if read := left & {variable.name for variable in _reads(statement)}:
+                doubtful[id(statement)] = read
+            left -= {_assigned(statement)}
+        for following in blocks[label].terminator.get_targets():
+            if following not in unassigned or not left <= unassigned[following]:
+                unassigned[following] = unassigned.get(following, set()) | left
+                waiting.append(following)
+    return doubtful
+
+
+def _called(code: Any, statement: Any) -> Any:
+    """What a statement's call has as its function: a global or an attribute."""
+    value = getattr(statement, "value", None)
+    return guard(get_definition, code, value.func) if isinstance(value, ir.Expr) and value.op == "call" else None
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class GuardUnassigned(FunctionPass):
+    """numba reads a variable that was never assigned as zero. Each such variable gets a flag, which reads test."""
+
+    _name = "tacosim_guard_unassigned"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        blocks = state.func_ir.blocks
+        doubtful = _doubtful_reads(blocks)
+        scope, start = blocks[min(blocks)].scope, blocks[min(blocks)].loc
+        flags = {name: scope.redefine(f"{OWN_PREFIX}has_{name}", start) for name in set().union(*doubtful.values())}
+        for block in blocks.values():
+            statements, block.body = block.body, []
+            for statement in statements:
+                place = statement.loc
+                for name in doubtful.get(id(statement), ()):
+                    if getattr(_called(state.func_ir, statement), "name", "").startswith(LIFTED_PREFIX):
+                        _refuse(statement, f"`{name.partition('__')[0]}` may have no value yet. Give it one before")
+                    check = scope.make_temp(place)
+                    block.append(ir.Assign(ir.Global("require_assigned", require_assigned, place), check, place))
+                    block.append(
+                        ir.Assign(ir.Expr.call(check, [flags[name]], (), place), scope.make_temp(place), place)
+                    )
+                block.append(statement)
+                if flag := flags.get(_assigned(statement) or ""):
+                    block.append(ir.Assign(ir.Const(True, place), flag, place))
+        for flag in flags.values():
+            blocks[min(blocks)].prepend(ir.Assign(ir.Const(False, start), flag, start))
+        state.func_ir._definitions = build_definitions(blocks)
+        return bool(flags)
+
+
+def _loses_value(given: Any, wanted: Any) -> bool:
+    given, wanted = types.unliteral(given), types.unliteral(wanted)
+    if isinstance(given, types.BaseTuple) and isinstance(wanted, types.BaseTuple):
+        return any(map(_loses_value, given, wanted))
+    if isinstance(wanted, types.Boolean):
+        return isinstance(given, types.Number)
+    if isinstance(wanted, types.Integer) and isinstance(given, types.Integer):
+        return given.bitwidth > wanted.bitwidth
+    return isinstance(wanted, types.Integer) and isinstance(given, types.Float)
+
+
+def _is_narrow(kind: Any) -> bool:
+    item = getattr(kind, "dtype", kind)
+    is_short = isinstance(kind, types.Array) and isinstance(item, types.Integer) and item.bitwidth < 32
+    return is_short or item == types.float32
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class RefuseUnfaithful(FunctionPass):
+    _name = "tacosim_refuse_unfaithful"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        self.state = state
+        for block in state.func_ir.blocks.values():
+            for statement in block.body:
+                if isinstance(statement, ir.SetItem | ir.StaticSetItem | ir.SetAttr):
+                    self.check_store(statement)
+                elif isinstance(statement, ir.Assign):
+                    self.check_width(statement)
+                    if isinstance(statement.value, ir.Expr):
+                        self.check_operator(statement.value)
+                        self.check_call(statement)
+        return False
+
+    def kind(self, variable: ir.Var) -> Any:
+        return self.state.typemap[variable.name]
+
+    def check_store(self, store: Any) -> None:
+        holder, value = self.kind(store.target), self.kind(store.value)
+        if isinstance(store, ir.SetAttr):
+            if isinstance(value, types.Float) and _loses_value(value, holder.typeof(store.attr)):
+                _refuse(store, f"a float is stored in `{store.attr}`, a whole number. Use a variable of your own")
+        elif isinstance(holder, types.Array):
+            if isinstance(holder.dtype, types.Record):
+                _refuse(store, "it rearranges the moves or the seats that it was given. Make a list of them first")
+        elif _loses_value(getattr(value, "dtype", value), wanted := getattr(holder, "item_type", holder.dtype)):
+            if isinstance(wanted, types.Integer) and isinstance(value, types.Float):
+                raise FloatAmongIntegers(store.loc, store.target.unversioned_name)
+            _refuse(store, "a container is given a wider kind of value than it began with. Start it with that kind")
+
+    def check_width(self, assignment: ir.Assign) -> None:
+        value = assignment.value
+        makes_it = isinstance(value, ir.Global | ir.FreeVar) or getattr(value, "op", "").endswith(
+            ("call", "op", "unary")
+        )
+        if makes_it and _is_narrow(kind := self.kind(assignment.target)) and not isinstance(kind, types.Callable):
+            _refuse(assignment, "it works with narrow numbers, such as int16 or float32. Add .astype(int) or float")
+
+    def check_operator(self, expression: ir.Expr) -> None:
+        operands = [self.kind(variable) for variable in expression.list_vars()]
+        name = getattr(expression._kws.get("fn"), "__name__", "")
+        if name == "invert" and isinstance(operands[0], types.Boolean):
+            _refuse(expression, "`~` makes True into -2. Write `not`")
+        if name in ("is_", "is_not") and not any(isinstance(each, types.NoneType | types.Omitted) for each in operands):
+            _refuse(expression, "`is` compares objects, not their values. Write ==")
+        if name in ("pow", "ipow") and not any(isinstance(each, types.Literal | types.Array) for each in operands[1:]):
+            _refuse(expression, "a power is compiled only from a function's source. Save the function in a file")
+        if expression.op in ("getiter", "exhaust_iter") and isinstance(operands[0], types.Set):
+            _refuse(expression, "it depends on the order of a set. Use a list")
+
+    def check_call(self, assignment: ir.Assign) -> None:
+        call, signature = assignment.value, self.state.calltypes.get(assignment.value)
+        if (
+            call.op == "binop"
+            and call.fn.__name__ == "contains"
+            and _loses_value(self.kind(call.rhs), signature.args[1])
+        ):
+            _refuse(call, "it looks for a float among whole numbers. Use one kind of number")
+        if call.op != "call" or signature is None:
+            return
+        source, given = _called(self.state.func_ir, assignment), [self.kind(each) for each in call.args]
+        function = getattr(self.kind(call.func), "typing_key", None)
+        name = getattr(source, "attr", None) if isinstance(source, ir.Expr) else getattr(source, "name", None)
+        if any(map(_loses_value, given, signature.args)):
+            _refuse(call, f"`{name}` is given a float where it takes whole numbers. Use one kind of number")
+        is_set_method = isinstance(getattr(self.kind(call.func), "this", None), types.Set)
+        passes_a_set = any(isinstance(each, types.Set) for each in given) and function not in ORDERLESS_SET_USES
+        if (is_set_method and name == "pop") or (passes_a_set and not is_set_method):
+            _refuse(call, "it depends on the order of a set. Use a list")
+        keywords = dict(call.kws)
+        if (name in ("argsort", "argpartition") or function is np.argsort) and "kind" not in keywords:
+            _refuse(call, f"`{name}` puts ties in an order of its own. Write sorted(range(n), key=...)")
+        if name in ("sort", "sorted") and keywords:
+            _refuse(call, "this sort is compiled only from a function's source. Save the function in a file")

@@ -1,0 +1,84 @@
+"""Why a script is not compiled, in plain words: the line, the construct, and what to write instead."""
+
+import ast
+import os
+import re
+import traceback
+
+from numba.core.ir import Loc
+
+from tacosim.errors import Unfaithful
+from tacosim.scripting.script import Script
+
+CONSTRUCTS: dict[type, str] = {
+    ast.Try: "`try` is not compiled. Test for the case with `if`",
+    ast.ExceptHandler: "`except` is not compiled. Test for the case with `if`",
+    ast.With: "`with` is not compiled. Read files at the top of the script",
+    ast.Import: "`import` inside a function is not compiled. Move it to the top of the script",
+    ast.ImportFrom: "`import` inside a function is not compiled. Move it to the top of the script",
+    ast.ClassDef: "a class inside a function is not compiled. Move it to the top of the script",
+    ast.Yield: "`yield` is not compiled. Return a list",
+    ast.JoinedStr: "an f-string is not compiled. Leave text out of a decision",
+    ast.Starred: "unpacking with `*` is not compiled. Write out the items",
+    ast.SetComp: "a set comprehension is not compiled. Use a list",
+    ast.Lambda: "a lambda is compiled only as a `key`, or with a name of its own. Write a `def`",
+    ast.Delete: "`del` is not compiled. Leave the variable as it is",
+}
+USUAL_CURE = "Use numbers, tuples, lists, small dicts and plain functions"
+# What numba says, and what that means.
+COMPLAINTS = {
+    r"Untyped global name '(\w+)'": f"`{{}}` is not compiled. {USUAL_CURE}",
+    r"NameError: name '(\w+)'": "`{}` is not defined",
+    r"Unknown attribute '(\w+)' of type (?:reference to )?Record": "there is no field `{}`. Check its spelling",
+    r"Unknown attribute '(\w+)'": f"`.{{}}` is not compiled for this kind of value. {USUAL_CURE}",
+    r"Cannot unify .* for '([A-Za-z]\w*?)(?:__\d+)?[.']": "`{}` holds two kinds of value. Use a variable for each",
+    r"unify return type": "the function returns different kinds of value. Return one kind on every path",
+    r"Cannot infer the type of variable '([A-Za-z]\w*)": "nothing shows what `{}` will hold. Start it with an item",
+    r"Function\(<function same ": "`is` compares objects, not their values. Write ==",
+    r"Function\(<built-in function (?:setitem|setattr)|Cannot resolve setattr": (
+        "it changes a value that is fixed in compiled code, or stores another kind of value in it. Make a new one"
+    ),
+}
+
+
+def _place(script: Script, refusal: Exception, text: str) -> tuple[str, int] | None:
+    """The innermost line of the script's that numba had reached, or None if it only disliked what is returned."""
+    names = {os.path.basename(file): file for file in script.dependencies.files}
+    mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
+    places = [(os.path.basename(a or c), int(b or d)) for a, b, c, d in mentions]
+    # Some refusals name no line, but numba's own frames know which one it had reached.
+    reached = [
+        getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)
+    ]
+    places = places or [(os.path.basename(at.filename), at.line) for at in reversed(reached) if isinstance(at, Loc)]
+    if places and all(name in ("adapters.py", "records.py") for name, _ in places):
+        return None
+    own = [(names[name], line) for name, line in places if name in names]
+    return own[0] if own else (script.function.__code__.co_filename, script.function.__code__.co_firstlineno)
+
+
+def _construct(text: str, line: int) -> str | None:
+    try:
+        nodes = [node for node in ast.walk(ast.parse(text)) if getattr(node, "lineno", 0) == line]
+    except SyntaxError:
+        return None
+    keys = [node.value for node in nodes if isinstance(node, ast.keyword)]
+    return next((CONSTRUCTS[type(node)] for node in nodes if type(node) in CONSTRUCTS and node not in keys), None)
+
+
+def explain(script: Script, refusal: Exception) -> str:
+    """Nothing, if the script only returns the wrong thing: the interpreter will say so."""
+    if isinstance(refusal, Unfaithful):
+        return str(refusal)
+    said = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
+    place = _place(script, refusal, said)
+    if place is None:
+        return ""
+    file, line = place
+    text = script.dependencies.texts[file]
+    meanings = (
+        words.format(*found.groups()) for pattern, words in COMPLAINTS.items() if (found := re.search(pattern, said))
+    )
+    quoted = "".join(text.splitlines()[line - 1 : line]).strip()[:60]
+    vague = f"{f'`{quoted}`' if quoted else 'this line'} is not compiled. {USUAL_CURE}, each holding one kind of value"
+    return f"{file}, line {line}: {_construct(text, line) or next(meanings, vague)}"

@@ -1,0 +1,71 @@
+"""A script's global values, in the forms that numba takes as constants."""
+
+import collections
+import dataclasses
+import enum
+import functools
+from typing import Any
+
+import numba
+import numpy as np
+
+from tacosim.compiler.dicts import ConstantDict
+
+LONGEST = 1000  # numba takes no longer tuple
+MADE_BY_DATACLASS = {"__init__", "__repr__", "__eq__", "__hash__", "__setattr__", "__delattr__", "__replace__"}
+MADE_BY_DATACLASS |= {"__getstate__", "__setstate__", "__annotate_func__"}
+
+
+def _is_simple_dataclass(kind: Any) -> bool:
+    """One with only plain fields, which a named tuple can stand for until one of them is set."""
+    if not (isinstance(kind, type) and dataclasses.is_dataclass(kind) and kind.__bases__ == (object,)):
+        return False
+    methods = {name for name, member in vars(kind).items() if callable(member) or isinstance(member, property)}
+    is_plain = all(each.init and each.compare and not each.kw_only for each in dataclasses.fields(kind))
+    return is_plain and methods <= MADE_BY_DATACLASS and kind.__dataclass_params__.eq  # type: ignore[attr-defined]
+
+
+@functools.cache
+def _as_named_tuple(kind: Any) -> Any:
+    return collections.namedtuple(kind.__name__, [each.name for each in dataclasses.fields(kind)])
+
+
+def _floated(value: Any) -> Any:
+    if type(value) is tuple:
+        return tuple(map(_floated, value))
+    if isinstance(value, ConstantDict):
+        return ConstantDict(value.keys, _floated(value.values))
+    return float(value) if type(value) is int else value
+
+
+def _of_one_type(items: Any) -> tuple[Any, ...] | None:
+    """Whole numbers among floats become floats."""
+    frozen = tuple(map(as_constant, items))
+    for attempt in (frozen, _floated(frozen)):
+        try:
+            if isinstance(numba.typeof(attempt), numba.types.UniTuple):
+                return attempt
+        except (ValueError, numba.TypingError):
+            return None
+    return None
+
+
+def as_constant(value: Any) -> Any:
+    """The value itself, if there is no better form. numba then refuses it."""
+    if isinstance(value, np.ndarray):
+        return value.copy()  # numba would read a large one where it lies, edits and all
+    if isinstance(value, enum.Enum):
+        return value
+    if _is_simple_dataclass(value):
+        return _as_named_tuple(value)
+    if _is_simple_dataclass(type(value)):
+        kind = _as_named_tuple(value.__class__)
+        return kind(*(as_constant(getattr(value, name)) for name in kind._fields))
+    if type(value) is tuple:
+        return tuple(map(as_constant, value))
+    if type(value) in (list, set, frozenset) and len(value) <= LONGEST:
+        return _of_one_type(value) or tuple(map(as_constant, value))
+    if type(value) is dict and len(value) <= LONGEST:
+        keys, values = _of_one_type(value), _of_one_type(value.values())
+        return ConstantDict(keys, values) if keys and values else value
+    return value
