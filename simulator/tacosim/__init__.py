@@ -15,6 +15,7 @@ _HOMES = {
     "sweep": "studies.sweep",
     "tune": "studies.tune",
     "train": "studies.train",
+    "design": "studies.design",
     "report": "studies.report",
     "load": "studies.load",
     "resume": "studies.resume",
@@ -25,10 +26,12 @@ _HOMES = {
     "Result": "studies.common.result",
     "Summary": "studies.common.result",
     "replay": "live.replay",
-    "events": "live.replay",
+    "events": "live.events",
     "Replay": "live.replay",
     "new_game": "live.stepping",
     "LiveGame": "live.stepping",
+    "advise": "live.advise",
+    "Advice": "live.advise",
     "play": "live.keyboard",
 }
 
@@ -38,6 +41,8 @@ __all__ += [name for name in _HOMES if name != "list"]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "pettingzoo":
+        return importlib.import_module("tacosim.pettingzoo")
     if name not in _HOMES:
         raise AttributeError(f"module 'tacosim' has no attribute '{name}'")
     module = importlib.import_module(f"tacosim.{_HOMES[name]}")

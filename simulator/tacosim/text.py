@@ -19,3 +19,8 @@ def broken_at_joints(name: str, width: int) -> list[str]:
 
 def inert_in_spreadsheet(text: str) -> str:
     return f"'{text}" if text.lstrip(" ").startswith(FORMULA_STARTS) else text
+
+
+def shortened(text: str, most: int) -> str:
+    keep = most // 2 - 2
+    return printable(text if len(text) <= most else f"{text[:keep]}…{text[-keep:]}")

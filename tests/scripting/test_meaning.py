@@ -21,7 +21,7 @@ INTERPRETED = {
     RATE + "hand = view.hand\n    return (hand * hand)[move.card % 13]": "line 6: .*narrow numbers",
     RATE + "view.pile_size -= 0.5\n    return view.pile_size % 1 * move.card": "float is stored in `pile_size`",
     RATE + "seen = [False]\n    seen[0] += move.card\n    return seen[0]": "wider kind",
-    RATE + "cards = [1, 2]\n    return move.card / 2 in cards": "float among whole numbers",
+    RATE + "cards = {1, 2}\n    return move.card / 2 in cards": "float among whole numbers",
     RATE + "card = move.card\n    return card is view.players": "Write ==",
     RATE + "return len(f'{move.card:.2f}')": "f-string",
     RATE + "return max(map(str, [move.card]), key=view.hand.tolist().count) == '1'": "line 5: .*not compiled",

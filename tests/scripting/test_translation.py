@@ -40,27 +40,76 @@ def digits(items):
 # The body of a function of an array `xs` of up to six small numbers, and two more, `a` and `b`.
 IDIOMS = {
     "comprehensions": "return digits([x * y for x in xs if x != a for y in range(b % 3) if y][:9] + [b])",
-    "append and reversed": "ys = []\nfor x in reversed(xs):\n    ys.append(x + a)\nreturn digits(reversed(ys))",
+    "append and reversed": """
+        ys = []
+        for x in reversed(xs):
+            ys.append(x + a)
+        return digits(reversed(ys))
+    """,
     "sorted": "return digits(sorted(xs, key=lambda x: (x % 2, abs(x - a) // 3), reverse=b > 0))",
-    "sort": "ys = list(xs)\nys.sort(key=abs, reverse=True)\nzs = list(xs)\nzs.sort()\nreturn digits(ys) - digits(zs)",
+    "sort": """
+        ys = list(xs)
+        ys.sort(key=abs, reverse=True)
+        zs = list(xs)
+        zs.sort()
+        return digits(ys) - digits(zs)
+    """,
     "extremes": "return max(xs, key=lambda x: (x % 3, a > x)) * 50 + min((x for x in xs if x > a), default=0.5)",
-    "extremes of arguments": "return max(a, b, key=abs) + 20 * min([(a, 1), (b, 2)], key=operator.itemgetter(0))[1]",
+    "extremes of arguments": """
+        return max(a, b, key=abs) + 20 * min([(a, 1), (b, 2)], key=operator.itemgetter(0))[1]
+    """,
     "any and all": "return any(1 / x > 0.3 for x in xs) + 2 * all(x > a for x in xs) + 4 * any([a, b])",
     "sum": "return sum(x * 0.1 for x in xs) + sum(xs, b) + sum(sum(y > x for y in xs) for x in xs)",
     "next": "return next((x for x in xs if x > a), 99) + next(x for x in xs if x != b)",
-    "global dicts": "return TABLE.get(a, -1) + (b in TABLE) + sum(k * v for k, v in TABLE.items()) + NESTED[b % 2][a % 3]",
+    "global dicts": """
+        return TABLE.get(a, -1) + (b in TABLE) + sum(k * v for k, v in TABLE.items()) + NESTED[b % 2][a % 3]
+    """,
     "global sets and lists": "return digits([x for x in CHOSEN if x != a]) + (a in CHOSEN) + ROWS[a % 2][b % 2]",
-    "local dicts": "d = {}\nfor x in xs:\n    d[x] = d.get(x, 0) + 1\ne = {a: 1, b: 2}\nreturn digits(d.values()) + max(d, key=d.get) + e[a] + len({x % 2: x for x in xs})",
+    "local dicts": """
+        d = {}
+        for x in xs:
+            d[x] = d.get(x, 0) + 1
+        e = {a: 1, b: 2}
+        return digits(d.values()) + max(d, key=d.get) + e[a] + len({x % 2: x for x in xs})
+    """,
     "membership": "return (a in (1, 2.0, b)) + 2 * (b not in [a, 3]) + 4 * (a in {1, 2})",
-    "closures": "def far(x, by=2):\n    return near(x) * by + a\nnear = lambda x: abs(x - b)\nb += 1\nreturn sum(far(b, by=3) for b in xs) + min(xs, key=far)",
-    "match": "match (a % 3, b):\n    case (0, 1 | 2): return 1\n    case (1, n) if n > 0: return n + 10\n    case (1, _): return n\n    case (2, -1 as m): return m * 7\nreturn 0",
-    "records": "best = max([Pair(x, a) for x in xs], key=lambda p: p.low % 3)\nreturn best.low * best.high + Named(a, 0.5).high",
+    "closures": """
+        def far(x, by=2):
+            return near(x) * by + a
+        near = lambda x: abs(x - b)
+        b += 1
+        return sum(far(b, by=3) for b in xs) + min(xs, key=far)
+    """,
+    "match": """
+        match (a % 3, b):
+            case (0, 1 | 2): return 1
+            case (1, n) if n > 0: return n + 10
+            case (1, _): return n
+            case (2, -1 as m): return m * 7
+        return 0
+    """,
+    "records": """
+        best = max([Pair(x, a) for x in xs], key=lambda p: p.low % 3)
+        return best.low * best.high + Named(a, 0.5).high
+    """,
     "powers": "return a**b + a**2 + (a * 0.5) ** -1 + (1 << 2 ** (b % 3))",
     "shifts and is": "return (a >> (b * 20)) + (a is ONE) + ((a > 0) is not True)",
-    "math": "return math.log(a + 5, 2) + math.sqrt(b + 5) + math.exp(a * 100.0) + math.floor(a / 3) + math.acos(b / 8)",
+    "math": """
+        return math.log(a + 5, 2) + math.sqrt(b + 5) + math.exp(a * 100.0) + math.floor(a / 3) + math.acos(b / 8)
+    """,
     "rounding": "return round(a / 20 + 0.3, 1) + round(b / 2) + round(a * 5, -1) + int(b / 3)",
-    "unassigned": "if a > 0:\n    c = 1\nfor x in xs:\n    d = x\nreturn c + d if b else 0",
-    "floats in lists": "floats = [0] * 3\nfloats[a % 3] += 0.5\nreturn floats[b % 3]",
+    "unassigned": """
+        if a > 0:
+            c = 1
+        for x in xs:
+            d = x
+        return c + d if b else 0
+    """,
+    "floats in lists": """
+        floats = [0] * 3
+        floats[a % 3] += 0.5
+        return floats[b % 3]
+    """,
 }
 SMALL = st.integers(-9, 9)
 
@@ -73,7 +122,7 @@ def outcome(function, *arguments):
 
 
 def both_forms(name):
-    text = f"{HEADER}\ndef sample(xs, a, b):\n{textwrap.indent(IDIOMS[name], '    ')}\n"
+    text = f"{HEADER}\ndef sample(xs, a, b):\n{textwrap.indent(textwrap.dedent(IDIOMS[name]), '    ')}\n"
     linecache.cache[name] = (len(text), None, text.splitlines(True), name)
     scope = {"__name__": __name__}
     with warnings.catch_warnings(action="ignore"):

@@ -15,9 +15,26 @@ from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning
 from tacosim.version import VERSION
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
+PURPOSES = {
+    "Play better": ("advise", "play", "value", "replay"),
+    "Try house rules": ("rules", "compare", "sweep", "design", "report"),
+    "Write and test strategies": ("run", "tournament", "new", "check", "tune", "train"),
+    "Look things up, and go on": ("list", "load", "resume"),
+}
 
 
-@click.group(commands=[*studies.COMMANDS, *tools.COMMANDS], context_settings={"help_option_names": ["-h", "--help"]})
+class GroupedCommands(click.Group):
+    def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in PURPOSES.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(10), self.commands[name].get_short_help_str(66)) for name in names])
+
+
+@click.group(
+    cls=GroupedCommands,
+    commands=[*studies.COMMANDS, *tools.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, prog_name="tacosim")
 def cli() -> None:
     """Simulate Taco vs. Burrito (burrito) and Tacocat Spelled Backwards (tacocat).
@@ -25,8 +42,8 @@ def cli() -> None:
     \b
     Examples:
       tacosim run burrito greedy random --players 4 --games 1m
-      tacosim value burrito --plot boss.png
-      tacosim compare burrito classic secret
+      tacosim value burrito --levels --plot boss.png
+      tacosim compare burrito classic secret --levels
     """
 
 

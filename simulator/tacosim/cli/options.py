@@ -46,7 +46,7 @@ table = _several(
 running = _several(
     click.option("--games", metavar="N", help="Games in each arm, such as 200k or 1m [100k]."),
     click.option("--precision", metavar="P", help="Stop at this half-width, such as 0.1%; --games is the cap."),
-    click.option("--workers", type=int, metavar="N", help="Threads to use [all cores]."),
+    click.option("--workers", type=int, metavar="N", help="Cores to use [all cores]."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
 out = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
@@ -62,8 +62,19 @@ form = click.option(
 )
 trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
 adapt = click.option("--adapt", metavar="N", help="First train master for N games under each arm's rules.")
+levels = click.option(
+    "--levels", is_flag=True, default=None, help="Once with casual in every seat, and once with master."
+)
 output = _several(plot, form)
 study = _several(table, running, out, output)
+
+
+def _assignments(text: str) -> list[str]:
+    """One --set may hold several, as `design` prints them."""
+    from tacosim.houserules.resolve import split_outside_brackets
+
+    parts = split_outside_brackets(text)
+    return parts if all("=" in part for part in parts) else [text]
 
 
 def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
@@ -73,6 +84,6 @@ def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
         from tacosim.houserules.resolve import parse_assignments
 
         # One at a time, so that a later --set overrides an earlier one.
-        settings = [parse_assignments([text]) for text in arguments.pop("settings")]
+        settings = [parse_assignments(_assignments(text)) for text in arguments.pop("settings")]
         arguments["rules"] = [*map(Path, arguments["rules"]), *settings]
     return {name: value for name, value in arguments.items() if value not in (None, (), [])}

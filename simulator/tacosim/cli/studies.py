@@ -35,6 +35,8 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.option(
     "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking or all."
 )
+@click.option("--instead-of", metavar="KEY", help="Measure beside being dealt this card [an ordinary deal].")
+@options.levels
 @options.adapt
 @options.study
 def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
@@ -45,6 +47,7 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
       tacosim value burrito greedy --players 3
       tacosim value burrito --card all --plot cards.png
       tacosim value burrito --detail all
+      tacosim value burrito --card hot_sauce_boss --instead-of food2 --levels
     """
     call_and_show("value", game, strategies, **given)
 
@@ -53,16 +56,21 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("variants", nargs=-1)
 @click.option("--skill/--no-skill", default=True, help="Also measure skill and the roster's ranking [yes].")
+@click.option("--metric", metavar="NAME", multiple=True, help="Add one, such as card.KEY or strongest_card; or all.")
+@options.levels
+@options.trust
 @options.adapt
 @options.study
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
-    """The balance of variants, inline settings and rules files.
+    """Which is the better game: variants, rules files or stored runs.
 
     \b
     Examples:
       tacosim compare burrito
       tacosim compare burrito classic secret+craftiest-crow ours.toml
       tacosim compare burrito classic classic:deck.hot_sauce_boss=1
+      tacosim compare burrito classic ours.toml --levels --adapt 100k --metric card.order_envy
+      tacosim compare runs/before runs/after
     """
     call_and_show("compare", game, variants, **given)
 
@@ -71,6 +79,7 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("axes", nargs=-1)
 @click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
+@options.levels
 @options.adapt
 @options.study
 def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
@@ -82,6 +91,24 @@ def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
       tacosim sweep burrito param.spite=0..1:0.25 --strategy greedy
     """
     call_and_show("sweep", game, axes, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("axes", nargs=-1)
+@click.option("--goal", metavar="METRIC<X", multiple=True, help="Also > and =. Repeatable [a balanced game].")
+@click.option("--adapt", metavar="N", help="Games that master trains under each finalist's rules, or 0 [100k].")
+@options.levels
+@options.study
+def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
+    """Find the smallest change of rules that meets your goals.
+
+    \b
+    Finalists are confirmed on 20k games unless you give --games. Examples:
+      tacosim design burrito --players 2
+      tacosim design burrito deck.order_envy=0..3 last_card_blockable=true,false --goal "last_play_turns<0.3"
+    """
+    call_and_show("design", game, axes, **given)
 
 
 @click.command()
@@ -170,6 +197,9 @@ def load(folder: str, **given: Any) -> None:
 @click.command()
 @click.argument("sources", metavar="DIR...|GAME", nargs=-1, required=True)
 @click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
+@click.option("--title", metavar="TEXT", help="Your own title for it.")
+@options.levels
+@options.adapt
 @options.table
 @options.running
 @options.out
@@ -184,4 +214,4 @@ def report(sources: tuple[str, ...], **given: Any) -> None:
     click.echo(f"Wrote {call('report', sources, **given)}.")
 
 
-COMMANDS = (run, value, compare, sweep, tournament, tune, train, resume, load, report)
+COMMANDS = (run, value, compare, sweep, design, tournament, tune, train, resume, load, report)

@@ -61,6 +61,29 @@ def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
 
 @click.command()
 @click.argument("game")
+@click.argument("file", required=False)
+@click.option("--strategy", metavar="S", help="How everyone plays after your move [master].")
+@click.option("--games", metavar="N", help="Playouts for each move [60k, shared among the moves].")
+@click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
+@click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
+@options.rules
+@options.output
+def advise(game: str, file: str | None, **given: Any) -> None:
+    """What to play at a real table, from what you can see.
+
+    \b
+    Without a file, it prints one to fill in. Examples:
+      tacosim advise burrito > table.toml
+      tacosim advise burrito table.toml
+    """
+    if file is None:
+        click.echo(call("advise", game), nl=False)
+    else:
+        call_and_show("advise", game, file, **given)
+
+
+@click.command()
+@click.argument("game")
 @click.argument("file")
 def new(game: str, file: str) -> None:
     """Write a commented strategy script to start from.
@@ -117,4 +140,4 @@ def rules(game: str, **given: Any) -> None:
     click.echo(call("rules", game, **given), nl=False)
 
 
-COMMANDS = (replay, play, new, check, list_choices, rules)
+COMMANDS = (replay, play, advise, new, check, list_choices, rules)

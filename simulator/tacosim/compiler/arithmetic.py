@@ -5,9 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from numba import types
-from numba.extending import overload
 
-from tacosim.compiler.routines import helper
+from tacosim.compiler.routines import by_type, helper
 
 SPLITTER = 2.0**27 + 1
 ROUNDING = ("ceil", "floor", "trunc")
@@ -76,7 +75,7 @@ def power(base: Any, exponent: Any, must_be_whole: bool = False) -> Any:
     return base**exponent
 
 
-@overload(power, prefer_literal=True)
+@by_type(power, prefer_literal=True)
 def _power(base: Any, exponent: Any, must_be_whole: Any = False) -> Any:
     kinds = [types.unliteral(each) for each in (base, exponent)]
     if not all(isinstance(each, types.Number | types.Boolean) for each in kinds):
@@ -97,7 +96,7 @@ def shift_count(places: Any) -> Any:
     return places
 
 
-@overload(shift_count)
+@by_type(shift_count)
 def _shift_count(places: Any) -> Any:
     def checked(places: Any) -> Any:
         if places < 0:
@@ -133,7 +132,7 @@ def rounded(number: Any, places: Any = None) -> Any:
     return round(number, places)
 
 
-@overload(rounded)
+@by_type(rounded)
 def _rounded(number: Any, places: Any = None) -> Any:
     if places is None:
         return lambda number, places=None: round(finite(float(number)))

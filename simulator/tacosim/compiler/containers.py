@@ -9,11 +9,11 @@ import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.datamodel import models
-from numba.extending import intrinsic, lower_cast, overload, register_model
+from numba.extending import intrinsic, lower_cast, register_model
 
 from tacosim.compiler.arithmetic import finite
 from tacosim.compiler.intrinsics import address_of
-from tacosim.compiler.routines import helper
+from tacosim.compiler.routines import by_type, helper
 
 
 class Reference(types.Record):
@@ -89,7 +89,7 @@ def widened(value: Any) -> Any:
     return value
 
 
-@overload(widened)
+@by_type(widened)
 def _widened(value: Any) -> Any:
     if isinstance(value, types.Array) and isinstance(value.dtype, types.Integer) and value.dtype.bitwidth < 64:
         return lambda value: value[:].astype(np.int64)
@@ -100,7 +100,7 @@ def whole(value: Any) -> int:
     return int(value)
 
 
-@overload(whole)
+@by_type(whole)
 def _whole(value: Any) -> Any:
     return (lambda value: int(finite(value))) if isinstance(value, types.Float) else lambda value: int(value)
 
@@ -110,7 +110,7 @@ def same(first: Any, second: Any, is_small: bool = False) -> bool:
     return first is second
 
 
-@overload(same)
+@by_type(same)
 def _same(first: Any, second: Any, is_small: Any = False) -> Any:
     kinds = (first, second)
     if all(isinstance(each, types.Record) for each in kinds):
@@ -125,7 +125,7 @@ def _is_move(kind: Any) -> bool:
     return isinstance(kind, types.Record) and list(kind.fields) == ["action", "card", "target", "count"]
 
 
-@overload(operator.eq)
+@by_type(operator.eq)
 def _equal_moves(first: Any, second: Any) -> Any:
     def equal(first: Any, second: Any) -> Any:
         same_play = first.action == second.action and first.card == second.card
@@ -134,7 +134,7 @@ def _equal_moves(first: Any, second: Any) -> Any:
     return equal if _is_move(first) and _is_move(second) else None
 
 
-@overload(operator.ne)
+@by_type(operator.ne)
 def _unequal_moves(first: Any, second: Any) -> Any:
     return (lambda first, second: not first == second) if _is_move(first) and _is_move(second) else None  # noqa: SIM201
 
@@ -175,7 +175,7 @@ def shuffle(items: Any) -> None:
     random.shuffle(items)
 
 
-@overload(shuffle)
+@by_type(shuffle)
 def _shuffle(items: Any) -> Any:
     def shuffle_list(items: Any) -> None:
         for place in range(len(items) - 1, 0, -1):

@@ -12,13 +12,12 @@ from numba.extending import (
     lower_builtin,
     make_attribute_wrapper,
     models,
-    overload,
     overload_method,
     register_model,
 )
 
 from tacosim.compiler.containers import held
-from tacosim.compiler.routines import helper
+from tacosim.compiler.routines import by_type, helper
 
 
 class SmallDict(types.IterableType):
@@ -96,22 +95,22 @@ def _place(pairs: Any, key: Any) -> int:
     return -1
 
 
-@overload(len)
+@by_type(len)
 def _length(pairs: Any) -> Any:
     return (lambda pairs: len(pairs.all_keys)) if isinstance(pairs, SmallDict) else None
 
 
-@overload(bool)
+@by_type(bool)
 def _has_items(pairs: Any) -> Any:
     return (lambda pairs: len(pairs.all_keys) > 0) if isinstance(pairs, SmallDict) else None
 
 
-@overload(operator.contains)
+@by_type(operator.contains)
 def _contains(pairs: Any, key: Any) -> Any:
     return (lambda pairs, key: _place(pairs, key) >= 0) if isinstance(pairs, SmallDict) else None
 
 
-@overload(operator.getitem)
+@by_type(operator.getitem)
 def _look_up(pairs: Any, key: Any) -> Any:
     def look_up(pairs: Any, key: Any) -> Any:
         place = _place(pairs, key)
@@ -130,7 +129,7 @@ def _as_item(typing: Any, pairs: Any, value: Any) -> Any:
     )
 
 
-@overload(operator.setitem)
+@by_type(operator.setitem)
 def _store(pairs: Any, key: Any, value: Any) -> Any:
     def store(pairs: Any, key: Any, value: Any) -> None:
         place = _place(pairs, key)
@@ -144,7 +143,7 @@ def _store(pairs: Any, key: Any, value: Any) -> Any:
     return store if can_change else None
 
 
-@overload_method(SmallDict, "get")
+@overload_method(SmallDict, "get", strict=False)
 def _get(pairs: Any, key: Any, default: Any = None) -> Any:
     def get(pairs: Any, key: Any, default: Any = None) -> Any:
         place = _place(pairs, key)
@@ -155,17 +154,17 @@ def _get(pairs: Any, key: Any, default: Any = None) -> Any:
     return get
 
 
-@overload_method(SmallDict, "keys")
+@overload_method(SmallDict, "keys", strict=False)
 def _keys(pairs: Any) -> Any:
     return lambda pairs: pairs.all_keys
 
 
-@overload_method(SmallDict, "values")
+@overload_method(SmallDict, "values", strict=False)
 def _values(pairs: Any) -> Any:
     return lambda pairs: pairs.all_values
 
 
-@overload_method(SmallDict, "items")
+@overload_method(SmallDict, "items", strict=False)
 def _items(pairs: Any) -> Any:
     return lambda pairs: list(zip(pairs.all_keys, pairs.all_values))
 
@@ -175,7 +174,7 @@ def with_floats(container: Any) -> Any:
     raise NotImplementedError("only compiled code has containers of one type")
 
 
-@overload(with_floats)
+@by_type(with_floats)
 def _with_floats(container: Any) -> Any:
     if isinstance(container, SmallDict):
         return lambda container: new_dict(container.all_keys, with_floats(container.all_values))

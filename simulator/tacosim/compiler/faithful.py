@@ -164,6 +164,10 @@ class RefuseUnfaithful(FunctionPass):
         makes_it = isinstance(value, ir.Global | ir.FreeVar) or getattr(value, "op", "").endswith(
             ("call", "op", "unary")
         )
+        callee = _called(self.state.func_ir, assignment)
+        is_checked_within = callee is not None and isinstance(self.kind(value.func), types.Dispatcher)
+        if is_checked_within or getattr(callee, "name", "").startswith(OWN_PREFIX):
+            return
         if makes_it and _is_narrow(kind := self.kind(assignment.target)) and not isinstance(kind, types.Callable):
             _refuse(assignment, "it works with narrow numbers, such as int16 or float32. Add .astype(int) or float")
 

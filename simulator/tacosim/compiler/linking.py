@@ -31,6 +31,7 @@ SIGNALS: ContextVar[Sequence[int]] = ContextVar("signals", default=())
 
 
 class _RoutineLibrary(JITCodeLibrary):
+    _linking_libraries: list[Any]
     codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_functions(self, module: Any) -> None:
@@ -54,6 +55,16 @@ class _RoutineLibrary(JITCodeLibrary):
 
     def get_pointer_to_function(self, name: str) -> int:
         return 0
+
+    def _get_module_for_linking(self) -> Any:
+        """For numba's own functions that call a routine, such as `map`. They need its callees too."""
+        module = self._final_module.clone()
+        for function in module.functions:
+            if not function.is_declaration and function.linkage == llvm.Linkage.external:
+                function.linkage = "linkonce_odr"
+        for callee in dict.fromkeys(self._linking_libraries):
+            module.link_in(callee._get_module_for_linking(), preserve=True)
+        return module
 
 
 class _EntryLibrary(JITCodeLibrary):

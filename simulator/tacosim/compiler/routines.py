@@ -80,6 +80,11 @@ def script_routine(function: Function) -> Function:
     return cast(Function, Routine(function, SCRIPT_OPTIONS, ScriptPipeline))
 
 
+def by_type(function: Any, **options: Any) -> Callable[[Function], Function]:
+    """Register a function that, given the types of `function`'s arguments, returns the code to compile for them."""
+    return numba.extending.overload(function, strict=False, **options)  # strict would compare annotations
+
+
 class EntryPoint:
     """A compiled function of records, arrays and integers that returns an integer."""
 

@@ -36,6 +36,8 @@ class Engine:
     cards_held: Callable[[State, int, int], int]
     # (state, figures, seat_figures): writes a finished game's `Game.figures` and `Game.seat_figures`.
     write_figures: Callable[[State, Any, Any], None]
+    # (state): for a finished playout, a bit for each of `Game.reasons` that came true for seat 0.
+    reasons_met: Callable[[State], int]
     # Fields of the view that `observe` leaves out for scripts that never name them, by their bits in `view._unread`.
     view_parts: Sequence[str] = ()
 
@@ -85,6 +87,16 @@ class StarCard:
     turns: Callable[[Rules, int], int]  # how many turns a player has, roughly
 
 
+@dataclass(frozen=True)
+class TableFormat:
+    """A table as one of its players describes it, for `advise`. That player is seat 0."""
+
+    parts: Sequence[str]  # the keys that are not rules
+    names: Callable[[Mapping[str, Any]], list[str]]  # of the players, from the description
+    arrange: Callable[[State, Rules, Mapping[str, Any]], None]  # makes a state in which seat 0 knows just that
+    example: str  # to fill in
+
+
 class Correction(NamedTuple):
     """A mended fault that changed how games go. Games stored before it are not resumed or replayed."""
 
@@ -102,6 +114,8 @@ class Game(Rulebook):
     pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
     script_view: Callable[[Rules], np.dtype]  # `engine.view`, with its arrays at the lengths that scripts see
     set_position: Callable[[State, Rules, Mapping[str, Any]], None]  # replaces a deal by a user's position
+    table_format: TableFormat
+    reasons: Sequence[str]  # what can explain advice, each to follow "a playout in which": "you play the last card"
     cards: Callable[[Rules], Mapping[str, int]]  # each card's number, by its key: {"food1": 0}
     card_titles: Callable[[Rules], Mapping[str, str]]  # its name for people: {"food1": "Food +1"}
     dealt_copies: Callable[[Rules], Mapping[str, int]]  # of each card that can be in an opening hand
@@ -112,6 +126,7 @@ class Game(Rulebook):
     switches: Sequence[str]  # figures that are true or false
     association: str  # what the seat figure `associated` means, as in "a seat that ..."
     roster: Sequence[str]  # the built-in strategies that `compare` ranks
+    plain_card: str = ""  # the key of a card with nothing special about it, to measure the others by
     star: StarCard | None = None  # the card that `value` studies by default
     stages: Mapping[str, str] = field(default_factory=dict)  # a part of a game, and its winner's figure
     breakdown_title: str = ""  # of the table in which `run` shows the next

@@ -21,7 +21,7 @@ from tacosim.engine.job import (
     table_record,
 )
 from tacosim.engine.records import NOBODY, STREAM, Record
-from tacosim.engine.story import tension
+from tacosim.engine.story import story_at, tension
 
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
 NO_CHOICE = -1
@@ -157,6 +157,8 @@ def _play_games(engine: Engine) -> Callable[..., int]:
                     call_at(job.reseed, job.shuffling, job.game_key, 0, 0)
                 table.heartbeat += 1
                 table.state.standing_count = 0
+                if table.state.story:
+                    story_at(table.state.story).game = job.game_id - job.first_game
                 deal(table.state, job.game_key)
             status = call_at(job.play_on, table, choice, 0, 0)
             if status != FINISHED:

@@ -12,8 +12,9 @@ from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, begin_think
 from tacosim.engine.records import NOBODY, Record
 
 # What a script asks about a world.
-WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE = range(4)
+WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE, WITH_REASONS = range(5)
 LOST, UNDECIDED, WON = range(3)
+OUTCOME_BITS = 2  # an answer WITH_REASONS has the reasons above these
 FORGETFUL_PLAYOUTS = Correction(
     "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried", True
 )
@@ -21,7 +22,7 @@ TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in
 
 
 def _explore(engine: Engine) -> Callable[..., int]:
-    observe, take_notes = engine.observe, engine.take_notes
+    observe, take_notes, reasons_met = engine.observe, engine.take_notes, engine.reasons_met
     sample_world, cards_held = engine.sample_world, engine.cards_held
 
     def explore(job: Record, world: int, question: int, subject: int) -> int:
@@ -57,9 +58,9 @@ def _explore(engine: Engine) -> Callable[..., int]:
         playout_table.heartbeat += 1
         if call_at(job.play_on, playout_table, 0, 0, 0) != FINISHED:
             raise ValueError("its PLAYOUT strategy returned a move that is not legal")
-        if playout_table.state.winner == NOBODY:
-            return UNDECIDED
-        return WON if playout_table.state.winner == 0 else LOST
+        winner = playout_table.state.winner
+        outcome = UNDECIDED if winner == NOBODY else WON if winner == 0 else LOST
+        return outcome | reasons_met(playout_table.state) << OUTCOME_BITS if question == WITH_REASONS else outcome
 
     return explore
 

@@ -1,16 +1,46 @@
 """What a game writes down on request: who led when, and every happening for a replay."""
 
+import numpy as np
+
 from tacosim import limits
-from tacosim.compiler.intrinsics import bit_count, copy, pointer_to
+from tacosim.compiler.intrinsics import address_of, bit_count, copy, pointer_to
 from tacosim.compiler.routines import routine
-from tacosim.engine.records import NOBODY, State, record
+from tacosim.engine.records import NOBODY, State, blank, record
 
 MAX_ENTRIES = 8192  # more than can happen between two decisions
 ENTRY = record(
-    action="i2", seat="i2", card="i2", target="i2", witnesses="i2", gauge="i2", turn="i4", scores=("i4", limits.SEATS)
+    game="i4",  # counted from the job's first
+    turn="i4",
+    action="i2",
+    seat="i2",
+    card="i2",
+    target="i2",
+    witnesses="i2",
+    gauge="i2",
+    scores=("i4", limits.SEATS),
 )
-STORY = record(length="i8", entries=(ENTRY, MAX_ENTRIES))
-story_at = pointer_to(STORY)
+ENTRY_BYTES = ENTRY.itemsize
+UNNOTICED = 1 << 9  # among the witnesses: those who do not see the card do not learn that anything happened
+STORY = record(length="i8", room="i8", entries="i8", game="i8")  # `entries` is an array's address
+story_at, entry_at = pointer_to(STORY), pointer_to(ENTRY)
+
+
+class Story:
+    """Room for the happenings of a state's games. Those that do not fit are only counted."""
+
+    def __init__(self, state: State, room: int = MAX_ENTRIES) -> None:
+        self._entries, self._record = np.empty(room, ENTRY), blank(STORY)
+        self._record["room"], self._record["entries"] = room, address_of(self._entries)
+        state["story"], state["tracking"], state["recording"] = address_of(self._record), True, True
+
+    def __len__(self) -> int:
+        return int(self._record["length"])
+
+    def take(self) -> np.ndarray:
+        """The entries since the last call. The next ones are written over them."""
+        entries = self._entries[: len(self)]
+        self._record["length"] = 0
+        return entries
 
 
 @routine
@@ -19,8 +49,11 @@ def note(state: State, action: int, seat: int, card: int, target: int, witnesses
     if state.story == 0:
         return
     story = story_at(state.story)
-    entry = story.entries[story.length]
     story.length += 1
+    if story.length > story.room:
+        return
+    entry = entry_at(story.entries + (story.length - 1) * ENTRY_BYTES)
+    entry.game = story.game
     entry.action = action
     entry.seat = seat
     entry.card = card

@@ -18,6 +18,14 @@ RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
 RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"
 
 
+class FileSettings(dict[str, Any]):
+    """Settings from a file that also holds other things. Messages say `where` they are."""
+
+    def __init__(self, settings: Mapping[str, Any], where: str) -> None:
+        super().__init__(settings)
+        self.where = where
+
+
 def default_rules(game: Rulebook) -> dict[str, Any]:
     return {setting.key: copy.copy(setting.default) for setting in game.settings}
 
@@ -138,7 +146,7 @@ def _is_file_name(game: Rulebook, text: str) -> bool:
 
 def _apply(game: Rulebook, rules: _Draft, source: RulesSource) -> None:
     if isinstance(source, Mapping):
-        _apply_settings(game, rules, source, "")
+        _apply_settings(game, rules, source, getattr(source, "where", ""))
     elif isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file_name(game, source)):
         path = Path(source).expanduser()
         settings = parse_file(read_text(path), str(path))

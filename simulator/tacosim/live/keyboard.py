@@ -1,13 +1,13 @@
 """`play`: a person at the table, with a coach."""
 
+import itertools
 import shutil
 import textwrap
 from collections.abc import Iterable
 from typing import Unpack
 
-from tacosim.live import coach
-from tacosim.live.session import Session
-from tacosim.live.stepping import coached_contestants, stand_in
+from tacosim.live.coach import Coach, Decision
+from tacosim.live.session import Session, contestants_of, stand_in
 from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
 from tacosim.runs.pace import whole
@@ -37,14 +37,19 @@ def _menu(names: list[str]) -> list[str]:
     return [(first.ljust(left) + second).rstrip() for first, second in zip(entries, [*entries[half:], ""][:half])]
 
 
-def _coaching(session: Session, names: list[str]) -> list[str]:
-    chances = coach.advise(session.game, session.snapshot(), COACH_SECONDS)
-    order = sorted(range(len(names)), key=lambda choice: -chances[choice].value)
-    rows = ["{:3}. {:>6} ({:>12})  {}".format(n + 1, *shown(chances[n]), names[n]) for n in order]
-    return ["Your chance to win after each move, with its 95% interval:", *rows, coach.ASSUMPTION]
+def _coaching(coach: Coach, session: Session, names: list[str]) -> list[str]:
+    played = coach.try_moves(session.snapshot(), itertools.count(), COACH_SECONDS)
+    chances = played.chances()
+    rows = ["{:3}. {:>6} ({:>12})  {}".format(n + 1, *shown(chances[n]), names[n]) for n in played.order()]
+    return [
+        "Your chance to win after each move, with its 95% interval:",
+        *rows,
+        *played.in_words(names),
+        coach.assumption,
+    ]
 
 
-def _ask(teller: Storyteller, seat: int) -> int:
+def _ask(coach: Coach, teller: Storyteller, seat: int) -> int:
     """Raises EOFError if the person leaves."""
     session, names = teller.session, teller.move_names()
     question = teller.narrator.describe_question(session.view(seat), counted_from(teller.names, seat))
@@ -54,21 +59,20 @@ def _ask(teller: Storyteller, seat: int) -> int:
         if answer in ("q", "quit"):
             raise EOFError
         if answer == "?":
-            _say(_coaching(session, names))
+            _say(_coaching(coach, session, names))
         elif answer in map(str, range(1, len(names) + 1)):
             return int(answer) - 1
         else:
             _say([f"Type a number from 1 to {len(names)}."])
 
 
-def _review(session: Session, decisions: list[coach.Decision]) -> list[str]:
-    mistakes = coach.costliest(session.game, decisions)[:MISTAKES_SHOWN]
+def _review(coach: Coach, decisions: list[Decision]) -> list[str]:
     lines = [
         f"- {decision.when}, you chose to {decision.move_names[decision.choice]}. To {decision.move_names[better]} "
-        f"would have changed your chance by {in_words(gain, signed=True)}."
-        for decision, better, gain in mistakes
+        f"would have changed your chance by {in_words(gain, signed=True)}. {' '.join(reason)}".rstrip()
+        for decision, better, gain, reason in coach.costliest(decisions)[:MISTAKES_SHOWN]
     ]
-    return ["", "Your costliest decisions:", *(lines or ["The coach finds no clear mistake."]), coach.ASSUMPTION]
+    return ["", "Your costliest decisions:", *(lines or ["The coach finds no clear mistake."]), coach.assumption]
 
 
 def play(
@@ -83,7 +87,7 @@ def play(
     if wanted and arm.fixed_seats:
         others = filled(lineup, arm.players)[1:]
         arm = request.arm("run", [*others[:wanted], person, *others[wanted:]], arm.players)
-    contestants = coached_contestants(request, arm, person)
+    contestants = contestants_of(request, arm)
     with contestants.interpreting():
         # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.
         for game_id in range(arm.players):
@@ -91,27 +95,27 @@ def play(
             seat = session.labels().index(PERSON)
             if wanted in (None, seat):
                 break
-        _play(session, seat or 0, request.seed)
+        _play(Coach(request, session, "master"), session, seat or 0, request.seed)
 
 
-def _play(session: Session, seat: int, seed: int) -> None:
+def _play(coach: Coach, session: Session, seat: int, seed: int) -> None:
     names = [label if label == PERSON else f"{label} ({n})" for n, label in enumerate(session.labels())]
     teller = Storyteller(session, seat, names)
-    decisions: list[coach.Decision] = []
+    decisions: list[Decision] = []
     _say([f"{session.game.title}, seed {seed}. You are {PERSON}, in seat {seat}."])
     while session.decider is not None:
         if session.decider == seat and len(session.moves()) > 1:
             _say(teller.news())
             try:
-                choice = _ask(teller, seat)
+                choice = _ask(coach, teller, seat)
             except EOFError:
                 _say(["", "You have left the table."])
                 return
             when = f"At your decision {len(decisions) + 1} (turn {session.state['turns']})"
-            decisions.append(coach.Decision(session.snapshot(), choice, teller.move_names(), when))
+            decisions.append(Decision(session.snapshot(), choice, teller.move_names(), when))
         else:
             with session.blaming():
                 choice = session.consult()
         session.apply(choice)
     _say([*teller.news(), *teller.outcome()])
-    _say(_review(session, decisions))
+    _say(_review(coach, decisions))

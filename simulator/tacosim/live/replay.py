@@ -1,16 +1,14 @@
-"""`replay` and `events`: any game again, in sentences or as rows."""
+"""`replay`: any game again, in sentences."""
 
 import functools
 import html
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Unpack
 
-import numpy as np
-
 from tacosim.errors import InputError
 from tacosim.live.session import Session
 from tacosim.live.sources import Games, Retelling, Source, find_games
-from tacosim.live.telling import Storyteller, event_columns, event_rows, events_frame
+from tacosim.live.telling import Storyteller, session_events
 from tacosim.render.findings import Chart, Lines
 from tacosim.runs.pace import whole
 from tacosim.runs.seating import Contestants
@@ -35,7 +33,7 @@ class Replay:
 
     @functools.cached_property
     def events(self) -> "pd.DataFrame":
-        return events_frame(event_rows(self._teller.session, self._teller.viewer))
+        return session_events(self._teller.session, self._teller.viewer)
 
     def plot(self) -> "Figure":
         """The scores, or the pawn, over time."""
@@ -133,26 +131,3 @@ def replay(
             session.apply(choice)
         say([*teller.news(), *teller.outcome()])
     return Replay(teller, lines)
-
-
-def events(
-    source: Source, *strategies: StrategySpecs, game_ids: int | Iterable[int], **options: Unpack[Retelling]
-) -> "pd.DataFrame":
-    """A row for everything that happened in the chosen games."""
-    games = find_games(source, strategies, options)
-    chosen = [
-        games.game_id(game_id)
-        for game_id in (game_ids if np.iterable(game_ids) and not isinstance(game_ids, str) else [game_ids])
-    ]
-    contestants = Contestants(games.plan, games.scripts)
-    # Built-ins always return, and a watched thread would triple the time.
-    is_safe = all(script.source.built_in for script in games.scripts.values())
-    rows = []
-    with contestants.interpreting():
-        for game_id in chosen:
-            session = Session(contestants, games.arm, game_id, None if is_safe else games.pace.timeout)
-            with session.blaming():
-                while session.decider is not None:
-                    session.apply(session.consult())
-            rows += event_rows(session, None)
-    return events_frame(rows, event_columns(contestants.game, games.arm))

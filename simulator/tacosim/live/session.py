@@ -2,7 +2,7 @@
 
 import contextlib
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from typing import Any
 
@@ -12,13 +12,15 @@ from tacosim.compiler.intrinsics import address_of, copy
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
-from tacosim.engine.story import STORY
+from tacosim.engine.story import UNNOTICED, Story
 from tacosim.errors import StuckScript
 from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
 from tacosim.runs.plan import Arm
 from tacosim.runs.seating import Contestants
 from tacosim.runs.watchdog import Watch
 from tacosim.scripting.plainview import Move, moves_of, plain
+from tacosim.scripting.strategy import Strategy, load_strategies
+from tacosim.studies.common.request import Request
 
 
 class Session:
@@ -28,25 +30,29 @@ class Session:
         arm: Arm,
         game_id: int,
         timeout: float | None,
-        position: Mapping[str, Any] | None = None,
+        arrange: Callable[[Record], None] | None = None,
+        seed: int | None = None,
     ) -> None:
-        """With a `timeout`, scripts run on a watched thread. Without one they run here, as a debugger needs."""
+        """With a `timeout`, scripts run on a watched thread. Without one they run here, as a debugger needs.
+
+        `arrange` replaces the deal in a state by a position of its own.
+        """
         self.contestants, self.arm, self.game, self.game_id = contestants, arm, contestants.game, game_id
         self.job = contestants.new_job(arm, game_id)
+        self.job["seed"] = self.job["seed"] if seed is None else seed
         self.table = self.job["table"]
         self.state = self.table["state"]
-        self.table["stepping"] = self.state["tracking"] = self.state["recording"] = True
-        self._story = blank(STORY)
-        self.state["story"] = address_of(self._story)
+        self.table["stepping"] = True
+        self._story = Story(self.state)
         self._entries: list[tuple[Any, ...]] = []
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
         self._advance(loop.NO_CHOICE)
         self._asker = contestants.asker(arm, self.job)
-        if position is not None:
+        if arrange is not None:
             self._entries.clear()
             self.state["standing_count"] = 0
-            self.game.set_position(self.state, arm.rules, position)
+            arrange(self.state)
             self._advance(loop.NO_CHOICE)
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
@@ -59,8 +65,7 @@ class Session:
 
     def _advance(self, choice: int) -> None:
         self._call(self.contestants.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
-        self._entries += self._story["entries"][: self._story["length"]].copy().tolist()
-        self._story["length"] = 0
+        self._entries += self._story.take().copy().tolist()
 
     @property
     def decider(self) -> int | None:
@@ -123,9 +128,9 @@ class Session:
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""
         seen = []
-        for action, seat, card, target, witnesses, gauge, turn, scores in self._entries[first:]:
+        for _, turn, action, seat, card, target, witnesses, gauge, scores in self._entries[first:]:
             if viewer is not None and not witnesses >> viewer & 1:
-                if card == NO_CARD:
+                if card == NO_CARD or witnesses & UNNOTICED:
                     continue
                 card = UNKNOWN
             seen.append(Happening(action, seat, card, target, gauge, turn, tuple(scores[: self.arm.players].tolist())))
@@ -152,3 +157,12 @@ class Session:
         job = blank(self.job.dtype)
         copy(job, self.job)
         return job
+
+
+def stand_in(request: Request, name: str) -> Strategy:
+    """For a seat that a person or a program plays. Its script is never asked."""
+    return Strategy(load_strategies(request.game, "random")[0].script, name)
+
+
+def contestants_of(request: Request, arm: Arm) -> Contestants:
+    return Contestants(request.plan("run", [arm]), request.scripts)

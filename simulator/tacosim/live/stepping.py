@@ -1,33 +1,22 @@
 """`new_game`: a game that the caller steps by hand."""
 
+import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.houserules.resolve import RulesSources
-from tacosim.live import coach
-from tacosim.live.session import Session
-from tacosim.live.telling import Storyteller, event_rows, events_frame
+from tacosim.live.coach import Coach
+from tacosim.live.session import Session, contestants_of, stand_in
+from tacosim.live.telling import Storyteller, session_events
 from tacosim.runs.pace import whole
-from tacosim.runs.plan import Arm
-from tacosim.runs.seating import Contestants
 from tacosim.scripting.plainview import Move
-from tacosim.scripting.strategy import Strategy, StrategySpec, load_strategies
+from tacosim.scripting.strategy import StrategySpec, load_strategies
 from tacosim.studies.common.request import Request
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def coached_contestants(request: Request, arm: Arm, person: Strategy) -> Contestants:
-    """A person sits in the place of `search`, which is never asked, so that the seat can run playouts."""
-    others = {entrant.script for entrant in arm.lineup if entrant.label != person.label}
-    return Contestants(request.plan("run", [arm]), request.scripts, interpreted={person.script.digest} - others)
-
-
-def stand_in(request: Request, name: str) -> Strategy:
-    return Strategy(load_strategies(request.game, "search")[0].script, name)
 
 
 class LiveGame:
@@ -67,7 +56,7 @@ class LiveGame:
 
     @property
     def events(self) -> "pd.DataFrame":
-        return events_frame(event_rows(self._session, None))
+        return session_events(self._session, None)
 
     def view(self, seat: int | None = None) -> Any:
         """What a seat knows, by default the decider, as a script would see it."""
@@ -94,15 +83,15 @@ class LiveGame:
         """The move that a strategy would make now, with an empty memory. The game does not change."""
         seat, request, session = self._decider(), self._request, self._session
         arm = request.arm("run", load_strategies(request.game, [strategy]), session.arm.players)
-        contestants = Contestants(request.plan("run", [arm]), request.scripts)
-        return self.moves()[session.second_opinion(contestants, arm, seat)]
+        return self.moves()[session.second_opinion(contestants_of(request, arm), arm, seat)]
 
-    def advice(self, seconds: float = 1.0) -> "pd.DataFrame":
-        """The coach's estimate of each move's chance to win, in the order of `moves()`."""
+    def advice(self, seconds: float = 1.0, strategy: StrategySpec = "expert") -> "pd.DataFrame":
+        """Each move's chance to win, in the order of `moves()`, if everyone plays like `strategy` from here on."""
         import pandas as pd
 
         self._decider()
-        chances = coach.advise(self._session.game, self._session.snapshot(), seconds)
+        coach = Coach(self._request, self._session, [strategy])
+        chances = coach.try_moves(self._session.snapshot(), itertools.count(), seconds).chances()
         named = zip(self._teller.move_names(), chances)
         return pd.DataFrame([{"move": name, **chance.columns("win_rate")} for name, chance in named])
 
@@ -128,4 +117,5 @@ def new_game(
     person = stand_in(request, "you")
     arm = request.arm("run", [person], request.table_size([person]))
     game_id = whole("game_id", game_id, 0, limits.GAMES - 1)
-    return LiveGame(request, Session(coached_contestants(request, arm, person), arm, game_id, None, position))
+    arrange = None if position is None else lambda state: request.game.set_position(state, arm.rules, position)
+    return LiveGame(request, Session(contestants_of(request, arm), arm, game_id, None, arrange))

@@ -1,13 +1,21 @@
 """A session's story, as lines to read and as rows to analyse."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from tacosim.engine.game import Game
+import numpy as np
+
+from tacosim.engine.game import Game, Happening
 from tacosim.engine.records import NO_TARGET, UNKNOWN
+from tacosim.engine.story import ENTRY
+from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
-from tacosim.runs.plan import Arm
 from tacosim.scripting.plainview import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Columns: TypeAlias = dict[str, np.ndarray]
 
 
 def counted_from(names: Sequence[str], seat: int) -> list[str]:
@@ -45,32 +53,44 @@ class Storyteller:
         return ["", *self.table(), f"Scores: {scores}.", f"{verdict} after {session.state['turns']} turns."]
 
 
-def event_rows(session: Session, viewer: int | None) -> list[dict[str, Any]]:
-    """Scores are those at the end of the last whole turn. They can be secret, so a viewer gets none."""
-    narrator = session.game.narrator(session.arm.rules)
-    keys = {card: key for key, card in session.game.cards(session.arm.rules).items()} | {UNKNOWN: "unknown"}
-    return [
-        {
-            "game_id": session.game_id,
-            "step": step,
-            "turn": happening.turn,
-            "seat": None if happening.seat == NO_TARGET else happening.seat,
-            "action": narrator.actions[happening.action],
-            "card": keys.get(happening.card),
-            "target": None if happening.target == NO_TARGET else happening.target,
-            narrator.gauge: happening.gauge,
-            **{f"score_{seat}": score for seat, score in enumerate(happening.scores) if viewer is None},
-        }
-        for step, happening in enumerate(session.happenings(0, viewer))
-    ]
+def event_columns(entries: np.ndarray, first_game: int, players: int) -> Columns:
+    """A story's entries, as narrow as they can be. Scores are those at the end of the last whole turn."""
+    game = entries["game"].astype(np.int64)
+    steps = np.arange(len(game)) - np.searchsorted(game, np.arange(game[-1] + 1 if len(game) else 0))[game]
+    columns: Columns = {"game_id": game + first_game, "step": steps.astype(np.int32), "turn": entries["turn"].copy()}
+    columns |= {name: entries[name].astype(np.int8) for name in ("seat", "action", "card", "target")}
+    columns["gauge"] = entries["gauge"].copy()
+    return columns | {f"score_{seat}": entries["scores"][:, seat].copy() for seat in range(players)}
 
 
-def event_columns(game: Game, arm: Arm) -> list[str]:
-    scores = [f"score_{seat}" for seat in range(arm.players)]
-    return ["game_id", "step", "turn", "seat", "action", "card", "target", game.narrator(arm.rules).gauge, *scores]
+def no_events(players: int) -> Columns:
+    return event_columns(np.empty(0, ENTRY), 0, players)
 
 
-def events_frame(rows: list[dict[str, Any]], columns: list[str] | None = None) -> Any:
+def events_frame(game: Game, rules: Rules, columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(rows, columns=columns).astype({"seat": "Int8", "target": "Int8"} if rows or columns else {})
+    def named(codes: np.ndarray, names: Mapping[int, str]) -> pd.Categorical:
+        places = np.full(128, -1, np.int8)
+        places[list(names)] = range(len(names))
+        return pd.Categorical.from_codes(places[codes], list(names.values()), validate=False)
+
+    narrator, frame = game.narrator(rules), dict[str, Any](columns)
+    frame["action"] = named(columns["action"], narrator.actions)
+    frame["card"] = named(
+        columns["card"], {card: key for key, card in game.cards(rules).items()} | {UNKNOWN: "unknown"}
+    )
+    for name in ("seat", "target"):
+        frame[name] = pd.arrays.IntegerArray(columns[name], columns[name] == NO_TARGET)
+    return pd.DataFrame({narrator.gauge if name == "gauge" else name: each for name, each in frame.items()}, copy=False)
+
+
+def session_events(session: Session, viewer: int | None) -> "pd.DataFrame":
+    """Scores can be secret, so a viewer gets none."""
+    entries = np.zeros(len(happenings := session.happenings(0, viewer)), ENTRY)
+    for name in Happening._fields[:-1]:
+        entries[name] = [getattr(each, name) for each in happenings]
+    players = session.arm.players if viewer is None else 0
+    for entry, happening in zip(entries, happenings):
+        entry["scores"][:players] = happening.scores[:players]
+    return events_frame(session.game, session.arm.rules, event_columns(entries, session.game_id, players))

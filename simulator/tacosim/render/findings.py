@@ -20,6 +20,7 @@ class Table:
     text_columns: int = 1
     rows: list[dict[str, Any]] = field(default_factory=list)
     cells: list[list[str]] = field(default_factory=list)
+    is_detail: bool = False  # only a report shows it
 
     def add(self, row: Mapping[str, Any], *cells: object) -> None:
         self.rows.append(dict(row))
@@ -67,10 +68,24 @@ Panel: TypeAlias = Dots | Lines | Heat
 
 @dataclass(frozen=True)
 class Chart:
-    title: str
+    title: str  # one short line
     panels: Sequence[Panel]
     columns: int = 1
     shares_labels: bool = False  # only the first panel of each row names the rows
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A difference that a study measured, which may or may not hold at another level of play."""
+
+    table: str
+    row: Mapping[str, Any]  # the columns that pick its row there
+    label: str
+    change: Estimate
+    is_clear: bool  # after adjusting for the study's other claims
+    percent: bool = True
+    value: Estimate | None = None  # what it is a change in
+    is_shown: bool = True
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,11 @@ class Findings:
     chart: Chart | None = None
     headline: Sequence[Estimate] = ()
     notes: Sequence[str] = ()
+    claims: Sequence[Claim] = ()
+    leads_with_verdict: bool = False  # the first sentence stands above the tables
+
+    def shown_tables(self, with_detail: bool = False) -> list[Table]:
+        return [table for table in self.tables if table.cells and (with_detail or not table.is_detail)]
 
 
 def decimals(estimate: Estimate, percent: bool) -> int:
@@ -118,3 +138,7 @@ def listed(names: Sequence[str]) -> str:
 def listed_briefly(names: Sequence[object], most: int = 3) -> str:
     words = [str(name) for name in names]
     return listed(words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1} more"])
+
+
+def ordinal(number: int) -> str:
+    return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"

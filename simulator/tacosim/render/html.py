@@ -21,6 +21,18 @@ class Chapter:
     command: str
 
 
+@dataclass(frozen=True)
+class Cover:
+    """One printed page, for someone who will read no further."""
+
+    title: str
+    subject: str
+    changes: Sequence[str]
+    verdict: Sequence[str]
+    png: bytes
+    terms: dict[str, str]
+
+
 @functools.cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -38,5 +50,7 @@ def fragment(findings: Findings) -> str:
     return _templates().get_template("findings.html.jinja").render(findings=findings)
 
 
-def page(chapters: Sequence[Chapter]) -> str:
-    return _templates().get_template("report.html.jinja").render(chapters=chapters, version=VERSION)
+def page(chapters: Sequence[Chapter], cover: Cover | None, title: str = "") -> str:
+    """`title` heads the findings."""
+    template = _templates().get_template("report.html.jinja")
+    return template.render(chapters=chapters, cover=cover, title=title, version=VERSION)

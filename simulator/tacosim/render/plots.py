@@ -17,7 +17,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from tacosim.errors import TacosimError
 from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.stats.estimates import Estimate
-from tacosim.text import broken_at_joints, printable
+from tacosim.text import broken_at_joints, printable, shortened
 
 # Okabe and Ito's palette. Each series also has a marker of its own.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -38,7 +38,7 @@ STYLE: Any = {
 VALUE_TEXT: Any = {"va": "center", "fontsize": 9, "bbox": {"facecolor": "white", "edgecolor": "none", "pad": 1}}
 DPI = 130
 LABEL_LETTERS = 28
-LETTERS_PER_INCH = 10.5
+TITLE_LETTERS = 70
 LARGEST_ANNOTATED_GRID = 12
 MOST_TICKS = 25
 
@@ -50,17 +50,12 @@ class Plot(Figure):
         return as_png(self)
 
 
-def _shortened(text: str, most: int) -> str:
-    keep = most // 2 - 2
-    return printable(text if len(text) <= most else f"{text[:keep]}…{text[-keep:]}")
-
-
 def _wrapped(text: str, width: int, lines: int) -> str:
-    return "\n".join(textwrap.fill(line, width) for line in _shortened(text, width * lines).split("\n"))
+    return "\n".join(textwrap.fill(line, width) for line in shortened(text, width * lines).split("\n"))
 
 
 def _label(text: object, width: int = LABEL_LETTERS) -> str:
-    name = _shortened(str(text), 2 * width)
+    name = shortened(str(text), 2 * width)
     return textwrap.fill(name, width) if " " in name else "\n".join(broken_at_joints(name, width))
 
 
@@ -96,7 +91,7 @@ def _draw_dots(axes: Axes, panel: Dots, is_small: bool) -> None:
         values, errors = _arrays(series, panel.percent)
         offset = (number - (len(panel.series) - 1) / 2) * 0.7 / len(panel.series)
         handles.append(axes.errorbar(values, rows + offset, xerr=errors, linestyle="", **_style(number)))
-        if len(panel.series) == 1 and not is_small:
+        if len(panel.series) == 1:
             for row, each, end in zip(rows, series, values + errors[1]):
                 text = shown(each, panel.percent, "percentage points" in panel.axis)[0]
                 axes.annotate(text, (end, row), (7, 0), textcoords="offset points", **VALUE_TEXT)
@@ -105,7 +100,7 @@ def _draw_dots(axes: Axes, panel: Dots, is_small: bool) -> None:
             axes.axhspan(row - 0.5, row + 0.5, color="#f3f3f3", zorder=0)
     if panel.reference is not None:
         axes.axvline(panel.reference * (100 if panel.percent else 1), color="#555555", linestyle="--", linewidth=0.9)
-    axes.margins(x=0.1 if is_small else 0.22)
+    axes.margins(x=0.35 if len(panel.series) == 1 and is_small else 0.2)
     axes.set_yticks(rows, [_label(label) for label in panel.labels])
     axes.set_ylim(len(rows) - 0.4, -0.6)
     _number_axis(axes.xaxis, panel.axis, panel.percent, 4 if is_small else 7)
@@ -175,14 +170,14 @@ def _height(panel: Panel) -> float:
 def draw(chart: Chart, footer: str = "") -> Figure:
     rows = [chart.panels[first : first + chart.columns] for first in range(0, len(chart.panels), chart.columns)]
     heights = [max(map(_height, row)) for row in rows]
-    width = 8.5 if chart.columns == 1 else 13.5
-    title = _wrapped(chart.title, int(width * LETTERS_PER_INCH), 6)
-    footer = _wrapped(footer, int(width * 15), 4)
-    size = (width, sum(heights) + 0.24 * (title.count("\n") + footer.count("\n") + 2))
+    width = 8.5 if chart.columns == 1 else 11 if chart.shares_labels else 13.5
+    title = shortened(" ".join(chart.title.split()), TITLE_LETTERS)
+    footer = _wrapped(footer, int(width * 14), 7)
+    size = (width, sum(heights) + 0.55 + 0.16 * footer.count("\n"))
     with matplotlib.rc_context(STYLE):
         figure = Plot(figsize=size, dpi=DPI, layout="constrained")
-        figure.suptitle(title, x=0.01, ha="left", fontsize=11, fontweight="bold")
-        figure.supxlabel(footer, x=0.01, ha="left", fontsize=8, color="#555555")
+        figure.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
+        figure.supxlabel(footer, x=0.01, ha="left", fontsize=8.5, color="#444444")
         figure.get_layout_engine().set(w_pad=0.08, h_pad=0.07)  # type: ignore[union-attr, call-arg]
         grid = figure.add_gridspec(len(rows), chart.columns, height_ratios=[h - 0.8 for h in heights])
         for number, panel in enumerate(chart.panels):
@@ -196,6 +191,8 @@ def draw(chart: Chart, footer: str = "") -> Figure:
                 _draw_heat(axes, panel)
             if chart.shares_labels and number % chart.columns:
                 axes.tick_params(labelleft=False)
+            if chart.shares_labels and number < len(chart.panels) - 1 and (legend := axes.get_legend()):
+                legend.remove()
     return figure
 
 

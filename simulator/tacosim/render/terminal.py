@@ -35,22 +35,29 @@ def _grid(table: Table, width: int) -> rich.table.Table:
     return grid
 
 
+def _print_sentence(sentence: str, console: Console) -> None:
+    # A word longer than the line is something to copy, so it gets no line breaks.
+    whole = not console.is_terminal or max(map(len, sentence.split())) > console.width
+    console.print(_plain(sentence, "bold"), soft_wrap=whole)
+
+
 def print_findings(findings: Findings, console: Console | None = None) -> None:
     console = console or Console()
     if not console.is_terminal:
         console.width = PIPE_WIDTH
     console.print(_plain(findings.title, "bold"))
-    for table in findings.tables:
+    if findings.leads_with_verdict:
+        console.print()
+        _print_sentence(findings.sentences[0], console)
+    for table in findings.shown_tables():
         console.print()
         console.print(_plain(table.title, "italic"))
         console.print(_grid(table, console.width))
     console.print()
     for note in findings.notes:
         console.print(_plain(note, "dim"), soft_wrap=not console.is_terminal)
-    for sentence in findings.sentences:
-        # A word longer than the line is something to copy, so it gets no line breaks.
-        whole = not console.is_terminal or max(map(len, sentence.split())) > console.width
-        console.print(_plain(sentence, "bold"), soft_wrap=whole)
+    for sentence in findings.sentences[findings.leads_with_verdict :]:
+        _print_sentence(sentence, console)
 
 
 def as_text(findings: Findings) -> str:

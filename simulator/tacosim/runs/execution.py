@@ -50,7 +50,12 @@ def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally
 
 
 def play_plan(
-    plan: Plan, scripts: Mapping[str, Script], pace: Pace, analysis: Analysis, store: "Store | None" = None
+    plan: Plan,
+    scripts: Mapping[str, Script],
+    pace: Pace,
+    analysis: Analysis,
+    store: "Store | None" = None,
+    doing: str = "Playing",
 ) -> tuple[Progress, int]:
     """The progress made, and the number of the signal that cut it short, or 0."""
     progress = replace(store.progress, complete=False) if store else Progress()
@@ -59,7 +64,7 @@ def play_plan(
     with (
         signals_deferred() as signals,
         contextlib.closing(backend),
-        progress_bar("Playing", plan.games, pace.progress) as show,
+        progress_bar(doing, plan.games, pace.progress and bool(doing)) as show,
     ):
         try:
             precise = _stops_here(plan, progress, analysis)

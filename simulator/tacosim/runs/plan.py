@@ -43,9 +43,9 @@ class Arm:
     serve_turn: int = 0  # the turn on which that card must be played
     seed_offset: int = 0
     fixed_seats: bool = False  # entrant k sits in seat k
-    adapted: Mapping[str, str] = field(
-        default_factory=dict
-    )  # for a network's key, that of the one trained for this arm
+    # For a network's key, that of the one trained for this arm.
+    adapted: Mapping[str, str] = field(default_factory=dict)
+    level: str = ""  # of play, in a study that is made at several
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,8 @@ class Plan:
     game_version: int = 1  # of the game's behaviour, when the first games were played
     rules_name: str = ""  # the user's own name for the rules that the arms start from
     adapt: int = 0  # the games for which each network trains under each arm's rules
+    default_lineup: bool = False  # the user named no strategy
+    aside: Mapping[str, list[int]] = field(default_factory=dict)  # sums of games played first, and not kept as rows
     networks: Mapping[str, SavedPlayer] = field(default_factory=dict)  # stored and sent beside the plan
 
     @property

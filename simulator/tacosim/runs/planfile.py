@@ -18,7 +18,7 @@ from tacosim.runs.pace import half_width, whole
 from tacosim.runs.plan import Arm, Entrant, Plan, check_treatment
 from tacosim.scripting.source import Source
 
-COMMANDS = ("run", "value", "compare", "sweep", "tournament", "tune", "train")
+COMMANDS = ("run", "value", "compare", "sweep", "tournament", "tune", "train", "design")
 
 
 def _require(holds: object, complaint: str) -> None:
@@ -57,7 +57,7 @@ def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entran
 
 def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Arm:
     arm = Arm(**{**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])})
-    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, adapted=dict)
+    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, adapted=dict, level=str)
     arm = replace(arm, rules=resolve_rules(game, arm.rules))  # which gives later settings their defaults
     check_table(game, arm.rules, whole("players", arm.players, 0, limits.SEED))
     _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
@@ -86,7 +86,7 @@ def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], Save
     _require(plan.command in COMMANDS, f"there is no study called {plan.command!r:.40}")
     _require(len({arm.name for arm in arms}) == len(arms), "two arms share a name")
     _require(all(isinstance(word, str) for word in plan.arguments), "an argument is not text")
-    _check_types(plan, details=dict, rules_name=str, precision=float | None)
+    _check_types(plan, details=dict, rules_name=str, default_lineup=bool, aside=dict, precision=float | None)
     whole("seed", plan.seed, 0, limits.SEED)
     whole("games", plan.games, 1, limits.GAMES)
     whole("game_version", plan.game_version, 1, limits.SEED)
@@ -120,7 +120,7 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
         return {
             key: part
             for key, part in parts.items()
-            if key not in ("scripts", "arguments", "game_version", "rules_name")
+            if key not in ("scripts", "arguments", "game_version", "rules_name", "default_lineup", "aside")
         }
 
     theirs, ours = outline(stored), outline(fresh)

@@ -143,7 +143,7 @@ def load_function(function: Any) -> Script:
     # A notebook's globals serve many functions, so one takes only the settings that it can use.
     names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Description(plain).names else ("PLAYOUT",)
     namespace = {name: plain.__globals__[name] for name in names if name in plain.__globals__}
-    return Script(plain, form, namespace, Source(plain.__name__))
+    return Script(plain, form, namespace, Source(plain.__name__, is_interpreted=hasattr(plain, "is_interpreted")))
 
 
 def built_in_files(game: Game) -> dict[str, Path]:

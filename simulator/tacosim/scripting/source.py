@@ -47,7 +47,7 @@ class Source:
     loaded_in: str | None = None  # the working folder, from which it may have named its data
     fingerprint: str | None = None  # of its text, its settings and all the values that it reads; format 1 has none
     is_exact: bool = True  # false if it reads something that the fingerprint cannot cover
-    is_interpreted: bool = False  # as the release that began its run did, so that `random` gives the same numbers
+    is_interpreted: bool = False  # by its own wish, or as in the release that began its run
 
     def is_same_as(self, other: "Source") -> bool:
         if not (self.is_exact and other.is_exact):

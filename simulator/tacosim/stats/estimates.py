@@ -232,3 +232,35 @@ def extremes(found: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
     values = [each.value for each in found.values()]
     least, most = min(values), max(values)
     return [key for key in found if found[key].value == least], [key for key in found if found[key].value == most]
+
+
+def _effects(cases: int) -> list[list[float]]:
+    """The weights that take the last of some columns from each of the others."""
+    return [[(column == case) - (column == cases) for column in range(cases + 1)] for case in range(cases)]
+
+
+def largest_effect(moments: Moments, cases: int) -> Estimate:
+    """The most by which one of the first columns' shares exceeds that of the column after them.
+
+    The luckiest case tops the list, so the lower end is one that holds for all the cases at once.
+    """
+    gains = [moments.means[case] - moments.means[cases] for case in range(cases)]
+    errors = [math.sqrt((moments.variance(each) + Z**2 / moments.games) / moments.games) for each in _effects(cases)]
+    strict = NORMAL.inv_cdf(1 - LEVEL / 2 / cases)
+    low = max(gain - strict * error for gain, error in zip(gains, errors))
+    return Estimate(max(gains), max(low, -1.0), min(max(gain + Z * error for gain, error in zip(gains, errors)), 1.0))
+
+
+def largest_effect_difference(moments: Moments) -> Estimate:
+    half = moments.width // 2
+    own, base = (max(means[:-1]) - means[-1] for means in (moments.means[:half], moments.means[half:]))
+    variances = [paired_variance(moments, a, b) for a in _effects(half - 1) for b in _effects(half - 1)]
+    return _bounded_gap(own - base, variances, moments.games, -1.0)
+
+
+def apart(first: Estimate, second: Estimate) -> Estimate:
+    """The difference between two estimates, as if they came from unrelated games."""
+    value, half_width = first.value - second.value, math.hypot(first.half_width, second.half_width)
+    if not math.isfinite(half_width):
+        return Estimate(value)
+    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, half_width / Z))

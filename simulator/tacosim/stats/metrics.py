@@ -108,3 +108,37 @@ def balance(game: Game, players: int) -> list[Metric]:
         share_metric("comeback", "Comebacks", _figure("comeback")),
         share_metric("last_play_turns", "Last play turns it", _figure("last_play_turns")),
     ]
+
+
+# These compare an arm with side arms, whose first entrants' wins it is given as columns of these names.
+CARD, STRONGEST_CARD, SKILL = "card.", "strongest_card", "skill"
+
+
+def _wins_with(cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
+    """A card that the deck lacks changes nothing."""
+    ordinary = first_entrant_won(rows)
+    return [*(rows.columns.get(CARD + card, ordinary) for card in cards), ordinary]
+
+
+def card_effect(card: str, title: str) -> Metric:
+    change = partial(estimates.smooth_difference, statistic=estimates.gap_of)
+    return Metric(
+        CARD + card, f"Edge from {title}", partial(_wins_with, [card]), estimates.share_difference, change, True
+    )
+
+
+def strongest_card(cards: Sequence[str]) -> Metric:
+    estimate = partial(estimates.largest_effect, cases=len(cards))
+    title, change = "Edge from the best card", estimates.largest_effect_difference
+    return Metric(STRONGEST_CARD, title, partial(_wins_with, cards), estimate, change, True)
+
+
+def skill(players: int) -> Metric:
+    return Metric(
+        SKILL,
+        "Edge from skill",
+        lambda rows: [rows[SKILL]],
+        lambda moments: estimates.share(moments).scaled(1, -1 / players),
+        estimates.share_difference,
+        True,
+    )

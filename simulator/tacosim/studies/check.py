@@ -31,8 +31,8 @@ def _try(request: Request, player: BatchPlayer) -> tuple[int, float]:
                 break
         if threads.wait_for(threads.submit(0, 1)).rows != first:
             raise ScriptError(
-                f"{player.plan.arms[0].lineup[0].label} played game 0 of seed {player.plan.seed} differently the second "
-                "time. It depends on something that outlives a game, such as an iterator, a file or the clock. "
+                f"{player.plan.arms[0].lineup[0].label} played game 0 of seed {player.plan.seed} differently the "
+                "second time. It depends on something that outlives a game, such as an iterator, a file or the clock. "
                 "Keep a game's state in view.memory."
             )
     return games, seconds

@@ -1,35 +1,39 @@
 """`compare`: each variant's balance, beside the first's on the same deals.
 
 Each arm's facets name its `variant` and its `part`: "table" for the user's line-up, "ranking"
-for the roster, or the strategy that a lone expert faces.
+for the roster, or the strategy that a lone expert faces. Side arms have neither.
 """
 
-import itertools
-import math
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 import numpy as np
 
 from tacosim.errors import InputError, warn
-from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules
+from tacosim.games import GAMES
+from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import as_assignment, rules_name
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown
-from tacosim.runs.plan import Arm, Plan
+from tacosim.render.findings import INTERVAL, Chart, Claim, Dots, Findings, Table, in_words, listed, shown
+from tacosim.runs.plan import Arm, Plan, repeated
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
-from tacosim.scripting.strategy import load_strategies
-from tacosim.stats import estimates, metrics
+from tacosim.scripting.strategy import Strategy, load_strategies
+from tacosim.stats import metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, holm
 from tacosim.stats.metrics import Metric
+from tacosim.studies.common.levels import at_level
+from tacosim.studies.common.measures import find_metric, served, side_metrics, with_side_arms
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Adapting, Request, filled, typed
+from tacosim.studies.common.request import AtLevels, Request, filled
 from tacosim.studies.common.result import Result
+from tacosim.studies.compare_ranking import ranking, roster_columns
+from tacosim.studies.compare_stored import as_result, is_run, run_name, stored_arm, take_over
+from tacosim.studies.compare_verdict import DIRECTIONS, HIGHER, LOWER, NEITHER, SCORECARD, Entry, judged, verdict_on
 
 SKILL_OPPONENTS = ("greedy", "random")
-CHANGES_NAMED = 3
 
 
 def _named_rules(request: Request, sources: list[Any]) -> dict[str, Rules]:
@@ -64,36 +68,77 @@ def _playable_variants(request: Request, players: int) -> list[str]:
     return playable
 
 
-def compare(
-    game: str, variants: RulesSources = None, *more: RulesSources, skill: bool = True, **options: Unpack[Adapting]
-) -> Result:
-    """Variants side by side on the same deals; by default, all of the game's own."""
-    request = Request(game, options, Adapting)
-    lineup = request.strategies()
-    players = request.table_size(lineup)
-    sources = [*as_list(variants), *more] or _playable_variants(request, players)
-    if len(sources) < 2:
-        raise InputError("compare needs two or more variants. Add one, such as classic.")
-    named = _named_rules(request, sources)
-    roster = load_strategies(request.game, request.game.roster) if skill else []
-    duels = {name: load_strategies(request.game, ["expert", name]) for name in SKILL_OPPONENTS if skill}
-    arms = []
+def _skill_arms(request: Request, table: Arm) -> list[Arm]:
+    name, players, rules = table.name, table.players, table.rules
+    pools = {
+        f"expert v {part}": (part, filled(load_strategies(request.game, ["expert", part]), players))
+        for part in SKILL_OPPONENTS
+    }
+    pools["roster"] = ("ranking", load_strategies(request.game, request.game.roster))
+    return [
+        request.pool_arm(f"{name}: {title}", pool, players, rules, facets=_facets(name, part))
+        for title, (part, pool) in pools.items()
+    ]
+
+
+def _variant_tables(request: Request, named: dict[str, Rules], lineup: list[Strategy]) -> list[Arm]:
+    tables = []
     for name, rules in named.items():
         try:
-            arms.append(request.arm(name, lineup, players, rules, facets=_facets(name, "table"), tracking=True))
+            tables.append(request.arm(name, lineup, request.table_size(lineup), rules, tracking=True))
         except InputError as error:
             raise InputError(f"In {name}: {error}") from None
-        for part, duel in duels.items():
-            arms.append(
-                request.pool_arm(
-                    f"{name}: expert v {part}", filled(duel, players), players, rules, facets=_facets(name, part)
-                )
-            )
-        if roster:
-            arms.append(request.pool_arm(f"{name}: roster", roster, players, rules, facets=_facets(name, "ranking")))
-    arguments = [_argument(request, source, rules) for source, rules in zip(sources, named.values())]
-    arguments += typed(lineup, "--strategy") + ["--no-skill"] * (not skill)
-    return carry_out(request, request.plan("compare", arms, arguments))
+    return tables
+
+
+def _stored_tables(request: Request, sources: list[Any], trust: bool) -> list[Arm]:
+    if not all(map(is_run, sources)):
+        raise InputError("compare takes either stored runs or rules, not both. Store a run for each set of rules.")
+    results, names = list(map(as_result, sources)), list(map(run_name, sources))
+    take_over(request, results)
+    names = [name + f" #{number}" * (names.count(name) > 1) for number, name in enumerate(names, 1)]
+    return [replace(stored_arm(request, each, results[0].seed, trust), name=name) for each, name in zip(results, names)]
+
+
+def compare(
+    game: Any,
+    variants: Any = None,
+    *more: Any,
+    skill: bool = True,
+    metric: str | Sequence[str] | None = None,
+    trust: bool = False,
+    **options: Unpack[AtLevels],
+) -> Result:
+    """Variants side by side on the same deals; by default, all of the game's own. Stored runs can stand for them."""
+    sources = [*as_list(variants), *more]
+    if game not in list(GAMES) and is_run(game):
+        game, sources = as_result(game)._origin.plan.game_name, [game, *sources]
+    request = Request(game, options, AtLevels)
+    is_stored = any(is_run(each) and each not in list(request.game.variants) for each in sources)
+    lineups = {"": request.strategies()} if is_stored else request.lineups()
+    first = next(iter(lineups.values()))
+    sources = sources or _playable_variants(request, request.table_size(first))
+    if len(sources) < 2:
+        raise InputError("compare needs two or more variants. Add one, such as classic.")
+    if is_stored:
+        tables = {"": _stored_tables(request, sources, trust)}
+        arguments = [str(getattr(each, "folder", each)) for each in sources]
+    else:
+        named = _named_rules(request, sources)
+        tables = {level: _variant_tables(request, named, lineup) for level, lineup in lineups.items()}
+        arguments = [_argument(request, source, rules) for source, rules in zip(sources, named.values())]
+        arguments += request.lineup_arguments(first, "--strategy")
+    more_metrics = ["all", *(f"expert_vs_{part}" for part in SKILL_OPPONENTS)]
+    typed_metrics = [name for each in as_list(metric) for name in str(each).split(",")]
+    keys = [find_metric(request.game, next(iter(tables.values())), name, more_metrics) for name in typed_metrics]
+    arguments += repeated("--metric", keys) + ["--no-skill"] * (not skill)
+    keys += [metrics.SKILL] * (skill and request.levels)
+    arms = []
+    for level, lineup in lineups.items():
+        for table in tables[level]:
+            own = with_side_arms(request, replace(table, facets=_facets(table.name, "table")), lineup, keys)
+            arms += at_level(level, own + (_skill_arms(request, table) if skill and not level else []))
+    return carry_out(request, request.plan("compare", arms, arguments, **({"metrics": keys} if keys else {})))
 
 
 def _facets(variant: str, part: str) -> dict[str, str]:
@@ -106,37 +151,30 @@ class Cell:
     metric: Metric
     value: Estimate
     change: Estimate
-    size: float  # the change, in standard deviations of one game
     significant: bool = False
 
 
 def _metrics(plan: Plan, arm: Arm) -> list[Metric]:
-    part = arm.facets["part"]
+    part, keys = arm.facets.get("part"), plan.details.get("metrics", ())
     if part == "table":
-        is_mixed = len({entrant.label for entrant in arm.lineup}) > 1
-        return [metrics.WIN_RATE] * is_mixed + metrics.balance(plan.game, arm.players)
+        tables = (each for each in plan.arms if each.facets.get("part") == "table")
+        is_mixed = any(len({entrant.label for entrant in each.lineup}) > 1 for each in tables)
+        beside = side_metrics(plan.game, plan.arms, keys, arm.players)
+        return [metrics.WIN_RATE] * (is_mixed or "win_rate" in keys) + metrics.balance(plan.game, arm.players) + beside
     if part in SKILL_OPPONENTS:
         return [replace(metrics.WIN_RATE, key=f"expert_vs_{part}", title=f"Expert against {part}")]
     return []
 
 
-def _roster_columns(rows: Rows) -> list[np.ndarray]:
-    """For each strategy, whether it won and how many seats it held."""
-    winner, seated = rows.winning_entrant(), rows.by_seat("strategy")
-    labels = dict.fromkeys(entrant.label for entrant in rows.arm.lineup)
-    pairs = [(rows.is_labelled(winner, label), rows.is_labelled(seated, label).sum(axis=0)) for label in labels]
-    return [column for pair in pairs for column in pair]
-
-
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
     sums: Sums = {}
     base: dict[str, list[np.ndarray]] = {}
-    for number, rows in enumerate(batch):
+    for number, rows in served(batch):
         for metric in _metrics(plan, rows.arm):
             columns = list(metric.columns(rows))
             sums[f"{number} {metric.key}"] = moments(*columns, *base.setdefault(metric.key, columns))
         if rows.arm.facets["part"] == "ranking":
-            sums[f"{number} ranking"] = moments(*_roster_columns(rows))
+            sums[f"{number} ranking"] = moments(*roster_columns(rows))
     return sums
 
 
@@ -149,10 +187,7 @@ def _cells(plan: Plan, sums: Sums) -> list[Cell]:
                 continue  # stored before there was such a metric
             paired = Moments(sums[f"{number} {metric.key}"])
             change = NO_CHANGE if arm.facets["variant"] == first else metric.difference(paired)
-            lead = [1.0] + [0.0] * (paired.width // 2 - 1)
-            deviation = math.sqrt((paired.variance(lead) + paired.variance([0.0] * len(lead) + lead)) / 2)
-            size = abs(change.value) / deviation if deviation else math.inf if change.value else 0.0
-            cells.append(Cell(arm.facets["variant"], metric, metric.estimate(paired), change, size))
+            cells.append(Cell(arm.facets["variant"], metric, metric.estimate(paired), change))
     if not any(cell.value.value for cell in cells if cell.metric is metrics.UNFINISHED):
         cells = [cell for cell in cells if cell.metric is not metrics.UNFINISHED]
     tested = [cell for cell in cells if cell.variant != first]
@@ -160,81 +195,66 @@ def _cells(plan: Plan, sums: Sums) -> list[Cell]:
     return cells[: len(cells) - len(tested)] + [replace(c, significant=v) for c, v in zip(tested, verdicts)]
 
 
-def _rank_difference(roster: Moments, first: int, second: int) -> Estimate:
-    slopes = [0.0] * roster.width
-    value = 0.0
-    for place, sign in ((first, 1), (second, -1)):
-        rate, along = estimates.ratio_of(roster.means[2 * place : 2 * place + 2])
-        slopes[2 * place : 2 * place + 2] = [sign * slope for slope in along]
-        value += sign * rate
-    error = math.sqrt(roster.variance(slopes) / roster.games + 1 / roster.games**2)
-    return Estimate(value, p=1.0 if math.isnan(value) else estimates.two_sided_p(value, error))
+def _on_scorecard(plan: Plan, measured: Mapping[str, list[Cell]]) -> dict[str, Entry]:
+    """The few metrics that matter, and those that the user asked for."""
+    keys = ["win_rate", *SCORECARD, *plan.details.get("metrics", ())]
+    return {
+        key: SCORECARD.get(key) or Entry(measured[key][0].metric.title, NEITHER, "") for key in keys if key in measured
+    }
 
 
-def _ranking(plan: Plan, sums: Sums) -> tuple[list[Table], list[str]]:
-    """Two strategies change places only if each is clearly ahead under one of the variants."""
-    arms = {n: arm for n, arm in enumerate(plan.arms) if arm.facets["part"] == "ranking"}
-    if not arms:
-        return [], []
-    labels = list(dict.fromkeys(entrant.label for entrant in next(iter(arms.values())).lineup))
-    rosters = {arm.facets["variant"]: Moments(sums[f"{n} ranking"]) for n, arm in arms.items()}
-    table = Table("ranking", "Win rate for each seat held, at tables drawn from the roster", ("Variant", *labels))
-    for variant, roster in rosters.items():
-        rates = [estimates.clustered_share(roster.only(2 * place, 2 * place + 1)) for place in range(len(labels))]
-        table.rows += [{"variant": variant, "strategy": s, **r.columns("win_rate")} for s, r in zip(labels, rates)]
-        table.cells.append([variant, *(shown(rate)[0] for rate in rates)])
-    pairs = list(itertools.combinations(range(len(labels)), 2))
-    gaps = {(variant, pair): _rank_difference(rosters[variant], *pair) for variant in rosters for pair in pairs}
-    clear = dict(zip(gaps, holm([gap.p for gap in gaps.values()])))
-    base = next(iter(rosters))
-    swaps = [
-        f"under {variant}, {labels[pair[gap.value < 0]]} overtakes {labels[pair[gap.value > 0]]}"
-        for (variant, pair), gap in gaps.items()
-        if clear[variant, pair] and clear[base, pair] and gap.value * gaps[base, pair].value < 0
-    ]
-    return [table], [
-        f"The ranking of strategies {'changes: ' + '; '.join(swaps) if swaps else 'shows no clear change'}."
-    ]
+def _claim(cell: Cell, card: Mapping[str, Entry], shows_all: bool) -> Claim:
+    key = cell.metric.key
+    row, name = {"variant": cell.variant, "metric": key}, card[key].name if key in card else cell.metric.title
+    is_shown = shows_all or key in card
+    return Claim(
+        "balance",
+        row,
+        f"{cell.variant}: {name}",
+        cell.change,
+        cell.significant,
+        cell.metric.percent,
+        cell.value,
+        is_shown,
+    )
 
 
-def _change_in_words(cell: Cell) -> str:
-    return f"{cell.metric.title.lower()} {in_words(cell.change, cell.metric.percent, signed=True)}"
+def _scorecard(measured: Mapping[str, list[Cell]], card: Mapping[str, Entry]) -> Table:
+    arrows = {LOWER: " ↓", NEITHER: "", HIGHER: " ↑"}
+    table = Table(
+        "scorecard", "Scorecard", ("Variant", *(each.name + arrows[each.direction] for each in card.values()))
+    )
+    for cells in zip(*(measured[key] for key in card)):
+        texts = []
+        for cell in cells:
+            sign, direction = judged([_claim(cell, card, False)]), card[cell.metric.key].direction
+            mark = "+" if sign > 0 else "-" if sign < 0 else "*" if cell.significant else "\N{NO-BREAK SPACE}"
+            texts.append(f"{_rounded(cell)} {mark}")
+            row = {"variant": cell.variant, "metric": cell.metric.key, **cell.value.columns("value")}
+            table.rows.append(row | {"direction": DIRECTIONS[direction], "judged": ("same", "better", "worse")[sign]})
+        table.cells.append([cells[0].variant, *texts])
+    return table
 
 
-def _sentences(variants: list[str], cells: list[Cell]) -> list[str]:
-    clear = sorted((cell for cell in cells if cell.significant), key=lambda cell: -cell.size)
-    changed = list(dict.fromkeys(cell.variant for cell in clear))
-    sentences = []
-    for variant in changed:
-        largest = [cell for cell in clear if cell.variant == variant][:CHANGES_NAMED]
-        leads = all(cell.size < largest[0].size for cell in clear if cell.variant != variant)
-        rank = "differs most" if leads and len(variants) > 2 else "differs"
-        sentences.append(f"{variant} {rank} from {variants[0]}: {'; '.join(map(_change_in_words, largest))}.")
-    if same := [variant for variant in variants[1:] if variant not in changed]:
-        sentences.append(f"No clear difference from {variants[0]} shows for {listed(same)}.")
-    return sentences
+def _rounded(cell: Cell) -> str:
+    return shown(Estimate(cell.value.value), cell.metric.percent)[0]
 
 
-def _scorecard(title: str, variants: list[str], by_metric: dict[str, list[Cell]]) -> Chart:
+def _chart(measured: Mapping[str, list[Cell]], card: Mapping[str, Entry]) -> Chart:
     panels = []
-    for base, *others in by_metric.values():
-        metric = base.metric
-        axis = "Change (percentage points)" if metric.percent else "Change"
-        heading = f"{metric.title}: {shown(base.value, metric.percent)[0]}"
-        panels.append(Dots(heading, axis, variants[1:], {"": [c.change for c in others]}, metric.percent, 0))
-    subtitle = f"Each panel's title has the value under {variants[0]}; its dots are the changes from that."
-    return Chart(f"{title}\n{subtitle}", panels, columns=4, shares_labels=True)
+    for key, entry in card.items():
+        cells = measured[key]
+        axis = DIRECTIONS[entry.direction] if key in SCORECARD else ""
+        variants, values = [cell.variant for cell in cells], [cell.value for cell in cells]
+        panels.append(Dots(entry.name, axis, variants, {"": values}, cells[0].metric.percent, values[0].value))
+    return Chart("Which rules make the better game?", panels, columns=3, shares_labels=True)
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
-    cells = _cells(plan, sums)
-    variants = list(dict.fromkeys(cell.variant for cell in cells))
-    by_metric: dict[str, list[Cell]] = {}
-    for cell in cells:
-        by_metric.setdefault(cell.metric.key, []).append(cell)
+def _every_metric(plan: Plan, measured: Mapping[str, list[Cell]], shows_all: bool) -> Table:
     headers = ("Metric / variant", "Value", INTERVAL, "Change", INTERVAL, "")
-    table = Table("balance", f"Each variant beside {variants[0]}, on the same deals", headers)
-    for group in by_metric.values():
+    title = f"Each variant beside {plan.arms[0].facets['variant']}, on the same deals"
+    table = Table("balance", title, headers, is_detail=not shows_all)
+    for group in measured.values():
         table.cells.append([group[0].metric.title] + [""] * (len(headers) - 1))
         for cell in group:
             percent = cell.metric.percent
@@ -242,11 +262,45 @@ def findings(plan: Plan, sums: Sums) -> Findings:
             row |= cell.change.columns("delta", "delta_") | {"significant": cell.significant}
             change = ("", "") if cell is group[0] else shown(cell.change, percent, signed=True)
             table.add(row, f"  {cell.variant}", *shown(cell.value, percent), *change, "*" * cell.significant)
-    ranking_tables, ranking_sentences = _ranking(plan, sums)
-    sentences = _sentences(variants, cells)
-    headline = [cell.change for cell in cells if cell.metric.key.endswith("win_rate")]
-    notes = ["* is significant after Holm's adjustment for every change in the table. pp is percentage points."]
-    chart = _scorecard(sentences[0], variants, by_metric)
+    return table
+
+
+def judgement(plan: Plan, matched: list[list[Claim]]) -> list[str]:
+    return verdict_on(plan.arms[0].facets["variant"], matched)
+
+
+def findings(plan: Plan, sums: Sums) -> Findings:
+    cells, base, asked = _cells(plan, sums), plan.arms[0].facets["variant"], plan.details.get("metrics", ())
+    measured: dict[str, list[Cell]] = {}
+    for cell in cells:
+        measured.setdefault(cell.metric.key, []).append(cell)
+    card, changed = _on_scorecard(plan, measured), [cell for cell in cells if cell.variant != base]
+    claims = [_claim(cell, card, "all" in asked) for cell in changed]
+    ranking_tables, ranking_sentences = ranking(plan, sums)
+    sentences = judgement(plan, [[claim] for claim in claims])
+    sentences += [
+        f"{claim.label} changes by {in_words(claim.change, claim.percent, signed=True)}."
+        for claim in claims
+        if claim.row["metric"] in asked
+    ]
+    if same := [
+        name
+        for name in dict.fromkeys(c.variant for c in changed)
+        if not any(c.significant for c in changed if c.variant == name)
+    ]:
+        sentences.append(f"No clear difference from {base} shows for {listed(same)}.")
+    notes = [
+        f"↓ lower is better, ↑ higher is better. Beside {base}: + is better, - is worse, * is clearly different, "
+        "after Holm's adjustment.",
+        "--metric all shows every metric with its 95% interval, and --metric strongest_card adds the cards' strength.",
+    ]
     return Findings(
-        "variants compared", [table, *ranking_tables], sentences + ranking_sentences, chart, headline, notes
+        "variants compared",
+        [_every_metric(plan, measured, "all" in asked), *ranking_tables, _scorecard(measured, card)],
+        sentences + ranking_sentences,
+        _chart(measured, card),
+        [cell.change for cell in cells if cell.metric.key.endswith("win_rate")],
+        notes,
+        claims,
+        leads_with_verdict=True,
     )

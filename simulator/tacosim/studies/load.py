@@ -2,14 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tacosim.runs.pace import Pace
 from tacosim.studies.common.request import Running
 from tacosim.studies.common.result import Origin, Result
-
-if TYPE_CHECKING:
-    pass
 
 
 def is_stored(folder: str | os.PathLike[str]) -> bool:

@@ -11,10 +11,11 @@ from tacosim.houserules.resolve import as_list
 from tacosim.houserules.writing import changes, rules_as_toml
 from tacosim.render import plots
 from tacosim.render.html import Chapter, page
-from tacosim.studies.common.request import Options, Request
+from tacosim.studies.common.request import LEVELS, AtLevels, Request
 from tacosim.studies.common.result import Result
 from tacosim.studies.compare import compare
 from tacosim.studies.load import is_stored, load
+from tacosim.studies.report_cover import cover
 from tacosim.studies.tournament import tournament
 from tacosim.studies.value import value
 
@@ -30,7 +31,9 @@ def _chapter(result: Result) -> Chapter:
     for arm in plan.arms:
         text = rules_as_toml(plan.game, arm.rules)
         if text not in rule_sets.values() and len(rule_sets) < MOST_RULE_SETS:
-            rule_sets[arm.name if plan.command in ("compare", "sweep") or rule_sets else plan.base_rules_name()] = text
+            rule_sets[
+                arm.name if plan.command in ("compare", "sweep", "design") or rule_sets else plan.base_rules_name()
+            ] = text
     png = plots.as_png(result.plot()) if result.games_played else b""
     return Chapter(result._findings, png, rule_sets, result.seed, result.command)
 
@@ -42,7 +45,7 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
     def kept_in(name: str) -> dict[str, Any]:
         return {"out": Path(folder, name) if folder else None}
 
-    request = Request(game, options | kept_in("strategies"))
+    request = Request(game, options | kept_in("strategies"), AtLevels)
     lineup = options.pop("strategy", None)
     players = request.table_size(request.strategies())
     options |= {"seed": request.seed, "players": players}
@@ -50,9 +53,10 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
     plain = {name: each for name, each in options.items() if name not in ("variant", "rules")}
     changed = changes(request.game, request.rules)
     named: Any = [*as_list(options.get("variant")), *as_list(options.get("rules"))]
-    rotating = options | {"fixed_seats": None}
+    rotating = {name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "adapt")}
+    roster = [*request.game.roster, *LEVELS * request.levels]
     return [
-        tournament(game, [*request.game.roster, *users], **rotating, **kept_in("strategies")),
+        tournament(game, [*roster, *users], **rotating, **kept_in("strategies")),
         value(game, lineup, card="all", **options, **kept_in("cards")),
         compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
     ]
@@ -69,9 +73,13 @@ def report(
     sources: "Source | Sequence[Source]",
     *more: Source,
     html: str | os.PathLike[str] = "report.html",
-    **options: Unpack[Options],
+    title: str | None = None,
+    **options: Unpack[AtLevels],
 ) -> Path:
-    """Write a self-contained page on results, on their folders, or on a game by its name."""
+    """Write a self-contained page on results, on their folders, or on a game by its name.
+
+    One on house rules opens with a single printed page, under `title`.
+    """
     given = {name: each for name, each in options.items() if each not in (None, [], ())}
     path = Path(html).expanduser()
     _check_target(path)
@@ -88,7 +96,10 @@ def report(
             results += _study(source, given | ({"out": Path(str(given["out"]), source)} if "out" in given else {}))
         else:
             results.append(source if isinstance(source, Result) else load(source))
-    text = page([_chapter(result) for result in results])
+    comparisons = [each for each in results if each._origin.plan.command == "compare" and each.games_played]
+    has_cover = comparisons and (not games or given.keys() & {"variant", "rules"})
+    first_page = cover(comparisons[0], title) if has_cover else None
+    text = page([_chapter(result) for result in results], first_page, "" if first_page else title or "")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8")

@@ -3,21 +3,15 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from tacosim.errors import InputError
 from tacosim.runs.pace import Pace
-from tacosim.runs.verifying import (
-    check_rows,
-    trusted_scripts,
-)
+from tacosim.runs.verifying import check_rows, trusted_scripts
 from tacosim.studies.common.playing import finish
 from tacosim.studies.common.request import DEFAULT_CAP, Running
 from tacosim.studies.common.result import Result
 from tacosim.studies.load import load
-
-if TYPE_CHECKING:
-    pass
 
 
 class Resuming(Running, total=False):

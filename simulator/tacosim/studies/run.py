@@ -121,4 +121,4 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     ]
     tables = [by_strategy, by_seat, _summary(plan, sums), *more_tables]
     headline = list(rates.values()) if len(rates) > 1 else seats
-    return Findings("win rates", tables, sentences, Chart(sentences[0], panels), headline)
+    return Findings("win rates", tables, sentences, Chart("Who wins?", panels), headline)

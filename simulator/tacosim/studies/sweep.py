@@ -1,22 +1,15 @@
 """`sweep`: the balance metrics over a grid. Each arm's facets are its place on the axes."""
 
 import itertools
-import math
-import re
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 from tacosim import limits
-from tacosim.engine.game import Game
-from tacosim.errors import InputError, unknown
-from tacosim.houserules.resolve import as_list, find_setting, resolve_rules, split_outside_brackets
-from tacosim.houserules.rulesfile import parse_value
-from tacosim.houserules.settings import fold, plain_text
-from tacosim.houserules.writing import as_assignment
+from tacosim.errors import InputError
+from tacosim.houserules.resolve import as_list
 from tacosim.render.findings import (
     INTERVAL,
     Chart,
+    Claim,
     Findings,
     Heat,
     Lines,
@@ -26,117 +19,60 @@ from tacosim.render.findings import (
     listed_briefly,
     shown,
 )
-from tacosim.runs.pace import whole
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
-from tacosim.scripting.strategy import Strategy
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, Moments, extremes
+from tacosim.stats.estimates import MISSING, Estimate, Moments, apart, extremes, holm
 from tacosim.stats.metrics import Metric
+from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
+from tacosim.studies.common.levels import at_level
+from tacosim.studies.common.measures import find_metric, is_side_arm, served, side_metrics, with_side_arms
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Adapting, Request, typed
+from tacosim.studies.common.request import AtLevels, Request
 from tacosim.studies.common.result import Result
-
-Axes: TypeAlias = "str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]"
-
-NUMBER = r"\s*([+-]?\d{1,15}(?:\.\d{1,15})?)\s*"
-RANGE = re.compile(rf"{NUMBER}\.\.{NUMBER}(?::{NUMBER})?")
-PARAM = "param."
-
 
 MAX_HEAT_MAPS = 12
 
 
-def _check_size(arms: int) -> None:
-    if arms > limits.ARMS:
-        raise InputError(f"That sweep has {arms:,} arms, and the limit is {limits.ARMS:,}. Use fewer values.")
-
-
-def _values(given: Any) -> list[Any]:
-    if not isinstance(given, str):
-        _check_size(len(given) if hasattr(given, "__len__") else 1)
-        return as_list(given.tolist() if hasattr(given, "tolist") else given)
-    if ".." not in given:
-        return [parse_value(part) for part in split_outside_brackets(given)]
-    match = RANGE.fullmatch(plain_text(given))
-    first, last, step = (Decimal(part or 1) for part in match.groups()) if match else (Decimal(0),) * 3
-    if step <= 0 or last < first:
-        raise InputError(f"'{given}' is not a range. Write LOW..HIGH or LOW..HIGH:STEP, such as 0..6 or 0..1:0.25.")
-    count = int((last - first) / step) + 1
-    _check_size(count)
-    kind = int if first % 1 == step % 1 == 0 else float
-    return [kind(first + place * step) for place in range(count)]
-
-
-def _axis_name(request: Request, key: str, entrant: Strategy) -> str:
-    if fold(key) in ("players", "variant"):
-        return fold(key)
-    for prefix in (PARAM, f"{entrant.name}.", f"{entrant.name.removesuffix('.py')}."):
-        if key.startswith(prefix):
-            return PARAM + key.removeprefix(prefix)
-    if key in entrant.script.defaults and key not in request.rules:
-        return PARAM + key
-    return find_setting(request.game, request.rules, key)[0]
-
-
-def _read_axes(request: Request, given: list[Any], entrant: Strategy) -> dict[str, list[Any]]:
-    axes: dict[str, list[Any]] = {}
-    for each in given:
-        if not isinstance(each, Mapping) and "=" not in str(each):
-            raise InputError(f"'{each}' is not an axis. Write KEY=VALUES, such as players=2..4 or hand_size=3,5,7.")
-        for key, values in each.items() if isinstance(each, Mapping) else [str(each).split("=", 1)]:
-            name = _axis_name(request, key.strip(), entrant)
-            found = _values(values)
-            if name in axes or not found or len({str(value) for value in found}) < len(found):
-                raise InputError(f"Sweep {name} once, over one or more values that all differ.")
-            axes[name] = found
-    if not axes:
-        raise InputError("sweep needs an axis, such as players=2..4.")
-    _check_size(math.prod(map(len, axes.values())))
-    return axes
-
-
-def _arm(request: Request, lineup: list[Strategy], point: dict[str, Any]) -> Arm:
-    name = ", ".join(as_assignment(key, value) for key, value in point.items())
-    params = {key.removeprefix(PARAM): value for key, value in point.items() if key.startswith(PARAM)}
-    settings = {key: value for key, value in point.items() if key != "players" and not key.startswith(PARAM)}
-    facets = {key: str(value) if isinstance(value, list | tuple) else value for key, value in point.items()}
-    try:
-        players = whole("players", point.get("players", request.table_size(lineup)), 0, limits.SEED)
-        rules = resolve_rules(request.game, settings, request.rules)
-        # A lone strategy's parameter changes in one seat only, or the table would stay even.
-        seated = [lineup[0].but(params), *(lineup[1:] or lineup)]
-        return request.arm(name, seated, players, rules, facets=facets, tracking=True)
-    except InputError as error:
-        raise InputError(f"At {name}: {error}") from None
-
-
-def sweep(game: str, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[Adapting]) -> Result:
+def sweep(game: str, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[AtLevels]) -> Result:
     """The balance metrics at every combination of the axes' values."""
-    request = Request(game, options, Adapting)
-    lineup = request.strategies()
-    grid = _read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], lineup[0])
-    arms = [_arm(request, lineup, dict(zip(grid, point))) for point in itertools.product(*grid.values())]
-    is_even = all(len({entrant.label for entrant in arm.lineup}) == 1 for arm in arms)
-    metric = metric or ("turns" if is_even else "win_rate")
-    known = [each.key for each in swept_metrics(request.game, max(arm.players for arm in arms))]
-    if metric not in known:
-        raise unknown("metric", metric, known)
-    arguments = [f"{key}={','.join(as_assignment('', value)[1:] for value in values)}" for key, values in grid.items()]
-    arguments += [*typed(lineup, "--strategy"), "--metric", metric]
+    request = Request(game, options, AtLevels)
+    lineups = request.lineups()
+    first = next(iter(lineups.values()))
+    grid = read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], first[0], limits.ARMS)
+    if not grid:
+        raise InputError("sweep needs an axis, such as players=2..4.")
+    points = [dict(zip(grid, values)) for values in itertools.product(*grid.values())]
+    tables = {level: [arm_at(request, lineup, point) for point in points] for level, lineup in lineups.items()}
+    some = next(iter(tables.values()))
+    is_even = all(len({entrant.label for entrant in arm.lineup}) == 1 for arm in some)
+    metric = find_metric(request.game, some, metric or ("turns" if is_even else "win_rate"))
+    arms = [
+        each
+        for level, lineup in lineups.items()
+        for arm, point in zip(tables[level], points)
+        for each in at_level(level, with_side_arms(request, arm, seated_at(lineup, point), [metric]))
+    ]
+    arguments = [*axes_arguments(grid), *request.lineup_arguments(first, "--strategy"), "--metric", metric]
     return carry_out(request, request.plan("sweep", arms, arguments, metric=metric))
 
 
-def swept_metrics(game: Game, players: int) -> list[Metric]:
-    return [metrics.WIN_RATE, *metrics.balance(game, players)]
+def _metrics(plan: Plan) -> dict[int, list[Metric]]:
+    """For each table size."""
+    game, chosen = plan.game, [plan.details["metric"]]
+    return {
+        players: [metrics.WIN_RATE, *metrics.balance(game, players), *side_metrics(game, plan.arms, chosen, players)]
+        for players in {arm.players for arm in plan.arms}
+    }
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
+    measured = _metrics(plan)
     return {
         f"{number} {metric.key}": moments(*metric.columns(rows))
-        for number, rows in enumerate(batch)
-        for metric in swept_metrics(plan.game, rows.arm.players)
+        for number, rows in served(batch)
+        for metric in measured[rows.arm.players]
     }
 
 
@@ -173,25 +109,55 @@ def _verdict(metric: Metric, by_arm: dict[str, Estimate]) -> str:
     )
 
 
+def _claims(found: list[tuple[Arm, Metric, Estimate]], chosen: str) -> list[Claim]:
+    """Each point's change from the first that has the same metric."""
+    firsts = {metric.key: (arm, estimate) for arm, metric, estimate in reversed(found)}
+    later = [(arm, metric, estimate) for arm, metric, estimate in found if arm is not firsts[metric.key][0]]
+    changes = [apart(estimate, firsts[metric.key][1]) for _, metric, estimate in later]
+    return [
+        Claim(
+            "sweep",
+            {**arm.facets, "metric": metric.key},
+            f"{arm.name}, beside {firsts[metric.key][0].name}",
+            change,
+            is_clear,
+            metric.percent,
+            estimate,
+            metric.key == chosen,
+        )
+        for (arm, metric, estimate), change, is_clear in zip(later, changes, holm([each.p for each in changes]))
+    ]
+
+
 def findings(plan: Plan, sums: Sums) -> Findings:
-    axes, chosen = list(plan.arms[0].facets), plan.details["metric"]
-    focus = next(m for arm in plan.arms for m in swept_metrics(plan.game, arm.players) if m.key == chosen)
+    axes, chosen, measured = list(plan.arms[0].facets), plan.details["metric"], _metrics(plan)
+    found = [
+        (arm, metric, metric.estimate(Moments(sums[f"{number} {metric.key}"])))
+        for number, arm in enumerate(plan.arms)
+        if not is_side_arm(arm)
+        for metric in measured[arm.players]
+        if f"{number} {metric.key}" in sums or metric.key == chosen  # or it was stored before there was such a metric
+    ]
+    focus = next(metric for _, metric, _ in found if metric.key == chosen)
     table = Table("sweep", focus.title, (*axes, "Value", INTERVAL), text_columns=len(axes))
-    grid, names, headline = {}, {}, []
-    for number, arm in enumerate(plan.arms):
-        for metric in swept_metrics(plan.game, arm.players):
-            if f"{number} {metric.key}" not in sums and metric.key != chosen:
-                continue  # stored before there was such a metric
-            estimate = metric.estimate(Moments(sums[f"{number} {metric.key}"]))
-            table.rows.append({**arm.facets, "metric": metric.key, **estimate.columns("value")})
-            headline += [estimate] * (metric is metrics.WIN_RATE)
-            if metric.key == chosen:
-                place = tuple(arm.facets.values())
-                grid[place], names[place] = estimate, arm.name
-                table.cells.append([*map(str, place), *shown(estimate, metric.percent)])
-    text = _verdict(focus, {names[place]: estimate for place, estimate in grid.items()})
+    grid, by_name = {}, {}
+    for arm, metric, estimate in found:
+        table.rows.append({**arm.facets, "metric": metric.key, **estimate.columns("value")})
+        if metric.key == chosen:
+            grid[tuple(arm.facets.values())] = by_name[arm.name] = estimate
+            table.cells.append([*map(str, arm.facets.values()), *shown(estimate, metric.percent)])
     panels = _panels(axes, focus, grid)
     notes = ["--metric shows another metric; CSV, JSON and the DataFrame hold them all."]
     notes += [f"The plot has the first {MAX_HEAT_MAPS} of {len(panels)} maps."] * (len(panels) > MAX_HEAT_MAPS)
-    chart = Chart(text, panels[:MAX_HEAT_MAPS], columns=min(len(panels), 2))
-    return Findings("a sweep", [table], [text], chart, headline, notes)
+    chart = Chart(f"{focus.title}, by {listed_briefly(axes)}", panels[:MAX_HEAT_MAPS], columns=min(len(panels), 2))
+    headline = [estimate for _, metric, estimate in found if metric is metrics.WIN_RATE]
+    claims = _claims(found, chosen) if plan.arms[0].level else []
+    return Findings(
+        f"a sweep of {focus.key}" if claims else "a sweep",
+        [table],
+        [_verdict(focus, by_name)],
+        chart,
+        headline,
+        notes,
+        claims,
+    )

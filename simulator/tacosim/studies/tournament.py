@@ -147,4 +147,6 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         Heat("Head to head", "Opponent", "Strategy", names, names, grid, "Share of the pair's wins", centre=0.5),
     )
     headline = [cell for a, row_cells in enumerate(grid) for cell in row_cells[a + 1 :]]
-    return Findings("a tournament", [ranking, versus], sentences, Chart(sentences[0], panels), headline, notes)
+    return Findings(
+        "a tournament", [ranking, versus], sentences, Chart("Which strategy is strongest?", panels), headline, notes
+    )

@@ -166,4 +166,5 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     )
     sentences = _verdict(plan, rates, edges)
     notes = [f"The player is saved in {plan.details['saved']}. The intervals do not cover the luck of training."]
-    return Findings("a training", [test, curve], sentences, Chart(sentences[0], panels), list(rates.values()), notes)
+    chart = Chart("What the training achieved", panels)
+    return Findings("a training", [test, curve], sentences, chart, list(rates.values()), notes)

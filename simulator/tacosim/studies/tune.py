@@ -1,6 +1,5 @@
 """`tune`: a search for better parameters, then a fair test on fresh deals."""
 
-import copy
 import functools
 import os
 from collections.abc import Sequence
@@ -9,11 +8,10 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from tacosim.compiler.intrinsics import scramble
-from tacosim.errors import InputError, Interrupted, notify
+from tacosim.errors import InputError, notify
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
 from tacosim.progressbar import progress_bar
-from tacosim.runs.execution import play_plan
 from tacosim.runs.pace import game_count, whole
 from tacosim.runs.plan import Plan, repeated
 from tacosim.runs.planfile import differences
@@ -21,7 +19,7 @@ from tacosim.scripting.saving import check_destination, save_script
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.studies.common import catalogue
-from tacosim.studies.common.playing import carry_out
+from tacosim.studies.common.playing import carry_out, play_aside
 from tacosim.studies.common.request import Options, Request, typed
 from tacosim.studies.common.result import Result
 from tacosim.studies.tune_optimiser import bounds, optimise
@@ -33,12 +31,8 @@ def _trial(
     """Each candidate's wins on deals that the generation shares, and that no other part of the study sees."""
     arms = [request.arm(str(n), [lineup[0].but(each), *lineup[1:]], players) for n, each in enumerate(candidates)]
     plan = replace(request.plan("tune", arms), seed=scramble(request.seed, ~generation), games=games, precision=None)
-    quiet = copy.copy(request.pace)
-    quiet.progress = False
-    progress, signal_number = play_plan(plan, request.scripts, quiet, catalogue)
-    if signal_number:
-        raise Interrupted("Stopped before the optimiser had finished. Nothing was stored.", None, signal_number)
-    return [progress.sums[str(number)][1] for number in range(len(arms))]
+    sums = play_aside(request, plan, catalogue)
+    return [sums[str(number)][1] for number in range(len(arms))]
 
 
 def _stored_choice(request: Request, search: dict[str, Any], before: Plan) -> Params | None:

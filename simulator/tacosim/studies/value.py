@@ -4,22 +4,22 @@ Each arm's facets name its `part` of the study, its `level` there, and the arm t
 """
 
 import contextlib
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, Unpack
 
 from tacosim.errors import InputError, unknown
 from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules, fold
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, listed_briefly, shown
 from tacosim.runs.plan import Arm, Plan, repeated
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums, moments
 from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies
-from tacosim.stats.estimates import Estimate, Moments, clustered_share, extremes, share, share_difference
 from tacosim.stats.metrics import first_entrant_won
-from tacosim.studies import value_details
+from tacosim.studies import value_details, value_findings, value_ranks
+from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.playing import carry_out
-from tacosim.studies.common.request import Adapting, Request, typed
+from tacosim.studies.common.request import AtLevels, Request
 from tacosim.studies.common.result import Result
 
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
@@ -80,7 +80,7 @@ def _settings(
         yield from ((name, lineup, players, resolve_rules(game, each, rules)) for name, each in changes.items())
 
 
-def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strategy]) -> None:
+def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strategy], instead: str | None) -> None:
     card, players = arms[1].card, arms[1].players
 
     def add(name: str, level: Any, base: int | None, *setting: Any, **treatment: Any) -> None:
@@ -89,7 +89,7 @@ def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strat
 
     if part == "points":
         for points in HEAD_STARTS:
-            add(f"head start {points}", points, 1, points=points)
+            add(f"head start {points}", points, 1, points=points, card=instead)
     elif part == "timing" and request.game.star:
         turns = request.game.star.turns(request.rules, players)
         for turn in range(1, turns + 1, -(-turns // MOST_TIMINGS)):
@@ -98,8 +98,25 @@ def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strat
         for level, its_lineup, size, rules in _settings(request, part, lineup, players):
             with contextlib.suppress(InputError):  # a level that these house rules rule out
                 check_table(request.game, rules, size)
-                add(f"{part} {level}: ordinary", level, None, its_lineup, size, rules)
+                add(f"{part} {level}: ordinary", level, None, its_lineup, size, rules, card=instead)
                 add(f"{part} {level}: {card}", level, len(arms) - 1, its_lineup, size, rules, card=card)
+
+
+def _arms(
+    request: Request, lineup: list[Strategy], cards: list[str], parts: list[str], instead: str | None
+) -> list[Arm]:
+    players = request.table_size(lineup)
+    arms = [request.arm("ordinary", lineup, players, facets={"part": "card"}, tracking=True)]
+    for key in cards:
+        facets = {"part": "card", "level": key, "base": len(cards) + 1 if instead else 0}
+        arms.append(request.arm(key, lineup, players, facets=facets, tracking=True, card=key))
+    if instead:
+        arms.append(
+            request.arm(f"instead: {instead}", lineup, players, facets={"part": "base"}, tracking=True, card=instead)
+        )
+    for part in parts:
+        _add_detail(request, arms, part, lineup, instead)
+    return arms
 
 
 def value(
@@ -108,24 +125,24 @@ def value(
     *more: StrategySpecs,
     card: str | Sequence[str] | None = None,
     detail: str | Sequence[str] | None = None,
-    **options: Unpack[Adapting],
+    instead_of: str | None = None,
+    **options: Unpack[AtLevels],
 ) -> Result:
-    """How much being dealt a card changes the first entrant's chance to win."""
-    request = Request(game, options, Adapting)
-    lineup = request.strategies(strategies, *more)
-    players = request.table_size(lineup)
+    """How much being dealt a card changes the first entrant's chance to win, beside any card or `instead_of`."""
+    request = Request(game, options, AtLevels)
+    lineups = request.lineups(strategies, *more)
     cards, notes = _cards(request, _words(card))
     if detail and len(cards) > 1:
         raise InputError("--detail studies one card in depth. Name it with --card.")
     parts = _details(request, cards[0], _words(detail))
-    arms = [request.arm("ordinary", lineup, players, facets={"part": "card"}, tracking=True)]
-    for key in cards:
-        facets = {"part": "card", "level": key, "base": 0}
-        arms.append(request.arm(key, lineup, players, facets=facets, tracking=True, card=key))
-    for part in parts:
-        _add_detail(request, arms, part, lineup)
-    arguments = typed(lineup) + repeated("--card", _words(card)) + repeated("--detail", _words(detail))
-    return carry_out(request, request.plan("value", arms, arguments, notes=notes))
+    instead = find_card(request, str(instead_of)) if instead_of else None
+    arms = [
+        arm for level, each in lineups.items() for arm in at_level(level, _arms(request, each, cards, parts, instead))
+    ]
+    arguments = request.lineup_arguments(next(iter(lineups.values())))
+    arguments += repeated("--card", _words(card)) + repeated("--detail", _words(detail))
+    plan = request.plan("value", arms, arguments + repeated("--instead-of", _words(instead)), notes=notes)
+    return carry_out(request, plan, functools.partial(value_ranks.with_ranks, request))
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
@@ -140,68 +157,12 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
             has_card = associated >> game.cards(rows.arm.rules)[rows.arm.card] & 1
             sums[f"{number} naive"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
             for stage, winner in game.stages.items():
-                pair = (first_entrant_won(rows, winner), first_entrant_won(ordinary, winner))
+                pair = (first_entrant_won(rows, winner), first_entrant_won(batch[rows.arm.facets["base"]], winner))
                 sums[f"{number} {stage}"] = moments(*pair)
+    if value_ranks.studies_every_card(plan):
+        dealt = {rows.arm.card: each for rows, each in zip(batch, won) if rows.arm.facets["part"] == "card"}
+        sums["ranks"] = moments(*(dealt[card] for card in value_ranks.in_deck(game, ordinary.arm.rules)))
     return sums
 
 
-def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
-    entrant = plan.arms[0].lineup[0].label
-    lowest, highest = extremes(effects)
-    best, most, least = listed_briefly(highest), effects[highest[0]], effects[lowest[0]]
-    if len(effects) > 1 and lowest == highest:
-        return f"As the first card dealt to {entrant}, every card comes out the same: {in_words(most, signed=True)}."
-    if len(effects) > 1:
-        return (
-            f"As the first card dealt to {entrant}, {best} {'is' if len(highest) == 1 else 'are'} worth most, "
-            f"{in_words(most, signed=True)}, and {listed_briefly(lowest)} least, {in_words(least, signed=True)}."
-        )
-    if most.low <= 0 <= most.high:
-        return f"Being dealt {best} has no clear effect on {entrant}'s chance to win: {in_words(most, signed=True)}."
-    verb = "raises" if most.value > 0 else "lowers"
-    change = in_words(most, signed=True)
-    return f"Being dealt {best} in place of an average card {verb} {entrant}'s chance to win: {change}."
-
-
-def findings(plan: Plan, sums: Sums) -> Findings:
-    game, players = plan.game, plan.arms[0].players
-    titles = game.card_titles(plan.arms[0].rules)
-    stage_headers = [f"On the {stage}" for stage in game.stages]
-    headers = ("Card", "Effect", INTERVAL, *stage_headers, "Naive (correlation)")
-    table = Table("cards", "Effect of the first card dealt on the chance to win", headers)
-    arms = {number: arm for number, arm in enumerate(plan.arms) if arm.facets["part"] == "card" and arm.card}
-    found = {number: share_difference(Moments(sums[str(number)])) for number in arms}
-    series: dict[str, list[Estimate]] = {}
-    effects = {}
-    for number in sorted(arms, key=lambda number: -found[number].value):
-        card = str(arms[number].card)
-        effect = effects[titles[card]] = found[number]
-        naive = clustered_share(Moments(sums[f"{number} naive"]))
-        stages = {stage: share_difference(Moments(sums[f"{number} {stage}"])) for stage in game.stages}
-        row = {"card": card, **effect.columns("effect")}
-        series.setdefault("causal: dealt the card", []).append(effect)
-        for stage, on_stage in stages.items():
-            row |= on_stage.columns(f"{stage}_effect", f"{stage}_")
-            series.setdefault(f"causal: on that {stage}", []).append(on_stage)
-        series.setdefault("naive win rate minus par (correlation)", []).append(naive.scaled(1, -1 / players))
-        stage_cells = [shown(each, signed=True)[0] for each in stages.values()]
-        cells = (titles[card], *shown(effect, signed=True), *stage_cells, shown(naive)[0])
-        table.add(row | naive.columns("naive", "naive_"), *cells)
-    ordinary = share(Moments(sums[str(next(iter(arms)))]), 1)
-    notes = [
-        f"Under an ordinary deal, {plan.arms[0].lineup[0].label} wins {in_words(ordinary)}. Naive is the win rate "
-        f"of a seat that {game.association}: a correlation, not the card's effect.",
-        *plan.details.get("notes", ()),
-    ]
-    axis = "Change in the chance to win (percentage points)"
-    panels: list[Panel] = [Dots("", axis, list(effects), series, reference=0)]
-    if len(effects) == 1:
-        rows = {"": [estimate for (estimate,) in series.values()]}
-        panels = [Dots(next(iter(effects)), axis, list(series), rows, reference=0)]
-    tables, sentences = [table], [_verdict(plan, effects)]
-    for section in value_details.sections(plan, sums):
-        tables.append(section.table)
-        sentences += [section.sentence] * bool(section.sentence)
-        panels += [section.panel] * (len(effects) == 1 or len(section.sentence) > 0)
-    chart = Chart(sentences[0], panels, columns=1 if len(panels) < 3 else 2)
-    return Findings("the worth of a card", tables, sentences, chart, list(effects.values()), notes)
+findings = value_findings.findings

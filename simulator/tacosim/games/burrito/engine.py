@@ -4,7 +4,7 @@ from tacosim.compiler.intrinsics import lowest_bit
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
-from tacosim.engine.story import leaders, note_standings
+from tacosim.engine.story import UNNOTICED, leaders, note_standings
 from tacosim.games.burrito import cards, effects, neweffects
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
 from tacosim.games.burrito.seats import goes_in_meals, is_among, seat_after, steps_between
@@ -137,9 +137,9 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     state.last_to_play = seat
     if in_endgame(state) & (cards_to_play_out(state, seat) == 0):
         state.played_out |= 1 << seat
-        log_happening(
-            state, cards.LAST_CARD, seat, NO_CARD, NO_TARGET, EVERYONE if state.rules.show_hand_sizes else 1 << seat
-        )
+        witnesses = 1 << seat if face_down else EVERYONE
+        witnesses = witnesses if state.rules.show_hand_sizes else 1 << seat | UNNOTICED
+        log_happening(state, cards.LAST_CARD, seat, card, NO_TARGET, witnesses)
     if action == cards.BLOCK:
         throw_away(state, NO_BUENO, 1)
         state.blocks += 1

@@ -4,6 +4,7 @@ from tacosim import limits
 from tacosim.engine.game import Engine, Game, StarCard
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.burrito import engine, figures, memory, moves, newcards, rules, state, view, worlds
+from tacosim.games.burrito.described import TABLE_FORMAT
 from tacosim.games.burrito.encoding import ENCODING
 from tacosim.games.burrito.narration import narrator
 from tacosim.games.burrito.position import set_position
@@ -23,6 +24,7 @@ GAME = Game(
         sample_world=worlds.sample_world,
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
+        reasons_met=figures.reasons_met,
         view_parts=view.PARTS,
     ),
     encoding=ENCODING,
@@ -34,6 +36,9 @@ GAME = Game(
     check_rules=rules.check_rules,
     pack_rules=rules.pack_rules,
     set_position=set_position,
+    table_format=TABLE_FORMAT,
+    reasons=figures.REASONS,
+    plain_card="food2",
     script_view=rules.script_view,
     new_cards=newcards.NEW_CARDS,
     finish_rules=newcards.finish_rules,

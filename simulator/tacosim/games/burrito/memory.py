@@ -120,6 +120,7 @@ def _note_face_down(state: State, viewer: int, placed: Record, noted: Record) ->
 def take_notes(state: State, viewer: int, notes: Record) -> None:
     memory = state.memories[viewer]
     notes.next_seat = steps_between(state, viewer, state.next_seat)
+    notes.unlisted = state.unlisted
     notes.effects_done = state.effects_done
     notes.lifted.card = NO_CARD
     if state.lifted.card != NO_CARD:

@@ -100,6 +100,7 @@ STATE = state_record(
     receiver="i8",  # of the card that a Crow has lifted
     flip_count="i8",
     trash_size="i8",
+    unlisted="i8",  # cards in the trash that a person describing the table could not name
     event_count="i8",
     turns_to_wait="i8",  # for the timing study
     plays_left="i8",  # in this turn, the one under way included
@@ -150,6 +151,7 @@ VIEW = view_record(
 
 # With seats counted from the viewer, and UNKNOWN for each face-down card that it has not seen.
 NOTES = record(
+    unlisted="i8",
     next_seat="i8",
     effects_done="i8",
     lifted=FACE_DOWN,

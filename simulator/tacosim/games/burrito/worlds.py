@@ -141,7 +141,9 @@ def sample_world(view: View, notes: Record, state: State, key: int) -> None:
     restore_play(view, notes, state)
     for seat in range(view.players):
         restore_seat(view, notes, state, seat)
-    fill_hands(view, state, view.pile_size - place_shown_cards(view, notes, state))
+    fill_hands(view, state, view.pile_size + notes.unlisted - place_shown_cards(view, notes, state))
+    for _ in range(notes.unlisted):
+        throw_away(state, pile.draw(state), 1)
     for card in range(view.rules.kinds):
         pile.add_to_pile(state, card, state.flipped[card])
     copy(state.flipped, view.flipped)

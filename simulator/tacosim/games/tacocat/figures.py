@@ -1,4 +1,4 @@
-"""What a finished game leaves in its row."""
+"""What a finished game leaves in its row, and what can explain a playout's end."""
 
 from typing import Any
 
@@ -16,6 +16,12 @@ FIGURES = (
     *(f"{count}_on_{space}" for space in range(MAX_SPACES) for count in SPACE_COUNTS),
 )
 SEAT_FIGURES = ("associated",)
+LOW_RANK = 2
+REASONS = (
+    "you take this round",
+    f"your last card of this round is a {LOW_RANK} or lower",
+    f"your opponent's last card of this round is a {LOW_RANK} or lower",
+)
 
 
 @routine
@@ -27,6 +33,12 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
             figures[2 + 4 * space + count] = state.space_counts[space, count]
     for seat in range(2):
         seat_figures[seat * SEAT_FIGURE_SLOTS] = state.first_ranks[seat]
+
+
+@routine
+def reasons_met(state: State) -> int:
+    mine, theirs = state.first_shown[0], state.first_shown[1]
+    return int(state.first_round_winner == 0) | int(mine <= LOW_RANK) << 1 | int(theirs <= LOW_RANK) << 2
 
 
 def breakdowns(rules: Rules) -> list[Breakdown]:

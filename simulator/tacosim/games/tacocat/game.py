@@ -3,6 +3,7 @@
 from tacosim.engine.game import Engine, Game
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
+from tacosim.games.tacocat.described import TABLE_FORMAT
 from tacosim.games.tacocat.encoding import ENCODING
 from tacosim.games.tacocat.narration import NARRATOR
 from tacosim.games.tacocat.position import set_position
@@ -22,6 +23,7 @@ GAME = Game(
         sample_world=worlds.sample_world,
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
+        reasons_met=figures.reasons_met,
     ),
     encoding=ENCODING,
     narrator=lambda rules: NARRATOR,
@@ -32,6 +34,8 @@ GAME = Game(
     check_rules=rules.check_rules,
     pack_rules=rules.pack_rules,
     set_position=set_position,
+    table_format=TABLE_FORMAT,
+    reasons=figures.REASONS,
     script_view=lambda rules: state.VIEW,
     cards=lambda rules: cards.CARDS,
     card_titles=lambda rules: cards.TITLES,

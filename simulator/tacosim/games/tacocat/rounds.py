@@ -87,8 +87,9 @@ def showdown(state: State) -> int:
     log_happening(state, cards.SHOW, 0, first, EVERYONE)
     log_happening(state, cards.SHOW, 1, second, EVERYONE)
     winner = int(state.arrow) if first == second else int(second < first)
-    if state.rounds == 1:
+    if state.rounds == state.first_round:
         state.first_round_winner = winner
+        state.first_shown[0], state.first_shown[1] = first, second
     counts = state.space_counts[state.pawn]
     counts[ROUNDS] += 1
     counts[ARROW_WINS] += (winner != NO_TARGET) & (winner == state.arrow)
@@ -123,6 +124,7 @@ def set_table(state: State, key: int) -> None:
     state.deal_key = key
     state.winner = NOBODY
     state.rounds = state.turns = state.scores[0] = state.scores[1] = 0
+    state.first_round = 1
     state.pawn = state.rules.spaces // 2
     clear(state.first_ranks)
     clear(state.space_counts)

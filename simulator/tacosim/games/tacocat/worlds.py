@@ -26,7 +26,7 @@ def restore_board(view: View, state: State) -> None:
     copy(state.boards[0], view.board)
     turn_board(state)
     state.players = 2
-    state.rounds = view.round_number
+    state.rounds = state.first_round = view.round_number
     state.pawn = view.pawn
     state.scores[0], state.scores[1] = view.rounds_won[0], view.rounds_won[1]
 

@@ -160,15 +160,8 @@ class Containers(Rule):
         return self.visit(plain[0])
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        """`card in (A, B)` becomes `card == A or card == B`, so that A and B may be of any types."""
-        choices = node.comparators[0]
-        is_lookup = len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn)
-        if not (is_lookup and isinstance(choices, ast.Tuple | ast.List | ast.Set) and choices.elts):
-            return self.generic_visit(node)
-        names = [self.fresh() for _ in choices.elts]
-        sought = self.fresh()
-        # Python works out every choice before it compares one.
-        bound = ", ".join(f"({name} := PART{place})" for place, name in enumerate([sought, *names]))
-        parts = {f"PART{place}": self.visit(part) for place, part in enumerate([node.left, *choices.elts])}
-        found = " | ".join(f"({sought} == {name})" for name in names)
-        return expression(f"{'not ' * isinstance(node.ops[0], ast.NotIn)}({bound}, {found})[-1]", node, **parts)
+        """In `card in [A, B]`, a tuple serves, and needs no memory."""
+        choices = node.comparators[-1]
+        if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(choices, ast.Tuple | ast.List | ast.Set):
+            node.comparators[-1] = expression("own_uniform(CHOICES)", node, CHOICES=ast.Tuple(choices.elts, ast.Load()))
+        return self.generic_visit(node)

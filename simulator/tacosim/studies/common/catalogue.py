@@ -1,5 +1,6 @@
 """Which analysis reads which kind of plan."""
 
+import functools
 import importlib
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,10 @@ from tacosim.runs.plan import Arm, Entrant, Plan
 from tacosim.runs.progress import Progress
 from tacosim.runs.rows import Rows
 from tacosim.runs.sums import Sums
+from tacosim.studies.common import levels
+from tacosim.studies.common.measures import is_side_arm
+
+ONE_BOT = "These figures describe the bot expert, not every player. --levels shows which hold for casual and master."
 
 
 def _analysis(plan: Plan) -> Any:
@@ -17,12 +22,33 @@ def _analysis(plan: Plan) -> Any:
     return importlib.import_module(f"tacosim.studies.{'common.gauntlet' if is_gauntlet else plan.command}")
 
 
+def _is_split(plan: Plan) -> bool:
+    """`design` weighs its levels itself."""
+    return bool(plan.arms[0].level) and plan.command != "design"
+
+
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    return _analysis(plan).tally(plan, batch)
+    if not _is_split(plan):
+        return _analysis(plan).tally(plan, batch)
+    return {
+        f"{level}: {key}": sums
+        for level, part in levels.split(plan).items()
+        for key, sums in _analysis(plan).tally(part, [rows for rows in batch if rows.arm.level == level]).items()
+    }
+
+
+def _analysed(plan: Plan, sums: Sums) -> Findings:
+    analysis = _analysis(plan)
+    if not _is_split(plan):
+        return analysis.findings(plan, sums)
+    parts = levels.split(plan)
+    found = {level: analysis.findings(part, levels.sums_at(level, sums)) for level, part in parts.items()}
+    judge = functools.partial(analysis.judgement, parts[plan.arms[0].level]) if hasattr(analysis, "judgement") else None
+    return levels.combined(found, judge)
 
 
 def is_precise(plan: Plan, sums: Sums) -> bool:
-    headline = _analysis(plan).findings(plan, sums).headline
+    headline = _analysed(plan, sums).headline
     return plan.precision is not None and all(each.half_width <= plan.precision for each in headline)
 
 
@@ -48,7 +74,7 @@ def out_of_place(plan: Plan) -> list[tuple[Arm, Entrant]]:
     ]
 
 
-def _learning_notes(plan: Plan) -> list[str]:
+def learning_notes(plan: Plan, cure: str = " --adapt 200k trains it first.") -> list[str]:
     if plan.adapt:
         return [
             f"Each learned player first trained for {plan.adapt:,} more games under its arm's rules. "
@@ -58,15 +84,15 @@ def _learning_notes(plan: Plan) -> list[str]:
     if not untrained or plan.command == "train":
         return []
     names = list(dict.fromkeys(entrant.label for _, entrant in untrained))
-    arms = list(dict.fromkeys(arm.name for arm, _ in untrained))
+    arms = list(dict.fromkeys(arm.name for arm, _ in untrained if not is_side_arm(arm)))
     where = (
         "these rules and this table size"
-        if len(arms) == len(plan.arms)
+        if len(untrained) == sum(bool(each.network) for arm in plan.arms for each in arm.lineup) or not arms
         else f"the rules or table size of {listed_briefly(arms)}"
     )
     return [
         f"{listed(names)} {'was' if len(names) == 1 else 'were'} not trained for {where}, and may miss what good play "
-        "would find. --adapt 200k trains it first."
+        f"would find.{cure}"
     ]
 
 
@@ -81,10 +107,12 @@ def findings(plan: Plan, progress: Progress) -> Findings:
     """The analysis, with the notes that go under every result."""
     found = Findings(plan.command, [Table("empty", "", ())], ["No game has been played yet."])
     if progress.games:
-        found = _analysis(plan).findings(plan, progress.sums)
-    sizes = sorted({arm.players for arm in plan.arms}) if plan.command == "sweep" else [plan.arms[0].players]
+        found = _analysed(plan, progress.sums)
+    sizes = (
+        sorted({arm.players for arm in plan.arms}) if plan.command in ("sweep", "design") else [plan.arms[0].players]
+    )
     title = f"{plan.game.title}, {listed([str(size) for size in sizes])} players, {_rules(plan)}: {found.title}"
-    notes = [*found.notes, *_learning_notes(plan), _size(plan, progress)]
+    notes = [*found.notes, *learning_notes(plan), _size(plan, progress)]
     if not progress.complete:
         title = f"PARTIAL. {title}"
         notes.append(f"This result is partial: {progress.games:,} of {plan.games:,} games.")
@@ -92,4 +120,5 @@ def findings(plan: Plan, progress: Progress) -> Findings:
         reached = "Reached" if is_precise(plan, progress.sums) else "The cap on games came before"
         notes.append(f"{reached} a precision of {plan.precision * 100:g} percentage points.")
     notes += filter(None, [caveat(plan)])
-    return replace(found, title=title, notes=notes)
+    sentences = [*found.sentences, *[ONE_BOT] * plan.default_lineup]
+    return replace(found, title=title, notes=notes, sentences=sentences)

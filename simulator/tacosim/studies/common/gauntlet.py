@@ -50,7 +50,6 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         Dots(f"Against {field}", "Win rate", names, {"": rates}, reference=1 / plan.arms[0].players),
         Dots(f"Beside {names[0]}", "Change in win rate (percentage points)", names[1:], {"": changes[1:]}, reference=0),
     )
-    best = max(range(len(sentences)), key=lambda n: changes[n + 1].value) if plan.command != "tune" else 0
     notes = ["* is significant after Holm's adjustment. pp is percentage points."]
     title = "tuning" if plan.command == "tune" else "entrants against one field"
-    return Findings(title, tables, sentences, Chart(sentences[best], panels), changes[1:], notes)
+    return Findings(title, tables, sentences, Chart(title.capitalize(), panels), changes[1:], notes)

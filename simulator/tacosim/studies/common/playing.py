@@ -1,17 +1,16 @@
 """From a study's plan to its result."""
 
-import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tacosim.errors import notify, warn
+from tacosim.errors import Interrupted, notify, warn
 from tacosim.houserules.writing import changes, rules_name
-from tacosim.runs.execution import interruption, opened_store, play_plan
+from tacosim.runs.execution import Analysis, interruption, opened_store, play_plan
 from tacosim.runs.pace import Pace
 from tacosim.runs.plan import Plan
-from tacosim.runs.verifying import (
-    check_rows,
-)
+from tacosim.runs.sums import Sums
+from tacosim.runs.verifying import check_rows
 from tacosim.scripting.script import Script
 from tacosim.studies.common import catalogue
 from tacosim.studies.common.request import Request
@@ -44,9 +43,13 @@ def _warn_of_other_tables(plan: Plan) -> None:
             return
 
 
-def carry_out(request: Request, plan: Plan) -> Result:
+def carry_out(request: Request, plan: Plan, with_aside: Callable[[Plan], Plan] = lambda plan: plan) -> Result:
+    """`with_aside` plays whatever a study needs besides its arms, once the players are ready."""
+
+    def prepare(fresh: Plan) -> Plan:
+        return with_aside(adapted(request, fresh) if fresh.adapt else fresh)
+
     _warn_of_other_tables(plan)
-    prepare = functools.partial(adapted, request) if plan.adapt else lambda plan: plan
     if request.out is None:
         return finish(prepare(plan), request.scripts, request.pace, None)
     with opened_store(plan, request.out, prepare) as store:
@@ -60,3 +63,13 @@ def carry_out(request: Request, plan: Plan) -> Result:
         if store.progress.games:
             notify(f"Reusing the {store.progress.games:,} games stored in {store.folder}.")
         return finish(store.plan, same, request.pace, store)
+
+
+def play_aside(request: Request, plan: Plan, analysis: Analysis, doing: str = "") -> Sums:
+    """Games that only prepare a study. They are not stored, and `doing` names their progress bar, if any."""
+    progress, signal_number = play_plan(
+        replace(plan, precision=None), request.scripts, request.pace, analysis, None, doing
+    )
+    if signal_number:
+        raise Interrupted("Stopped before the study's own games had begun. Nothing was stored.", None, signal_number)
+    return progress.sums

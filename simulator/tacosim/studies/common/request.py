@@ -20,6 +20,7 @@ from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies,
 
 DEFAULT_GAMES = 100_000
 DEFAULT_CAP = 10**9
+LEVELS = ("casual", "master")
 
 
 class Table(TypedDict, total=False):
@@ -52,6 +53,10 @@ class Adapting(Options, total=False):
     adapt: int | str | None
 
 
+class AtLevels(Adapting, total=False):
+    levels: bool | None
+
+
 class Request:
     """A call's game, rules and options, checked, and the scripts loaded for it."""
 
@@ -69,7 +74,9 @@ class Request:
         self.rules_name = rules_name(self.game, named)
         self.fixed_seats = bool(self.options.get("fixed_seats"))
         self._warned_of_rotation = False
-        self.adapt = game_count(self.options["adapt"], "adapt") if "adapt" in self.options else 0
+        self.adapt = 0 if str(adapt := self.options.get("adapt", 0)).strip() == "0" else game_count(adapt, "adapt")
+        self.levels = bool(self.options.get("levels"))
+        self._default_lineup = False
         self.networks: dict[str, SavedPlayer] = {}
         self.scripts: dict[str, Script] = {}
         self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
@@ -88,6 +95,19 @@ class Request:
         if self.adapt:
             default = ["master" if name == "expert" else name for name in default]
         return load_strategies(self.game, named or default)
+
+    def lineups(self, *specs: StrategySpecs) -> dict[str, list[Strategy]]:
+        """One for each level of play, or else the user's own, at a level with no name."""
+        is_named = bool(spec_list([*specs, self.options.get("strategy")]))  # type: ignore[list-item]
+        if self.levels and is_named:
+            raise InputError("--levels seats casual everywhere, and then master. Drop it, or drop the line-up.")
+        if self.levels:
+            return {level: load_strategies(self.game, level) for level in LEVELS}
+        self._default_lineup = not is_named and not self.adapt
+        return {"": self.strategies(*specs)}
+
+    def lineup_arguments(self, lineup: Sequence[Strategy], option: str = "") -> list[str]:
+        return ["--levels"] if self.levels else typed(lineup, option)
 
     def table_size(self, lineup: Sequence[Strategy]) -> int:
         if self.players is not None:
@@ -162,7 +182,8 @@ class Request:
             self.game.version,
             self.rules_name,
             self.adapt,
-            networks,
+            self._default_lineup,
+            networks=networks,
         )
 
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.render import terminal
 from tacosim.render.findings import Findings
@@ -17,6 +19,7 @@ from tacosim.runs.progress import Progress
 from tacosim.runs.sums import Sums, merged
 from tacosim.scripting.script import Script
 from tacosim.scripting.strategy import pack_script, unpack_script
+from tacosim.stats.measure import measured
 from tacosim.studies.common import catalogue
 
 if TYPE_CHECKING:
@@ -89,10 +92,6 @@ class Origin:
         return Origin, (self.plan, self.progress, pace, None, self.store, packed)
 
 
-def _column_names(columns: str | Sequence[str] | None) -> list[str] | None:
-    return None if columns is None else [columns] if isinstance(columns, str) else list(columns)
-
-
 class Result(Summary):
     """A study's findings, with its per-game rows on demand."""
 
@@ -120,20 +119,29 @@ class Result(Summary):
         if self._findings.chart is None:
             raise InputError("There is nothing to plot: no game has been played yet.")
         size = f"{self.games_played:,} games{' an arm' * (len(plan.arms) > 1)}, seed {self.seed}"
-        footer = f"{self._findings.title}. {size}. Bars and ± are 95% intervals. {catalogue.caveat(plan)}"
-        return plots.draw(self._findings.chart, footer.strip())
+        footer = f"{self.findings[0]}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
+        return plots.draw(self._findings.chart, (footer + catalogue.caveat(plan)).strip())
 
-    def _arrow(self, columns: Sequence[str] | None) -> Iterator[Any]:
+    def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
         from tacosim.runs import frames
 
-        origin = self._origin
-        names = frames.schema(origin.plan).names
-        for column in columns or ():
-            if column not in names:
-                raise unknown("column", column, names)
-        needed = [name for name in names if columns is None or name in (*columns, "game_id", "arm")]
-        if origin.store:
-            return origin.store.tables(needed)
+        known = frames.schema(self._origin.plan).names
+        names = known if columns is None else [columns] if isinstance(columns, str) else list(columns)
+        for name in names:
+            if name not in known:
+                raise unknown("column", name, known)
+        return names
+
+    def _columns(self, columns: str | Sequence[str] | None) -> dict[str, Any]:
+        from tacosim.runs import frames
+
+        names = self._column_names(columns)
+        return frames.game_columns(self._origin.plan, self._arrow(names), names, range(self.games_played))
+
+    def _arrow(self, columns: Sequence[str]) -> Iterator[Any]:
+        needed = [name for name in self._column_names(None) if name in (*columns, "game_id", "arm")]
+        if self._origin.store:
+            return self._origin.store.tables(needed)
         return (rows.select(needed) for rows in self._rows_played_again())
 
     def _rows_played_again(self) -> Iterator[Any]:
@@ -157,15 +165,19 @@ class Result(Summary):
         """Some columns of `games`, without holding the others in memory."""
         from tacosim.runs import frames
 
-        names = _column_names(columns)
-        return frames.games_frame(self._origin.plan, self._arrow(names), names)
+        return frames.as_frame(self._columns(columns))
 
     def parts(self, columns: str | Sequence[str] | None = None) -> "Iterator[pd.DataFrame]":
         """`games` a piece at a time."""
         from tacosim.runs import frames
 
-        names = _column_names(columns)
-        return (frames.games_frame(self._origin.plan, [table], names) for table in self._arrow(names))
+        def as_frame(table: Any) -> "pd.DataFrame":
+            game_ids = table["game_id"].to_numpy()
+            games = range(game_ids.min(), game_ids.max() + 1)
+            return frames.as_frame(frames.game_columns(self._origin.plan, [table], names, games))
+
+        names = self._column_names(columns)
+        return map(as_frame, self._arrow(names))
 
     @functools.cached_property
     def games(self) -> "pd.DataFrame":
@@ -177,4 +189,37 @@ class Result(Summary):
         """A row for each game and seat."""
         from tacosim.runs import frames
 
-        return frames.seats_frame(self._origin.plan, self.games)
+        if self._origin.store and "games" not in vars(self):
+            return frames.seats_frame(self._origin.plan, self._columns(None))
+        plain = {
+            name: each.to_numpy() if isinstance(each.dtype, np.dtype) else each.array
+            for name, each in self.games.items()
+        }
+        return frames.seats_frame(self._origin.plan, plain)
+
+    def measure(self, values: Any) -> "pd.DataFrame":
+        """The mean in each arm of a number for each row of `games`, and its paired change from the first arm.
+
+        `values` may also be a column's name, or a function of `games`. Missing values are left out.
+        """
+        import pandas as pd
+
+        arms, given = self._origin.plan.arms, values(self.games) if callable(values) else values
+        given = self.read(given)[given] if isinstance(given, str) else given
+        count = self.games_played * len(arms)
+        try:
+            series = given if isinstance(given, pd.Series) else pd.Series(given)
+            is_reordered = len(series) == count and series.index.isin(range(count)).all() and series.index.is_unique
+            numbers = (
+                (series.sort_index() if is_reordered else series).astype("Float64").to_numpy(float, na_value=np.nan)
+            )
+        except (TypeError, ValueError) as error:
+            raise InputError(f"measure needs a number, or True or False, for each row of games ({error}).") from None
+        if len(numbers) != count or not count or np.isinf(numbers).any():
+            raise InputError(
+                f"measure needs one finite number for each of the {count:,} rows of games, and got {len(numbers):,} "
+                "values. To leave a game out, give it NaN, as values.where(...) does."
+            )
+        levels = [arm.level for arm in arms]
+        rows = measured([arm.name for arm in arms], list(map(levels.index, levels)), numbers.reshape(len(arms), -1))
+        return pd.DataFrame(rows)

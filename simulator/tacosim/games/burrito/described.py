@@ -1,0 +1,229 @@
+"""A table of Taco vs. Burrito as one of its players describes it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tacosim import limits
+from tacosim.engine.described import Deck, Description
+from tacosim.engine.game import TableFormat
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, State
+from tacosim.errors import InputError, unknown
+from tacosim.games.burrito import cards
+from tacosim.games.burrito.cards import HEALTH_INSPECTOR
+from tacosim.games.burrito.engine import is_blockable, set_table
+from tacosim.games.burrito.narration import Words
+from tacosim.games.burrito.newcards import card_numbers, card_titles
+from tacosim.games.burrito.seats import goes_in_meals
+from tacosim.games.burrito.table import ask, cards_to_play_out, gain, in_endgame, may_look, serve, throw_away
+from tacosim.houserules.settings import Rules, Text, Whole, fold
+
+OWN_PARTS = ("hand", "meal", "face_down", "played_by_others", "panda_retakes", "skips")
+PARTS = (*OWN_PARTS, "pile_size", "trash", "flipped", "pending", "opponents", "seat", "plays_left", "reshuffles_left")
+OPPONENT_PARTS = ("name", "hand_size", *OWN_PARTS)
+PENDING_PARTS = ("card", "by", "target", "blocks", "last_block_by", "lifted", "receiver")
+NAME, ME, FACE_DOWN = Text(40, "a name"), "me", "?"
+EXAMPLE = """\
+# A table of Taco vs. Burrito, as you see it. Fill it in, then: tacosim advise burrito FILE
+# Cards go by their printed names or their keys. House rules go here too, such as: variant = "secret"
+hand = ["Order Envy", "Food +3", "No Bueno"]  # as it is now, after your draw
+meal = ["Food +2", "Hot Sauce Boss"]
+pile_size = 4
+trash = ["Food +1", "Trash Panda"]  # optional; cards that fit nowhere else are taken to be in it
+
+# If it is not simply your turn, say what is being played. One of:
+# pending = {card = "Crafty Crow", by = "Ana", target = "me"}  # should I block?
+# pending = {card = "Food +3", by = "me", target = "me", blocks = 1, last_block_by = "Ana"}  # or block back?
+# pending = {card = "Trash Panda", by = "me"}  # what do I take from the trash?
+# pending = {card = "Crafty Crow", by = "me", target = "Ana"}  # what does my Crow take?
+# flipped = ["Food +3", "No Bueno"]  # I won a Food Fight: which do I take?
+
+[[opponents]]  # in the order of play after you
+name = "Ana"
+hand_size = 3
+meal = ["Food +3", "Tummy Ache -1"]
+# hand = ["No Bueno"]  # cards that you know are in this hand
+# face_down = 2  # with hidden meals: how many more cards the meal has
+"""
+
+
+def _opponents(table: Description) -> list[Description]:
+    listed = table.names("opponents")
+    if not 1 <= len(listed) < limits.SEATS:
+        raise InputError(f"The table has {len(listed)} opponents. Give 1 to 7, each under a line [[opponents]].")
+    return [Description(each, OPPONENT_PARTS, f"opponent {number}") for number, each in enumerate(listed, 1)]
+
+
+def player_names(parts: Mapping[str, Any]) -> list[str]:
+    opponents = _opponents(Description(parts, PARTS))
+    names = [ME, *(each.read("name", NAME, f"opponent {number}") for number, each in enumerate(opponents, 1))]
+    if len(set(map(fold, names))) < len(names):
+        raise InputError('Two players have the same name. Give each opponent another; you are "me".')
+    return names
+
+
+class Arrangement:
+    """Unknown cards get stand-ins. Nothing that seat 0 sees, and so no sampled world, depends on which."""
+
+    def __init__(self, state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
+        self.state, self.table, self.names = state, Description(parts, PARTS), player_names(parts)
+        self.players = [self.table, *_opponents(self.table)]
+        titles, short = card_titles(rules), Words(rules).short
+        spellings = {card: (titles[key], key, short[card]) for key, card in card_numbers(rules).items()}
+        self.deck = Deck(state.rules.deck, spellings)
+        self.pending = Description(self.table.parts.get("pending", {}), PENDING_PARTS, "pending")
+        self.is_hidden = state.rules.meals != cards.OPEN
+
+    def seat_named(self, key: str, default: int | None = None) -> int:
+        if key not in self.pending and default is not None:
+            return default
+        name, folded = self.pending.read(key, NAME), list(map(fold, self.names))
+        if fold(name) not in folded:
+            raise unknown("player", name, self.names, f" in the {key} of pending")
+        return folded.index(fold(name))
+
+    def stand_in(self, what: str, is_for_meal: bool) -> int:
+        for card in +self.deck.left:
+            if goes_in_meals(self.state.rules, card) if is_for_meal else card != HEALTH_INSPECTOR:
+                self.deck.left[card] -= 1
+                return card
+        raise InputError(f"The deck has too few cards for {what}, besides those that the table names. Count again.")
+
+    def place_known(self, seat: int, player: Description) -> None:
+        state = self.state
+        for card in self.deck.take_all(player, "hand"):
+            if card == HEALTH_INSPECTOR:
+                raise InputError(f"A Health Inspector never stays in a hand. Take it out of the hand{player.where}.")
+            gain(state, seat, card)
+            state.known[seat, seat, card] += seat != 0
+            state.known[seat, 0, card] += seat != 0
+        for card in self.deck.take_all(player, "meal"):
+            if not goes_in_meals(state.rules, card):
+                raise InputError(f"{self.deck.titles[card]} cannot be in the meal{player.where}. Move it to the trash.")
+            serve(state, seat, card, seat if may_look(state, 0, seat) else 0, 1)
+        state.seats[seat].panda_retakes = player.count("panda_retakes", *[int(state.rules.panda_retakes)] * 2)
+        state.seats[seat].skips = player.count("skips", 0, 9)
+
+    def place_face_down(self, seat: int, player: Description) -> None:
+        count = player.count("face_down", 0)
+        if count and may_look(self.state, 0, seat):
+            raise InputError(f'You may look at the meal{player.where}, so name its cards, or set variant = "secret".')
+        by_others = player.count("played_by_others", 0, count)
+        for place in range(count):
+            player_of_it = seat if place >= by_others else seat % (self.state.players - 1) + 1
+            serve(self.state, seat, self.stand_in(f"face_down{player.where}", True), player_of_it, 0)
+
+    def fill_hand(self, seat: int, player: Description) -> None:
+        state = self.state
+        size = player.count("hand_size", None if state.rules.show_hand_sizes else int(state.rules.hand_size))
+        if size < state.seats[seat].hand_size:
+            raise InputError(f"hand_size{player.where} is {size}, but the hand names more cards. Correct one.")
+        while state.seats[seat].hand_size < size:
+            gain(state, seat, self.stand_in(f"a hand_size{player.where} of {size}", False))
+
+    def take_pending(self, key: str) -> int:
+        """NO_CARD if it is face down."""
+        name = self.pending.read(key, NAME)
+        return NO_CARD if name == FACE_DOWN and self.is_hidden else self.deck.take(name, "pending")
+
+    def arrange(self) -> None:
+        state, table = self.state, self.table
+        if "hand" not in table:
+            raise InputError("hand is missing. Give your cards, as a list in [ ].")
+        my_seat = table.count("seat", 0, state.players - 1)
+        starts = state.head_starts[: state.players].tolist()
+        state.head_starts[: state.players] = starts[my_seat:] + starts[:my_seat]
+        set_table(state, 0)
+        for seat, player in enumerate(self.players):
+            self.place_known(seat, player)
+        for card in self.deck.take_all(table, "trash"):
+            throw_away(state, card, 1)
+        for card in self.deck.take_all(table, "flipped"):
+            state.flipped[card] += 1
+        played = {key: self.take_pending(key) for key in ("card", "lifted") if key in self.pending}
+        for seat, player in enumerate(self.players):
+            self.place_face_down(seat, player)
+        placed = {key: self.stand_in("pending", True) if card == NO_CARD else card for key, card in played.items()}
+        for seat, player in enumerate(self.players[1:], 1):
+            self.fill_hand(seat, player)
+        self.count_the_rest()
+        state.plays_left = table.read("plays_left", Whole(1, state.rules.plays_per_turn), state.rules.plays_per_turn)
+        state.turns = 1
+        state.pending_card = placed.get("card", NO_CARD)
+        state.lifted.card, state.lifted.seen = placed.get("lifted", NO_CARD), int(played.get("lifted") != NO_CARD)
+        self.open_decision()
+
+    def count_the_rest(self) -> None:
+        state, left = self.state, self.deck.left
+        state.pile_size = self.table.count("pile_size")
+        state.reshuffles_left = self.table.count("reshuffles_left", *[int(state.rules.reshuffles)] * 2)
+        state.unlisted = left.total() - state.pile_size
+        if state.unlisted < 0:
+            raise InputError(
+                f"pile_size is {state.pile_size}, but the hands, the meals and the trash leave only {left.total()} "
+                "cards for the pile. Count the pile again, and then each hand_size."
+            )
+        # A Panda is offered only if it is sure to find something.
+        unseen_pandas = state.rules.deck[cards.TRASH_PANDA] - state.trash[cards.TRASH_PANDA]
+        state.trash_size += max(0, state.unlisted - unseen_pandas * (state.seats[0].panda_retakes == 0))
+
+    def open_decision(self) -> None:
+        state, has_flips = self.state, bool(self.state.flipped.any())
+        state.blocks = self.pending.count("blocks", 0, state.rules.deck[cards.NO_BUENO])
+        state.current = self.seat_named("by", 0 if has_flips or not self.pending.parts else None)
+        state.next_seat = (state.current + 1) % state.players
+        state.pending_target = state.last_to_play = NO_TARGET
+        state.lifted.played_by = 0
+        if in_endgame(state):
+            state.played_out = sum(int(cards_to_play_out(state, seat) == 0) << seat for seat in range(state.players))
+        if self.pending.parts and "card" not in self.pending:
+            raise InputError('pending needs the card that is being played, such as card = "Crafty Crow".')
+        if has_flips:
+            state.next_seat = 0 if state.rules.fight_winner_plays_next else state.next_seat
+            ask(state, 0, cards.CLAIMING)
+        elif state.pending_card != NO_CARD:
+            ask(state, 0, self.pending_phase())
+        elif state.played_out or state.seats[0].hand_size == 0:
+            raise InputError("You have nothing to play, or the game is over: a hand is empty. Check each hand_size.")
+        else:
+            ask(state, 0, cards.TURN)
+
+    def pending_phase(self) -> int:
+        state, card = self.state, int(self.state.pending_card)
+        traits, title = state.rules.traits[card], self.deck.titles[card]
+        if goes_in_meals(state.rules, card) or traits.has_victim or card in (cards.CRAFTY_CROW, cards.ORDER_ENVY):
+            state.pending_target = self.seat_named("target")
+        is_obvious = state.blocks == 0 or state.players == 2
+        last = 1 if state.blocks and (state.current or state.blocks % 2) else state.current
+        state.last_to_play = self.seat_named("last_block_by", last if is_obvious else None)
+        if state.last_to_play != 0:
+            if not state.seats[0].hand[cards.NO_BUENO] or not is_blockable(state) or card == HEALTH_INSPECTOR:
+                raise InputError("There is nothing to decide: you hold no No Bueno, or that play cannot be blocked.")
+            return cards.BLOCKING
+        if state.current == 0 and state.blocks % 2 == 0:
+            if card == cards.TRASH_PANDA:
+                return cards.SALVAGING
+            if card == cards.CRAFTY_CROW:
+                return self.crow_phase()
+            if card == HEALTH_INSPECTOR and state.rules.inspector_targeted:
+                throw_away(state, card, 1)
+                state.pending_card, state.plays_left = NO_CARD, 1
+                return cards.INSPECTING
+            if traits.spoil:
+                state.effects_done = traits._effects.tolist().index(cards.SPOIL) + 1
+                return cards.SPOILING
+        raise InputError(f"That {title} leaves you nothing to decide. Check the by and the blocks of pending.")
+
+    def crow_phase(self) -> int:
+        state = self.state
+        if state.lifted.card == NO_CARD:
+            return cards.LIFTING
+        if not state.rules.crow_swaps or not goes_in_meals(state.rules, state.lifted.card):
+            raise InputError('lifted is the meal card that a Crow holds under variant = "craftiest-crow". Remove it.')
+        state.lifted.seen |= EVERYONE * (not self.is_hidden)
+        state.receiver = self.seat_named("receiver", NO_TARGET)
+        if state.receiver == state.pending_target:
+            raise InputError("The receiver of pending must be another player than its target.")
+        return cards.GIVING if state.receiver == NO_TARGET else cards.SENDING_BACK
+
+
+TABLE_FORMAT = TableFormat(PARTS, player_names, lambda *given: Arrangement(*given).arrange(), EXAMPLE)

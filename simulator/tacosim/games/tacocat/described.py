@@ -1,0 +1,126 @@
+"""A table of Tacocat Spelled Backwards as one of its players describes it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tacosim.engine.described import Deck, Description
+from tacosim.engine.game import TableFormat
+from tacosim.engine.records import NO_TARGET, State
+from tacosim.errors import InputError
+from tacosim.games.tacocat import cards
+from tacosim.games.tacocat.cards import CARDS, RANK12, TITLES
+from tacosim.games.tacocat.rounds import clear_round, gain, set_table
+from tacosim.games.tacocat.worlds import turn_board
+from tacosim.houserules.settings import ListOf, Rules, Switch, Text, Whole, Word
+
+PARTS = ("decision", "hand", "pawn", "covered", "discards", "set_aside", "attack", "breached", "seat", "opponents")
+OPPONENT_PARTS = ("name", "hand_size", "exchanged", "sacrificed")
+DECISIONS = ("exchange", "duel", "attack", "answer")  # in the order of the phases
+EXAMPLE = """\
+# A table of Tacocat Spelled Backwards, as you see it. Fill it in, then: tacosim advise tacocat FILE
+# A card is its rank. House rules go here too, such as: variant = "no-jumbo"
+decision = "attack"  # "exchange", "duel", "attack" or "answer"
+hand = [1, 5, 5, 9, 12]
+pawn = 3  # its space, counted from your goal, where 0 is
+covered = []  # spaces with a tile on them
+discards = [8, 4, 10, 6]  # all the face-up cards of this round; others are taken to be unseen
+
+# set_aside = [6]  # in an exchange: what you have already chosen to give up
+# attack = [7, 7]  # for an answer: the attacking cards that you have yet to answer
+# breached = true  # if you have already sacrificed a card to this attack
+
+[[opponents]]
+name = "Ana"
+# exchanged = 2  # how many cards she exchanged; needed if you exchange after her
+# sacrificed = 3  # her last sacrifice of this round
+"""
+
+
+def _opponent(table: Description) -> Description:
+    listed = table.names("opponents") or [{}]
+    if len(listed) > 1:
+        raise InputError(f"The table has {len(listed)} opponents, and this game is for two. Keep one.")
+    return Description(listed[0], OPPONENT_PARTS, "the opponent")
+
+
+def player_names(parts: Mapping[str, Any]) -> list[str]:
+    return ["me", _opponent(Description(parts, PARTS)).read("name", Text(40, "a name"), "the opponent")]
+
+
+def _set_board(state: State, table: Description) -> None:
+    set_table(state, 0)
+    if table.count("seat", 0, 1):
+        state.boards[0] = state.boards[1]
+    last = int(state.rules.spaces) - 1
+    state.rounds, state.pawn = 1, table.count("pawn", last // 2, last)
+    for space in table.read("covered", ListOf(Whole(0, last), 0, last), []):
+        if space == state.pawn or not state.rules.tiles:
+            raise InputError(f"Space {space} cannot be covered: the pawn is on it, or these rules have no tiles.")
+        state.boards[0].covered[space] = True
+    turn_board(state)
+    clear_round(state)
+
+
+def _set_attack(state: State, table: Description, attack: list[int]) -> None:
+    ranks = sorted(attack, reverse=True)
+    step = ranks[0] - ranks[1] if len(ranks) > 1 else 0
+    if not ranks or step > 1 or ranks != [ranks[0] - step * place for place in range(len(ranks))]:
+        raise InputError("attack must hold the cards that you have yet to answer: one, a set or a run.")
+    state.attack_card, state.attack_left, state.attack_step = ranks[0], len(ranks), step
+    state.breached = table.read("breached", Switch(), False)
+
+
+def _check_exchange(state: State, opponent: Description) -> None:
+    me, other = state.seats[0], state.seats[1]
+    dealt = state.boards[0].hand_size[state.pawn]
+    if not state.rules.exchange:
+        raise InputError("These rules have no exchange. Choose another decision.")
+    if me.hand_size + me.set_aside_count != dealt:
+        held = me.hand_size + me.set_aside_count
+        raise InputError(f"hand and set_aside have {held} cards, but space {state.pawn} deals {dealt}. Check pawn.")
+    if state.arrow == 1 and opponent.count("exchanged", None, dealt) <= me.set_aside_count:
+        raise InputError("There is nothing to decide: you may not exchange more cards than your opponent did.")
+    if state.pile_size < me.set_aside_count + me.hand_size + other.hand_size * (state.arrow != 1):
+        raise InputError("discards leaves too few cards in the pile for the exchange. Count them again.")
+
+
+def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
+    table, me, other = Description(parts, PARTS), state.seats[0], state.seats[1]
+    opponent = _opponent(table)
+    deck = Deck(state.rules.deck, {rank: (TITLES[key], key, str(rank)) for key, rank in CARDS.items()})
+    _set_board(state, table)
+    state.decider = 0
+    state.phase = DECISIONS.index(table.read("decision", Word(DECISIONS), "answer" if "attack" in table else None))
+    for key, phase in (("set_aside", cards.EXCHANGING), ("attack", cards.ANSWERING)):
+        if table.names(key) and state.phase != phase:
+            raise InputError(f'{key} goes with decision = "{DECISIONS[phase]}". Remove it, or change the decision.')
+    for card in deck.take_all(table, "hand"):
+        gain(state, 0, card)
+    for card in deck.take_all(table, "set_aside"):
+        me.set_aside[card] += 1
+        me.set_aside_count += 1
+    attack = deck.take_all(table, "attack")
+    for card in (*attack, *deck.take_all(table, "discards")):
+        state.discards[card] += 1
+    if state.phase == cards.ANSWERING:
+        _set_attack(state, table, attack)
+    size = int(me.hand_size + me.set_aside_count) - len(attack)
+    if not 1 + (not attack) <= size <= state.boards[0].hand_size[state.pawn]:
+        dealt = state.boards[0].hand_size[state.pawn]
+        raise InputError(
+            f"hand has {me.hand_size} cards. Space {state.pawn} deals {dealt}, and one is kept for the showdown. "
+            "Check hand and pawn."
+        )
+    if opponent.count("hand_size", size) != size:
+        raise InputError(f"hand_size of the opponent must be {size}: both hands shrink together. Count again.")
+    other.hand_size, other.exchanged = size, opponent.count("exchanged", 0, RANK12)
+    other.floor = opponent.read("sacrificed", Whole(1, RANK12), 1)
+    if sum(copies for rank, copies in deck.left.items() if rank >= other.floor) < size:
+        raise InputError(f"The table leaves too few cards for the opponent's {size}. Count the discards again.")
+    state.pile_size = deck.left.total() - size
+    if state.phase == cards.EXCHANGING:
+        other.has_chosen = state.arrow not in (0, NO_TARGET)
+        _check_exchange(state, opponent)
+
+
+TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE)

@@ -1,0 +1,101 @@
+"""Where a card stands among the others, and beside a plain one. The average card is a poor yardstick."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from tacosim.engine.game import Game
+from tacosim.houserules.settings import Rules
+from tacosim.render.findings import in_words, listed_briefly, ordinal
+from tacosim.runs.plan import Plan
+from tacosim.runs.rows import Rows
+from tacosim.runs.sums import Sums, moments
+from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, extremes, share_difference
+from tacosim.stats.metrics import first_entrant_won
+from tacosim.studies.common.playing import play_aside
+from tacosim.studies.common.request import Request
+
+SHARE_OF_GAMES, MOST_GAMES = 4, 50_000
+
+
+class Standing(NamedTuple):
+    rank: int
+    best_rank: int  # that the intervals allow
+    worst_rank: int
+    beside_plain: Estimate | None
+
+
+def in_deck(game: Game, rules: Rules) -> list[str]:
+    return [key for key, copies in game.dealt_copies(rules).items() if copies]
+
+
+def tally(plan: Plan, batch: list[Rows]) -> Sums:
+    """For each level, whether the entrant won with each card of the deck, in the deck's order."""
+    won = {(rows.arm.level, rows.arm.card): first_entrant_won(rows) for rows in batch}
+    cards = in_deck(plan.game, plan.arms[0].rules)
+    return {
+        f"{level}: " * bool(level) + "ranks": moments(*(won[level, card] for card in cards))
+        for level in dict.fromkeys(level for level, _ in won)
+    }
+
+
+def is_precise(plan: Plan, sums: Sums) -> bool:
+    return False
+
+
+def studies_every_card(plan: Plan) -> bool:
+    studied = {arm.card for arm in plan.arms if arm.facets["part"] == "card"}
+    return studied >= set(in_deck(plan.game, plan.arms[0].rules))
+
+
+def with_ranks(request: Request, plan: Plan) -> Plan:
+    """A study of a few cards first plays fewer games with every card."""
+    if studies_every_card(plan):
+        return plan
+    ordinary = [arm for arm in plan.arms if arm.facets["part"] == "card" and not arm.card]
+    cards = in_deck(plan.game, plan.arms[0].rules)
+    arms = tuple(
+        replace(arm, name=f"{arm.name}: {card}", card=card, tracking=False) for arm in ordinary for card in cards
+    )
+    games = max(1, min(plan.games // SHARE_OF_GAMES, MOST_GAMES))
+    return replace(
+        plan, aside=play_aside(request, replace(plan, arms=arms, games=games), sys.modules[__name__], "Ranking")
+    )
+
+
+def standings(plan: Plan, won: Moments, wanted: Sequence[str]) -> dict[str, Standing]:
+    cards, found = in_deck(plan.game, plan.arms[0].rules), {}
+    for card in wanted:
+        own = cards.index(card)
+        leads = {other: share_difference(won.only(own, place)) for place, other in enumerate(cards) if place != own}
+        found[card] = Standing(
+            1 + sum(lead.value < 0 for lead in leads.values()),
+            1 + sum(lead.high < 0 for lead in leads.values()),
+            len(cards) - sum(lead.low > 0 for lead in leads.values()),
+            NO_CHANGE if card == plan.game.plain_card else leads.get(plan.game.plain_card),
+        )
+    return found
+
+
+def ranks_in_words(plan: Plan, found: dict[str, Standing]) -> str:
+    game, arm = plan.game, plan.arms[0]
+    titles, entrant, count = game.card_titles(arm.rules), arm.lineup[0].label, len(in_deck(game, arm.rules))
+    plain = titles.get(game.plain_card)
+    if len(found) == 1:
+        ((card, standing),) = found.items()
+        span = f" ({ordinal(standing.best_rank)} to {ordinal(standing.worst_rank)} is possible)"
+        text = f"As the first card dealt to {entrant}, {titles[card]} ranks {ordinal(standing.rank)} of {count}"
+        text += span * (standing.best_rank < standing.worst_rank)
+        if standing.beside_plain and card != game.plain_card:
+            text += f", and is worth {in_words(standing.beside_plain, signed=True)} beside {plain}"
+        return f"{text}."
+    worths = {titles[card]: each.beside_plain for card, each in found.items() if each.beside_plain}
+    least, most = extremes(worths) if worths else ([], [])
+    if least == most:
+        return ""
+    highest, lowest = (in_words(worths[names[0]], signed=True) for names in (most, least))
+    return (
+        f"As the first card dealt to {entrant}, {listed_briefly(most)} {'is' if len(most) == 1 else 'are'} worth most, "
+        f"{highest} beside {plain}, and {listed_briefly(least)} least, {lowest}."
+    )
