@@ -20,7 +20,8 @@ LONG = "x" * 300
 def test_ctrl_c_while_compiling_stops_the_command(write, notice, delay):
     tacosim.run("burrito", "random", games=1)
     cache = {"TACOSIM_CACHE": os.path.abspath("cache")} if notice == "engine" else {}
-    script = f"from tacosim.strategies.burrito import expert\ndef rate(view, move):\n    return expert.rate(view, move) + {time.time()}"
+    script = "from tacosim.strategies.burrito import expert\ndef rate(view, move):\n"
+    script += f"    return expert.rate(view, move) + {time.time()}"
     with start("run", "burrito", write("on_expert.py", script), "--games", "1b", env=cache) as process:
         assert notice in process.stderr.readline()
         time.sleep(delay)

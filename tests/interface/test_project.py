@@ -146,7 +146,9 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     text, scope = page.read_text(encoding="utf-8"), {}
     real_count = pace.game_count
     monkeypatch.setattr(request, "DEFAULT_GAMES", 60)
-    monkeypatch.setattr(pace, "game_count", lambda given: min(real_count(given), 60 + real_count(given) // 10**6))
+    monkeypatch.setattr(
+        pace, "game_count", lambda given, name="games": min(real_count(given), 60 + real_count(given) // 10**6)
+    )
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):

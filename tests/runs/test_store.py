@@ -41,7 +41,10 @@ def test_every_study_loads_and_extends_to_the_rows_of_a_fresh_one(study, argumen
 def test_the_stored_samples_of_format_1_open_whole(folder):
     result = tacosim.load(folder)
     expected = json.loads((DATA / "format-1.json").read_text())[folder.name]
-    pd.testing.assert_frame_equal(result.table, pd.DataFrame(expected["table"]), check_dtype=False)
+    # The first release got these wrong for so few games: see test_edges.py.
+    corrected = {"compare": ["significant"], "tournament": ["low", "high"]}.get(folder.name, [])
+    tables = (table.drop(columns=corrected) for table in (result.table, pd.DataFrame(expected["table"])))
+    pd.testing.assert_frame_equal(*tables, check_dtype=False)
     assert (len(result.games), int(result.seats.score.sum())) == (expected["rows"], expected["total_score"])
     assert result.plot().axes
 

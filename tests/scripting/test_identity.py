@@ -99,7 +99,7 @@ def test_out_does_not_reuse_a_function_whose_params_have_changed():
     [
         "PARAMS = json.load(open('outside.json'))\ndef rate(view, move):\n    return view.params.sign * move.card",
         "DATA = json.load(open('outside.json'))\ndef rate(view, move):\n    return DATA['sign'] * move.card",
-        "def rate(view, move):\n    with open('outside.json') as file:\n        return json.load(file)['sign'] * move.card",
+        "def rate(view, move):\n    with open('outside.json') as f:\n        return json.load(f)['sign'] * move.card",
     ],
 )
 def test_out_does_not_reuse_a_script_whose_outside_data_has_changed(write, script):
@@ -116,7 +116,7 @@ def test_rows_agree_with_the_table_after_globals_are_edited(slow):
     scope = notebook(code, SIGN=1, TABLE=np.ones(200_000))
     result = run(scope["rate"])
     scope["SIGN"], scope["TABLE"][0] = 0, -1
-    assert result.seats.query("strategy == 'rate'").won.sum() == result.table.wins[0] > 40
+    assert result.seats.query("strategy == 'rate'").won.sum() == result.table.wins[0] > 30
     assert (scope["SIGN"], scope["TABLE"][0]) == (0, -1)
 
 

@@ -51,9 +51,9 @@ def test_sentences_do_not_rank_exact_ties():
     options = {"games": 50, "seed": 1}
     sweep = tacosim.sweep("burrito", "points.food1=1..3", rules=ONLY_NO_BUENO, **options)
     assert sweep.findings[0].endswith("at every point.")
-    cards = tacosim.value("tacocat", "random", card="all", games=1, seed=1)
-    tied_for_most = (cards.table.effect == cards.table.effect.max()).sum()
-    assert tied_for_most > 1 and " is worth most" not in cards.findings[0]
+    studies = (tacosim.value("tacocat", "random", card="all", games=1, seed=seed) for seed in range(20))
+    cards = next(each for each in studies if 1 < (each.table.effect == each.table.effect.max()).sum() < 12)
+    assert " are worth most" in cards.findings[0]
     ranks = (tacosim.tournament("tacocat", "greedy", "greedy:high=8", games=2, seed=seed) for seed in range(20))
     level = next(each for each in ranks if list(each.table.wins) == [1, 1])
     assert level.findings[0] == "greedy and greedy:high=8 are tied for first place."

@@ -1,7 +1,7 @@
 """Per-game rows as Arrow tables, which are stored, and as the DataFrames that users get."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -143,10 +143,9 @@ def seats_frame(plan: Plan, games: dict[str, Any]) -> "pd.DataFrame":
     starts = np.cumsum([0, *(count * arm.players for arm in plan.arms)])
     seats = range(max(arm.players for arm in plan.arms))
 
-    def by_seat(column_of: Callable[[int], Any]) -> Any:
+    def by_seat(columns: Iterable[Any]) -> Any:
         spread = None
-        for seat in seats:
-            column = column_of(seat)
+        for seat, column in zip(seats, columns):
             values, missing = _parts(column)
             spread = spread or _Column(starts[-1], values.dtype, getattr(column, "categories", None))
             for number, arm in enumerate(plan.arms):
@@ -158,12 +157,10 @@ def seats_frame(plan: Plan, games: dict[str, Any]) -> "pd.DataFrame":
 
     own = dict.fromkeys(name for arm in plan.arms for name in plan.game.seat_figures(arm.rules))
     names = [name for name in (*CORE_SEAT_FIGURES, *own) if f"{name}_0" in games]
-    figures = {name: by_seat(lambda seat, name=name: games.pop(f"{name}_{seat}")) for name in names}  # type: ignore[misc]
-    columns: dict[str, Any] = {
-        key: by_seat(lambda seat, key=key: games[key]) for key in ("game_id", "arm") if key in games
-    }  # type: ignore[misc]
+    figures = {name: by_seat(games.pop(f"{name}_{seat}") for seat in seats) for name in names}
+    columns: dict[str, Any] = {key: by_seat(games[key] for _ in seats) for key in ("game_id", "arm") if key in games}
     winners = games["winner_seat"].to_numpy(np.int8, na_value=-1)
     games.clear()
-    columns["seat"] = by_seat(lambda seat: np.broadcast_to(np.int64(seat), len(winners)))
+    columns["seat"] = by_seat(np.broadcast_to(np.int64(seat), len(winners)) for seat in seats)
     columns |= {name: figures.pop(name) for name in names[:2]}
-    return as_frame(columns | {"won": by_seat(lambda seat: winners == seat)} | figures)
+    return as_frame(columns | {"won": by_seat(winners == seat for seat in seats)} | figures)

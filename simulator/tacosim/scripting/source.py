@@ -120,7 +120,7 @@ class _Importer:
         module = self.modules[name] = ModuleType(MODULE_PREFIX + name)
         module.__file__ = str(path)
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": self.import_module}
-        if path.is_dir():
+        if os.path.isdir(path):
             return module
         text = self.files[path.relative_to(self.folder).as_posix()] = read_text(path)
         linecache.cache[str(path)] = (len(text), None, text.splitlines(keepends=True), str(path))

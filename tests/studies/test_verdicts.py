@@ -1,0 +1,205 @@
+"""Levels of play, card strength, verdicts and `design`, on questions whose answers are known."""
+
+import re
+import shlex
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+import tacosim
+from support import ROOT
+from tacosim.runs.sums import moments
+from tacosim.stats.estimates import Moments, largest_effect, largest_effect_difference
+from tacosim.studies.common import request
+
+CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
+
+
+def test_casual_beats_random_and_with_every_slip_is_no_better():
+    for game in ("burrito", "tacocat"):
+        rates = [
+            tacosim.run(game, f"casual:slips={slips}", "random", games=2000, seed=1).table for slips in (0, 0.5, 1)
+        ]
+        assert rates[0].low[0] > rates[1].high[0] and rates[1].low[0] > 0.5 > rates[2].low[0] - 0.02
+
+
+def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypatch):
+    """With points doubled, a table that serves only food scores more, and one that serves only aches less."""
+    serving = "def rate(view, move):\n    return move.action == 1 and move.card in {}"
+    monkeypatch.setattr(
+        request, "LEVELS", (write("a.py", serving.format((0, 1, 2))), write("b.py", serving.format((3, 4, 5))))
+    )
+    doubled = {f"points.{card}{n}": sign * 2 * n for card, sign in (("food", 1), ("ache", -1)) for n in (1, 2, 3)}
+    with pytest.warns(tacosim.TacosimWarning, match="equal"):
+        result = tacosim.compare(
+            "burrito",
+            "classic",
+            doubled,
+            "classic",
+            levels=True,
+            metric="all",
+            skill=False,
+            rules={"deck.ache3": 16, "deck.food1": 2},
+            games=1500,
+            seed=1,
+        )
+    verdicts = result.table.drop_duplicates(["variant", "metric"]).set_index(["variant", "metric"]).verdict
+    changed, twin = list(dict.fromkeys(result.table.variant))[1:]
+    assert verdicts[changed, "mean_score"] == "reverses" and verdicts[changed, "margin"] == "holds"
+    assert set(verdicts[twin]) == {"unclear"} and any("Mean score reverses" in line for line in result.findings)
+
+
+@pytest.mark.parametrize(
+    ("study", "arguments"),
+    [
+        ("value", {"card": "all"}),
+        ("compare", {"variants": ["classic", "secret"]}),
+        ("sweep", {"axes": "hand_size=3,5"}),
+    ],
+)
+def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
+    options = {"players": 2, "games": 120, "seed": 1, **arguments} | ({"skill": False} if study == "compare" else {})
+    call = getattr(tacosim, study)
+    both = call("burrito", levels=True, out="kept", **options)
+    for level in ("casual", "master"):
+        alone = call("burrito", strategy=level, **options).table
+        assert both.table.query("level == @level")[alone.columns].reset_index(drop=True).equals(alone)
+    assert both.plot().axes and tacosim.load("kept").table.equals(both.table) and "--levels" in both.command
+    assert "--levels" in call("burrito", **options).findings[-1] and "--levels" not in both.findings[-1]
+    with pytest.raises(tacosim.InputError, match="drop the line-up"):
+        call("burrito", levels=True, strategy="greedy", **options)
+
+
+def test_card_metrics_agree_with_value_and_a_card_instead_of_itself_is_nothing():
+    options = CASUAL | {"rules": {"points.food3": 30}, "games": 1500}
+    cards = tacosim.value("burrito", card="all", **options)
+    effects = cards.table.set_index("card").effect
+    compared = tacosim.compare("burrito", "classic", "secret", metric="strongest_card", skill=False, **options).table
+    found = compared.query("variant == 'classic'").set_index("metric").value
+    assert found["strongest_card"] == pytest.approx(effects.max()) and found["card.food3"] == effects["food3"]
+    assert (
+        tacosim.sweep("burrito", "hand_size=5", metric="card.Food +3", **options).table.value.iloc[-1]
+        == effects["food3"]
+    )
+    instead = tacosim.value("burrito", card=["food3", "food2"], instead_of="food2", **options).table.set_index("card")
+    assert list(instead.loc["food2", ["effect", "low", "high"]]) == [0, 0, 0]
+    beside_plain = cards.tables["ranks"].set_index("card").beside_plain["food3"]
+    assert instead.effect["food3"] == pytest.approx(effects["food3"] - effects["food2"]) == beside_plain
+    assert re.search(r"ranks \d+\w\w of 12.* beside Food \+2", tacosim.value("burrito", **options).findings[0])
+
+
+def test_the_strongest_cards_interval_covers_though_the_luckiest_card_tops_the_list():
+    chance, covered, alarms = np.random.default_rng(1), 0, 0
+    for _ in range(300):
+        won = chance.random((18, 400)) < 0.3
+        found = largest_effect(Moments(moments(*won[:9])), 8)
+        covered += found.low <= 0 <= found.high
+        alarms += largest_effect_difference(Moments(moments(*won))).p < 0.05
+    assert covered >= 0.95 * 300 - 2 * (300 * 0.05 * 0.95) ** 0.5 and alarms <= 15
+
+
+def test_compare_leads_with_a_verdict_and_keeps_every_row(cli):
+    command = [
+        "compare",
+        "burrito",
+        "classic",
+        "head_start=[30]",
+        "--strategy",
+        "casual",
+        "--players",
+        2,
+        "--games",
+        2000,
+        "--seed",
+        1,
+    ]
+    _, brief, _ = cli(*command)
+    assert brief.splitlines()[2].startswith("Verdict: head_start=[30] is ")
+    assert "worse on seat advantage" in brief and "Spread of turns" not in brief
+    assert (
+        "Spread of turns" in cli(*command, "--metric", "all")[1]
+        and "turns_spread" in cli(*command, "--format", "csv")[1]
+    )
+
+
+def test_stored_runs_are_compared_on_their_own_games():
+    runs = [
+        tacosim.run("burrito", "greedy", variant=name, games=300, seed=seed, out=name + "-run")
+        for seed, name in enumerate(["classic", "secret"])
+    ]
+    for compared in (tacosim.compare("classic-run", "secret-run", skill=False), tacosim.compare("burrito", runs)):
+        turns = compared.table.query("metric == 'turns'")
+        assert list(turns.variant) == ["classic-run", "secret-run"]
+        assert list(turns.value) == pytest.approx([each.games.turns.mean() for each in runs])
+    with pytest.raises(tacosim.InputError, match="not both"):
+        tacosim.compare("burrito", "classic-run", "secret")
+
+
+def test_design_finds_a_planted_answer_among_a_thousand(cli):
+    """Each card more in the deck adds most of a turn, and only deck.food1 can add enough alone."""
+    axes = ["deck.food1=0..60:4", "points.food2=1..8", "points.food3=1..8"]
+    turns = tacosim.sweep("burrito", "deck.food1=36,40", games=2000, **CASUAL).table.query("metric == 'turns'").value
+    result = tacosim.design("burrito", axes, goal=f"turns>{turns.mean():.1f}", games=2000, out="kept", **CASUAL)
+    assert list(result.table.iloc[0, :3]) == ["deck.food1=40", 1, True]
+    assert list(result.table) == ["rules", "changes", "meets", "turns", "turns_low", "turns_high"]
+    assert result.findings[0].endswith("is deck.food1=40.") and result.plot().axes
+    assert tacosim.load("kept").table.equals(result.table)
+    status, again, _ = cli(*shlex.split(result.command)[1:], "--format", "csv")
+    assert status == 0 and again.splitlines()[1].startswith("deck.food1=40,1,True")
+    assert cli("run", "burrito", "--set", result.table.rules.iloc[1], "--games", 1)[0] == 0
+
+
+def test_design_says_when_nothing_meets_the_goals_and_finds_the_nearest():
+    hopeless = tacosim.design("burrito", "hand_size=3..6", goal="turns<5", games=300, **CASUAL)
+    assert not hopeless.table.meets.any() and hopeless.findings[0].startswith("No candidate meets the goals")
+    assert hopeless.table.turns[0] == hopeless.table.turns.min()
+    options = {"strategy": ["random", "casual"], "fixed_seats": True, "games": 3000, "seed": 1}
+    even = tacosim.design("burrito", "head_start=0..60:5", goal="win_rate=50%", **options).table
+    rates = tacosim.sweep("burrito", "head_start=0..60:5", **options).table.query("metric == 'win_rate'")
+    assert even.rules[0] == f"head_start={rates.head_start[(rates.value - 0.5).abs().idxmin()]}" and even.meets[0]
+
+
+def test_designs_intervals_cover_despite_the_search():
+    """Among equal players the first entrant wins half, under any rules, so whatever the search picks was lucky."""
+    options = CASUAL | {"goal": "win_rate>0.6", "games": 100, "workers": 1}
+    best = [tacosim.design("burrito", "points.food1=1..20", **options | {"seed": seed}).table for seed in range(30)]
+    covered = np.concatenate([(each.win_rate_low <= 0.5) & (each.win_rate_high >= 0.5) for each in best])
+    assert covered.mean() > 0.95 - 3 * (0.95 * 0.05 / 60) ** 0.5
+
+
+def test_design_with_nothing_given_ranks_the_variants_at_both_levels():
+    result = tacosim.design("tacocat", games=100, adapt=0, seed=1)
+    assert {"seat_gap", "skill", "strongest_card", "last_play_turns"} <= set(result.table)
+    assert set(result.tables["levels"].level) == {"casual", "master"} and "fair seats" in repr(result)
+
+
+@pytest.mark.parametrize(
+    ("goal", "cause"),
+    [
+        ("turns", "not a goal"),
+        ("trns<3", "Did you mean 'turns'"),
+        ("comeback<30", "Write 30%"),
+        ("card.x<0", "Unknown card"),
+    ],
+)
+def test_a_bad_goal_names_its_fix(goal, cause):
+    with pytest.raises(tacosim.InputError, match=cause):
+        tacosim.design("burrito", "hand_size=4", goal=goal, **CASUAL)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_a_report_on_house_rules_opens_with_one_printed_page():
+    rules = [ROOT / "examples" / name for name in ("expansion.toml", "family.toml", "calm-ending.toml")]
+    path = tacosim.report(
+        "burrito", rules=rules, title="Ours & <theirs> " * 9, players=3, games=60, seed=1, levels=True
+    )
+    text = path.read_text(encoding="utf-8")
+    assert "Ours &amp; &lt;theirs&gt;" in text and "A new card, Guacamole" in text and "Verdict: " in text
+    path.write_text(text[: text.index("</section>")] + "</section>", encoding="utf-8")
+    options = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--user-data-dir=browser"]
+    subprocess.run(
+        ["chromium", *options, "--print-to-pdf=first.pdf", path], check=True, capture_output=True, timeout=120
+    )
+    assert len(re.findall(rb"/Type\s*/Page\b", path.with_name("first.pdf").read_bytes())) == 1
