@@ -1,5 +1,6 @@
 """Train the weights of `master` from nothing, by self-play alone. Run it again to go on where it stopped."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from tacosim.files import write_whole
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.learning.players import SHIPPED, SavedPlayer, read_player
 from tacosim.learning.trainer import FROM_SCRATCH, Schedule
+from tacosim.learning.weights import VALUES, as_floats, as_integers
 from tacosim.studies.common.request import Request
 from tacosim.studies.common.training import Course, trained
 
@@ -18,6 +20,9 @@ HIDDEN = ["secret", "super-secret", "no-show"]
 TACOCAT = [*["classic"] * 4, "no-jumbo", "no-exchange", "must-defend", "no-tiles"]
 
 LONG = Schedule(rate=1.5e-3, first_entropy=0.06, last_entropy=0.015)
+# The entropy bonus keeps a learner trying moves that it knows to be worse. A finished player's logits are multiplied
+# by this, which beats the same network without it.
+SHARPNESS = 2
 
 
 class Stage(NamedTuple):
@@ -46,6 +51,13 @@ STAGES = [
 ]
 
 
+def sharpened(player: SavedPlayer) -> SavedPlayer:
+    weights = as_floats(player.weights)
+    weights.outputs[VALUES:] *= SHARPNESS
+    weights.output_bias[VALUES:] *= SHARPNESS
+    return replace(player, weights=as_integers(weights))
+
+
 def play_stage(stage: Stage, start: SavedPlayer | None, seed: int, path: Path) -> SavedPlayer:
     request = Request(stage.name.partition("-")[0], {"seed": seed, "progress": True})
     if not path.exists():
@@ -71,7 +83,7 @@ def main(seed: int, to: Path, stages: int) -> None:
     for number, stage in enumerate(STAGES[:stages]):
         start = players.get(stage.start or stage.name)
         players[stage.name] = play_stage(stage, start, 100 * seed + number, work / f"{number}-{stage.name}.npz")
-        (to / f"{stage.name}.npz").write_bytes(players[stage.name].content)
+        (to / f"{stage.name}.npz").write_bytes(sharpened(players[stage.name]).content)
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ class Schedule:
 
 
 FROM_SCRATCH = Schedule(3e-3, 0.06, 0.015)
-FROM_A_PLAYER = Schedule(8e-4, 0.02, 0.008)
+FROM_A_PLAYER = Schedule(8e-4, 0.01, 0.003)
 
 
 @dataclass(frozen=True)
