@@ -65,10 +65,11 @@ def _doubtful_reads(blocks: dict[int, ir.Block]) -> dict[int, set[str]]:
     return doubtful
 
 
-def _called(code: Any, statement: Any) -> Any:
-    """What a statement's call has as its function: a global or an attribute."""
+def _called(code: Any, statement: Any) -> str:
+    """The name of the global or the attribute that a statement calls, if it calls one."""
     value = getattr(statement, "value", None)
-    return guard(get_definition, code, value.func) if isinstance(value, ir.Expr) and value.op == "call" else None
+    source = guard(get_definition, code, value.func) if isinstance(value, ir.Expr) and value.op == "call" else None
+    return source._kws.get("attr", "") if isinstance(source, ir.Expr) else getattr(source, "name", "")
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -90,7 +91,7 @@ class GuardUnassigned(FunctionPass):
             for statement in statements:
                 place = statement.loc
                 for name in doubtful.get(id(statement), ()):
-                    if getattr(_called(state.func_ir, statement), "name", "").startswith(LIFTED_PREFIX):
+                    if _called(state.func_ir, statement).startswith(LIFTED_PREFIX):
                         _refuse(statement, f"`{name.partition('__')[0]}` may have no value yet. Give it one before")
                     check = scope.make_temp(place)
                     block.append(ir.Assign(ir.Global("require_assigned", require_assigned, place), check, place))
@@ -165,8 +166,8 @@ class RefuseUnfaithful(FunctionPass):
             ("call", "op", "unary")
         )
         callee = _called(self.state.func_ir, assignment)
-        is_checked_within = callee is not None and isinstance(self.kind(value.func), types.Dispatcher)
-        if is_checked_within or getattr(callee, "name", "").startswith(OWN_PREFIX):
+        is_checked_within = callee and isinstance(self.kind(value.func), types.Dispatcher)
+        if is_checked_within or callee.startswith(OWN_PREFIX):
             return
         if makes_it and _is_narrow(kind := self.kind(assignment.target)) and not isinstance(kind, types.Callable):
             _refuse(assignment, "it works with narrow numbers, such as int16 or float32. Add .astype(int) or float")
@@ -193,9 +194,8 @@ class RefuseUnfaithful(FunctionPass):
             _refuse(call, "it looks for a float among whole numbers. Use one kind of number")
         if call.op != "call" or signature is None:
             return
-        source, given = _called(self.state.func_ir, assignment), [self.kind(each) for each in call.args]
+        name, given = _called(self.state.func_ir, assignment), [self.kind(each) for each in call.args]
         function = getattr(self.kind(call.func), "typing_key", None)
-        name = getattr(source, "attr", None) if isinstance(source, ir.Expr) else getattr(source, "name", None)
         if any(map(_loses_value, given, signature.args)):
             _refuse(call, f"`{name}` is given a float where it takes whole numbers. Use one kind of number")
         is_set_method = isinstance(getattr(self.kind(call.func), "this", None), types.Set)
