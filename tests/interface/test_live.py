@@ -120,10 +120,9 @@ def test_the_coach_finds_a_forced_win(game, position, winning):
 def test_the_review_names_a_thrown_game():
     position = {"hands": [["order_envy"], ["food1"] * 2], "meals": [[], ["food3"]], "pile": []}
     game = tacosim.new_game("burrito", position=position, seed=1)
-    ((_, better, loss),) = coach.costliest(
-        game._session.game, [coach.Decision(game._session.snapshot(), 1, ["", ""], "")]
-    )
-    assert (better, loss.value) == (0, 1)
+    thrown = coach.Decision(game._session.snapshot(), 1, ["swap", "discard"], "")
+    ((_, better, loss, reason),) = coach.Coach(game._request, game._session, "master").costliest([thrown])
+    assert (better, loss.value) == (0, 1) and reason[0].startswith('Why: after "swap", you play an Order Envy in 100%')
 
 
 def test_stepping_refuses_an_illegal_move_and_a_position_that_the_deck_cannot_make():

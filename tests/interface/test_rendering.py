@@ -100,4 +100,4 @@ def test_the_report_fits_a_phone_in_a_browser(hostile, write):
     flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *flags.split(), Path(write("phone.html", PHONE)).absolute().as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    assert "overflow=0\nimages=2 broken=0" in shown
+    assert "overflow=0\nimages=3 broken=0" in shown

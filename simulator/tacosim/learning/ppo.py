@@ -14,6 +14,8 @@ MINIBATCH = 2048
 CLIP = 0.2
 LAMBDA = 0.8  # of generalised advantage estimation, along each seat's own decisions
 DECAY = 0.1  # without it, weights drift until the sums of the integer network wrap round
+# The weights run ahead of their latest steps. Without that, self-play circles a mixed strategy and never settles.
+OPTIMISM, LEAD_KEPT = 6, 0.7
 VALUE_WEIGHT = 2.5
 GAME_VALUE_WEIGHT = 0.1  # that estimate is only for scripts to read, and should not crowd the rest out
 # A gradient costs several times what a decision does, so only a share get one: mostly those that surprised.
@@ -104,19 +106,20 @@ def _loss(weights: Weights, batch: Samples, entropy_weight: float) -> Any:
 
 
 @functools.partial(jax.jit, donate_argnums=(0, 1))
-def _step(weights: Weights, moments: Any, batch: Samples, rate: float, entropy_weight: float) -> tuple[Weights, Any]:
+def _step(weights: Weights, state: Any, batch: Samples, rate: float, entropy_weight: float) -> tuple[Weights, Any]:
+    moments, leads = state
     steps, moments = OPTIMISER.update(jax.grad(_loss)(weights, batch, entropy_weight), moments, weights)
-    moved = (
-        jnp.clip(each + rate * (step - DECAY * each), -limit, limit)
-        for each, step, limit in zip(weights, steps, LIMITS)
-    )
-    return Weights(*moved), moments
+    moved, new_leads = [], []
+    for each, step, lead, limit in zip(weights, steps, leads, LIMITS):
+        new_leads.append(LEAD_KEPT * lead + OPTIMISM * rate * step)
+        moved.append(jnp.clip(each + rate * (step - DECAY * each) + new_leads[-1] - lead, -limit, limit))
+    return Weights(*moved), (moments, new_leads)
 
 
 class Learner:
     def __init__(self, weights: Weights) -> None:
         self.weights = Weights(*map(jnp.array, weights))
-        self._moments = OPTIMISER.init(self.weights)
+        self._optimiser = OPTIMISER.init(self.weights), [jnp.zeros_like(each) for each in self.weights]
 
     def learn(self, decisions: np.ndarray, won: np.ndarray, rate: float, entropy_weight: float, seed: Any) -> None:
         """One pass over a sample of the decisions, each weighted by how unlikely it was to be drawn."""
@@ -133,12 +136,12 @@ class Learner:
         shuffled.weight[:] = (order < len(kept)) * keep.mean() / keep[picked]
         for start in range(0, rows, MINIBATCH):
             batch = Samples(*(column[start : start + MINIBATCH] for column in shuffled))
-            self.weights, self._moments = _step(self.weights, self._moments, batch, rate, entropy_weight)
+            self.weights, self._optimiser = _step(self.weights, self._optimiser, batch, rate, entropy_weight)
 
     def state(self) -> list[np.ndarray]:
         """All that a checkpoint must keep."""
-        return [np.array(leaf) for leaf in jax.tree.leaves((self.weights, self._moments))]
+        return [np.array(leaf) for leaf in jax.tree.leaves((self.weights, self._optimiser))]
 
     def restore(self, state: list[np.ndarray]) -> None:
-        structure = jax.tree.structure((self.weights, self._moments))
-        self.weights, self._moments = jax.tree.unflatten(structure, [jnp.array(leaf) for leaf in state])
+        structure = jax.tree.structure((self.weights, self._optimiser))
+        self.weights, self._optimiser = jax.tree.unflatten(structure, [jnp.array(leaf) for leaf in state])

@@ -134,10 +134,10 @@ def encode(view: View, kinds: int, players: int, words: Any) -> int:
 
 @routine
 def action_of(move: Move, kinds: int) -> int:
-    action, card = move.action, move.card
+    action, card = move.action, int(move.card)
     seat_start = TABLE_ACTIONS + ACTION_PLANES * kinds
     if move.target != NO_TARGET:
-        seat_start += move.target * (SEAT_ACTIONS + kinds)
+        seat_start += int(move.target) * (SEAT_ACTIONS + kinds)
     if action == cards.PLAY:
         return seat_start + SEAT_ACTIONS + card
     if action == cards.DISCARD:

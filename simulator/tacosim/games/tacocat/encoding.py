@@ -79,12 +79,12 @@ def action_of(move: Move, kinds: int) -> int:
     if action == cards.STOP:
         return 0
     if action == cards.ATTACK:
-        plane = SINGLE_PLANES + move.count - 1
+        plane = SINGLE_PLANES + int(move.count) - 1
     elif action == cards.RUN:
-        plane = SINGLE_PLANES + LONGEST_ATTACK + move.count - 3
+        plane = SINGLE_PLANES + LONGEST_ATTACK + int(move.count) - 3
     else:
         plane = 0 if action == cards.SET_ASIDE else 1 if action == cards.DUEL else 2 if action == cards.DEFEND else 3
-    return 1 + plane * KINDS + move.card
+    return 1 + plane * KINDS + int(move.card)
 
 
 @routine
