@@ -2,14 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 TACOSIM := $(BIN)/tacosim
 
-.PHONY: demo test lint bench strength reports notebook notebooks
+.PHONY: demo test lint bench bench-long strength players reports notebook notebooks
 
 demo: .venv/.core
-	$(TACOSIM) run burrito expert greedy random --players 4 --games 1m --seed 1 --plot demo/win-rates.png
-	$(TACOSIM) value burrito --players 3 --games 200k --seed 1 --plot demo/hot-sauce-boss.png
-	$(TACOSIM) compare burrito classic secret craftiest-crow targeted-inspector --games 50k --no-skill --seed 1 \
+	$(TACOSIM) run burrito master casual --players 4 --games 50k --seed 1 --plot demo/win-rates.png
+	$(TACOSIM) value burrito --card all --levels --players 3 --games 15k --seed 1 --plot demo/cards.png
+	$(TACOSIM) compare burrito classic secret craftiest-crow --levels --players 3 --games 15k --seed 1 \
 		--plot demo/variants.png
-	$(TACOSIM) run tacocat expert greedy --games 200k --seed 1 --plot demo/tacocat.png
+	$(TACOSIM) run tacocat master casual --games 20k --seed 1 --plot demo/tacocat.png
 	@echo "The plots are in demo/. For a script of your own: $(TACOSIM) new burrito my_bot.py"
 
 test: .venv/.dev
@@ -22,12 +22,17 @@ lint: .venv/.dev
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
+
+bench-long: .venv/.bench
 	$(BIN)/python benchmarks/scale.py
 
-strength: .venv/.core
+strength: .venv/.train
 	$(BIN)/python benchmarks/strength.py
 
-reports: .venv/.core
+players: .venv/.train
+	$(BIN)/python benchmarks/train_master.py
+
+reports: .venv/.train
 	$(BIN)/python reports/build.py
 
 notebook: .venv/.notebook

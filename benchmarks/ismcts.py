@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import call_at
+from tacosim.compiler.intrinsics import call_at, pointer_to
 from tacosim.engine import loop
-from tacosim.engine.job import POLICY, table_record
+from tacosim.engine.job import POLICY, job_record, table_record
 from tacosim.engine.records import NOBODY, code_of, record
 from tacosim.games import find_game
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import load_built_in
-from tacosim.toolkit import sample_world
+from tacosim.toolkit import sample_world, world_hand
 
 EXPLORATION = 0.7
 NODE = record(parent="i8", child="i8", sibling="i8", move="i8", seat="i8", visits="f8", offers="f8", wins="f8")
@@ -46,20 +46,23 @@ def make_ismcts(name: str, playouts: int) -> Callable[..., Any]:
     game = find_game(name)
     table_type, play_on = table_record(game.engine), loop.play_on(game).address
     fill_world, list_moves, apply = game.engine.sample_world, game.engine.list_moves, game.engine.apply
-    expert = Player(game, load_built_in(game, "expert"))
-    minds = np.array([expert.policy(expert.entry, {})], POLICY)
+    expert, policies = Player(load_built_in(game, "expert"), game.engine.view), np.zeros(1, POLICY)
+    expert.seat(policies[0], game, expert.entry, {})
+    job_at = pointer_to(job_record(game.engine))
 
     def ismcts(view: Any, moves: Any) -> Any:
+        world_hand(view, 0, 0, 0)  # which brings the job's own view and notes up to date
+        job = job_at(view._job)
         tables, tree = np.zeros(1, table_type), np.zeros(playouts + 1, NODE)
         for fresh in range(1, playouts + 1):
             table, world, node = tables[0], sample_world(view), 0
-            fill_world(view, table.state, world)
+            fill_world(job.clean_view, job.notes, table.state, world)
             table.state.one_round = True
             while table.state.decider != NOBODY and node != fresh:
                 node = descend(tree, node, fresh, table, list_moves(table.state, table.moves))
                 apply(table.state, tree[node].move)
             for seat in range(view.players):
-                loop.take_seat(table, seat, minds[0], world)
+                loop.take_seat(table, seat, policies[0], world)
             call_at(play_on, table, loop.NO_CHOICE, 0, 0)
             while node:
                 tree[node].visits += 1

@@ -11,6 +11,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 COMMAND = [sys.executable, "-m", "tacosim"]
 
 
+def say(progress: str) -> None:
+    print(f"{progress}...", file=sys.stderr, flush=True)
+
+
 def seconds(work: Callable[[], object]) -> float:
     began = time.perf_counter()
     work()

@@ -1,84 +1,136 @@
-"""Games and decisions per second on one core, beside the C limit and other simulators; and start-up times."""
+"""Speed on one core, beside the C limit and other simulators; and start-up times. It takes a few minutes."""
 
+import concurrent.futures
 import itertools
+import multiprocessing
 import shutil
 import statistics
 import tempfile
+import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import peers
-from measuring import interleaved, print_machine, print_table, ratios, seconds, shell_seconds, spread
+from measuring import interleaved, print_machine, print_table, ratios, say, seconds, shell_seconds, spread
 
 import tacosim
 
-REPEATS = 61
-GAMES = 100_000
-USER_SCRIPT = Path(__file__).with_name("user_script.py")
+PROCESSES, ROUNDS = 5, 3
+HERE = Path(__file__).parent
+USER_SCRIPT, EVERYDAY = HERE / "user_script.py", sorted((HERE / "everyday").glob("*.py"))
 LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLCard Uno"
+# About a quarter of a second each.
+GAMES = {"random": 60_000, "greedy": 30_000, "casual": 15_000, "expert": 15_000, "master": 4_000}
+EIGHT_KINDS = {
+    "cards": {
+        **{f"food_{n}": {"copies": 1, "points": n} for n in (4, 5, -4)},
+        "lid": {"copies": 1, "protects": ["crafty_crow"]},
+        **{
+            f"card_{n}": {"copies": 1, "effects": [each]}
+            for n, each in enumerate(("skip", "draw 1", "steal 1", "spoil"))
+        },
+    }
+}
+INTERPRETED = "\nSEEN = []\nplain = rate\ndef rate(view, move):\n    SEEN.clear()\n    return plain(view, move)\n"
 
 
-def our_speed(game: str, strategy: str, games: int, workers: int = 1) -> float:
+def our_speed(game: str, strategy: Any, games: int, workers: int = 1, **options: Any) -> float:
     """The whole call, as a user makes it: loading the script, playing, and the statistics."""
-    return games / seconds(lambda: tacosim.run(game, strategy, games=games, workers=workers, seed=1, progress=False))
+    return games / seconds(
+        lambda: tacosim.run(game, strategy, games=games, workers=workers, seed=1, progress=False, **options)
+    )
 
 
-def tracked_run(game: str, strategy: str, games: int) -> tacosim.Result:
+def tracked_run(game: str, strategy: str, games: int, **options: Any) -> tacosim.Result:
     """A sweep of one point. It tracks what `run` does not: decisions, lead changes and so on."""
     point = {"players": [4 if game == "burrito" else 2]}
-    return tacosim.sweep(game, point, strategy=strategy, games=games, workers=1, seed=1, progress=False)
+    return tacosim.sweep(game, point, strategy=strategy, games=games, workers=1, seed=1, progress=False, **options)
+
+
+def decisions_a_game(game: str, strategy: str, **options: Any) -> float:
+    return tracked_run(game, strategy, 2000, **options).games.filter(like="decisions").sum(axis=1).mean()
+
+
+def cases(scratch: Path) -> dict[str, Callable[[], float]]:
+    """Each gives games per second."""
+    many = 3 * GAMES["random"]
+    return {
+        LIMIT: lambda: peers.limit(scratch / "burrito_limit", 100_000)[0],
+        **{
+            f"{game} {strategy}": partial(our_speed, game, strategy, games)
+            for game in ("burrito", "tacocat")
+            for strategy, games in GAMES.items()
+        },
+        SPIEL: lambda: 3000 / seconds(lambda: peers.open_spiel(3000)),
+        UNO: lambda: 50 / seconds(lambda: peers.uno(50)),
+        "one": partial(our_speed, "burrito", "random", many),
+        "two": partial(our_speed, "burrito", "random", 2 * many, 2),
+        "tracked": lambda: many / seconds(lambda: tracked_run("burrito", "random", many)),
+        "one master": partial(our_speed, "burrito", "master", 10_000),
+        "two masters": partial(our_speed, "burrito", "master", 20_000, 2),
+        "eight kinds": partial(our_speed, "burrito", "random", GAMES["random"], rules=EIGHT_KINDS),
+        "events": lambda: 4000 / seconds(lambda: tacosim.events("burrito", "greedy", seed=1, game_ids=range(4000))),
+        "two greedy": partial(our_speed, "burrito", "greedy", 60_000, 2),
+        "interpreted": partial(our_speed, "burrito", scratch / "interpreted.py", 300),
+        **{path.name: partial(our_speed, "burrito", path, 10_000) for path in EVERYDAY},
+    }
+
+
+def rounds(scratch: Path) -> dict[str, list[float]]:
+    warnings.simplefilter("ignore")
+    return interleaved(cases(scratch), ROUNDS)
 
 
 def throughput(scratch: Path) -> None:
-    program = peers.build_limit(scratch)
-    starter = str(tacosim.new("tacocat", scratch / "starter.py"))
-    cases: dict[str, Callable[[], float]] = {LIMIT: lambda: peers.limit(program, GAMES)[0]}
-    decisions = {LIMIT: peers.limit(program, GAMES)[1], SPIEL: peers.open_spiel_decisions(2000)}
-    for game, script in (("burrito", str(USER_SCRIPT)), ("tacocat", starter)):
-        for strategy in ("random", "greedy", "expert", script):
-            name = f"{game} {Path(strategy).name}"
-            size = GAMES if strategy in ("random", "greedy") else GAMES // 3
-            cases[name] = lambda game=game, strategy=strategy, size=size: our_speed(game, strategy, size)
-            decisions[name] = tracked_run(game, strategy, 5000).games.filter(like="decisions").sum(axis=1).mean()
-    cases[SPIEL] = lambda: 3000 / seconds(lambda: peers.open_spiel(3000))
-    decisions[UNO] = peers.uno(300)
-    cases[UNO] = lambda: 100 / seconds(lambda: peers.uno(100))
-    others = {
-        "one": lambda: our_speed("burrito", "random", 4 * GAMES),
-        "two": lambda: our_speed("burrito", "random", 8 * GAMES, workers=2),
-        "tracked": lambda: 4 * GAMES / seconds(lambda: tracked_run("burrito", "random", 4 * GAMES)),
-    }
-    speeds = interleaved(cases | others, REPEATS)
+    """In several processes, since each has luck of its own in where its memory lands."""
+    program, speeds = peers.build_limit(scratch), dict[str, list[float]]()
+    (scratch / "interpreted.py").write_text((HERE / "everyday" / "global_dict.py").read_text() + INTERPRETED)
+    for number in range(PROCESSES):
+        say(f"Process {number + 1} of {PROCESSES}")
+        with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            for name, found in process.submit(rounds, scratch).result().items():
+                speeds.setdefault(name, []).extend(found)
+    decisions = {LIMIT: peers.limit(program, 10_000)[1]}
+    decisions |= {f"{game} {each}": decisions_a_game(game, each) for game in ("burrito", "tacocat") for each in GAMES}
+    decisions |= {SPIEL: peers.open_spiel_decisions(1000), UNO: peers.uno(200)}
     print_table(
         ("On one core", "Games per second", "Decisions a game", "Million decisions per second"),
         (
             (name, spread(speeds[name], ",.0f"), f"{each:.0f}", f"{statistics.median(speeds[name]) * each / 1e6:.2f}")
-            for name, each in ((name, decisions[name]) for name in cases)
+            for name, each in decisions.items()
         ),
     )
+    decisions["eight kinds"] = decisions_a_game("burrito", "random", rules=EIGHT_KINDS)
 
     def ratio(top: str, bottom: str, per_decision: bool = False) -> str:
-        return spread(ratios(speeds[top], speeds[bottom], decisions[top] / decisions[bottom] if per_decision else 1))
+        factor = decisions[top] / decisions[bottom] if per_decision else 1
+        return spread(ratios(speeds[top], speeds[bottom], factor), ".3g")
 
     print_table(
-        ("Ratio, within each round", "Measured", "Target"),
+        ("Ratio, within each round", "Measured"),
         [
-            ("Four-player random play against the C limit", ratio("burrito random", LIMIT), "0.6"),
-            ("Decisions per second against OpenSpiel", ratio("burrito random", SPIEL, True), "8"),
-            ("`greedy` against random play", ratio("burrito greedy", "burrito random"), "0.5"),
-            (
-                "Tacocat's decisions per second against Burrito's",
-                ratio("tacocat random", "burrito random", True),
-                "0.7",
+            *(
+                (f"`{name}` against the C limit", ratio(f"burrito {name}", LIMIT))
+                for name in ("random", "expert", "master")
             ),
-            ("Two workers against one", ratio("two", "one"), "1.8"),
-            ("Tracking balance against a plain run", ratio("tracked", "one"), ""),
+            ("`master` against `expert`", ratio("burrito master", "burrito expert")),
+            ("The same in Tacocat", ratio("tacocat master", "tacocat expert")),
+            ("Decisions per second against OpenSpiel", ratio("burrito random", SPIEL, True)),
+            ("The same with eight new kinds, against none", ratio("eight kinds", "burrito random", True)),
+            ("Two workers against one", ratio("two", "one")),
+            ("The same with `master`", ratio("two masters", "one master")),
+            ("Tracking balance against a plain run", ratio("tracked", "one")),
+            ("`events` against a plain run of `greedy`, both on two cores", ratio("events", "two greedy")),
+            *((f"`everyday/{path.name}` against `greedy`", ratio(path.name, "burrito greedy")) for path in EVERYDAY),
+            ("An interpreted script against `greedy`", ratio("interpreted", "burrito greedy")),
         ],
     )
 
 
 def start_up(scratch: Path) -> None:
+    say("Start-up times")
     cache, edits = scratch / "cache", itertools.count(1)
     starter = tacosim.new("burrito", scratch / "on_expert.py")
 
@@ -101,7 +153,7 @@ def start_up(scratch: Path) -> None:
         "Extra time for the first run of an edited script": lambda: edited(USER_SCRIPT),
         "The same, if it builds on `expert`": lambda: edited(starter),
     }
-    print_table(("From the shell", "Seconds"), ((name, spread(each)) for name, each in interleaved(cases, 5).items()))
+    print_table(("From the shell", "Seconds"), ((name, spread(each)) for name, each in interleaved(cases, 2).items()))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Plays the studies, and fills the reports, their figures and the README's findings from them.
 
-With --reuse, studies that the last build played are not played again. That is for work on the wording.
+Finished studies are kept in build/reports, so that a build goes on where it stopped. Remove that folder to play
+them afresh. With names of studies as arguments, it only plays those.
 """
 
 import pickle
@@ -9,31 +10,34 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import guide
 import jinja2
 
+import studies
 import tacosim
-from studies import SEARCH, SIZES, STUDIES
-from tacosim.studies.common.result import Origin
 
 HERE = Path(__file__).parent
-KEPT = HERE.parent / "build" / "reports"
+PAGES = ("strategies", "hot-sauce-boss", "balance", "ending", "how-to-win")
 
 
-def played(name: str, reuse: bool) -> tacosim.Result:
-    """Only the sums are kept: the rows of all the studies would fill gigabytes."""
-    path = KEPT / f"{name}.pickle"
-    if not (reuse and path.exists()):
+def played(name: str, results: dict[str, tacosim.Result]) -> tacosim.Result:
+    """A pickled result holds only sums. The rows of all the studies would fill gigabytes."""
+    path = studies.KEPT / f"{name}.pickle"
+    if not path.exists():
         print(f"Playing {name}", flush=True)
-        origin = STUDIES[name]()._origin
-        KEPT.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(pickle.dumps(Origin(origin.plan, origin.progress, origin.pace)))
-    return tacosim.Result(pickle.loads(path.read_bytes()))
+        studies.KEPT.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(".draft")
+        draft.write_bytes(pickle.dumps(studies.STUDIES[name](results)))
+        draft.replace(path)
+    return pickle.loads(path.read_bytes())
 
 
-def table(result: tacosim.Result, name: str) -> str:
+def table(result: tacosim.Result, name: str, *starts: str) -> str:
+    """As the terminal shows it. With `starts`, only the rows whose first cell holds one of them."""
     found = next(each for each in result._findings.tables if each.name == name)
     rule = ["---"] * found.text_columns + ["--:"] * (len(found.headers) - found.text_columns)
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (found.headers, rule, *found.cells))
+    rows = [cells for cells in found.cells if not starts or any(start in cells[0] for start in starts)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (found.headers, rule, *rows))
 
 
 def row(result: tacosim.Result, name: str = "", **where: Any) -> Any:
@@ -55,8 +59,17 @@ def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix:
     return f"{middle}{unit} ({low} to {high})"
 
 
-def main(reuse: bool) -> None:
-    results = {name: played(name, reuse) for name in STUDIES}
+def both_show(
+    first: Any, second: Any, prefix: str = "", above: float | None = None, below: float | None = None
+) -> bool:
+    """Whether the intervals of the two independently trained players both lie on that side."""
+    return all(
+        (above is None or each[f"{prefix}low"] > above) and (below is None or each[f"{prefix}high"] < below)
+        for each in (first, second)
+    )
+
+
+def write_pages(results: dict[str, tacosim.Result]) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE / "templates"),
         undefined=jinja2.StrictUndefined,
@@ -64,8 +77,8 @@ def main(reuse: bool) -> None:
         keep_trailing_newline=True,
     )
     templates.filters |= {"table": table, "row": row, "figure": figure, "ranged": ranged}
-    templates.globals |= {**results, "studies": results, "SEARCH": SEARCH, "SIZES": SIZES}
-    for name in ("strategies", "hot-sauce-boss", "balance"):
+    templates.globals |= {**results, "results": results, "studies": studies, "guide": guide, "both_show": both_show}
+    for name in PAGES:
         (HERE / f"{name}.md").write_text(templates.get_template(f"{name}.md.jinja").render(), encoding="utf-8")
     readme = HERE.parent / "README.md"
     findings = templates.get_template("findings.md.jinja").render()
@@ -74,4 +87,8 @@ def main(reuse: bool) -> None:
 
 
 if __name__ == "__main__":
-    main("--reuse" in sys.argv)
+    finished: dict[str, tacosim.Result] = {}
+    for study in sys.argv[1:] or studies.STUDIES:
+        finished[study] = played(study, finished)
+    if len(sys.argv) == 1:
+        write_pages(finished)
