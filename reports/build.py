@@ -59,6 +59,10 @@ def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix:
     return f"{middle}{unit} ({low} to {high})"
 
 
+def lost(found: Any) -> str:
+    return ranged({"loss": -found.delta, "low": -found.delta_high, "high": -found.delta_low}, "loss", ".1f")
+
+
 def both_show(
     first: Any, second: Any, prefix: str = "", above: float | None = None, below: float | None = None
 ) -> bool:
@@ -76,7 +80,7 @@ def write_pages(results: dict[str, tacosim.Result]) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters |= {"table": table, "row": row, "figure": figure, "ranged": ranged}
+    templates.filters |= {"table": table, "row": row, "figure": figure, "ranged": ranged, "lost": lost}
     templates.globals |= {**results, "results": results, "studies": studies, "guide": guide, "both_show": both_show}
     for name in PAGES:
         (HERE / f"{name}.md").write_text(templates.get_template(f"{name}.md.jinja").render(), encoding="utf-8")
