@@ -18,6 +18,7 @@ from tacosim.games import GAMES, find_game
 from tacosim.runs import pace
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.common import request
+from tacosim.studies import design
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
@@ -59,6 +60,7 @@ def surface():
         tacosim.run("burrito", "random", games=1),
         tacosim.replay("burrito", "random"),
         tacosim.new_game("burrito"),
+        tacosim.advise("tacocat", {"decision": "duel", "hand": [1, 2]}, strategy="random", games=1),
     ]
     for name in sorted({*tacosim.__all__, "list"}):
         member = getattr(tacosim, name)
@@ -67,7 +69,7 @@ def surface():
         yield from (f"{type(sample).__name__}.{name}" for name in dir(sample) if not name.startswith("_"))
     for name, command in sorted(commands.commands.items()):
         yield f"tacosim {name} " + " ".join(each.opts[0] for each in command.params)
-    for module in SCRIPT_MODULES:
+    for module in [*SCRIPT_MODULES, "tacosim.pettingzoo"]:
         yield from (f"{module}.{name}" for name in importlib.import_module(module).__all__)
     for game in map(find_game, GAMES):
         yield from (f"{game.name} view.{name}" for name in fields(game.engine.view))
@@ -81,8 +83,13 @@ def surface():
 
 
 def test_the_public_surface_is_pinned(matches_stored):
-    """Lines may be added. One that changes or goes would break users' programs."""
-    matches_stored(DATA / "public_surface.txt", "\n".join(surface()) + "\n")
+    """Names may be added. One that changes or goes would break users' programs."""
+    lines = list(surface())
+    matches_stored(DATA / "public_surface.txt", "\n".join(lines) + "\n")
+    words = [re.split(r"[ (),:]+", line.rstrip("):")) for line in lines]
+    for line in (DATA / "release-1" / "public_surface.txt").read_text().splitlines():
+        released = re.split(r"[ (),:]+", line.rstrip("):"))
+        assert any(now[0] == released[0] and set(released) <= set(now) for now in words), line
 
 
 def imports(path):
@@ -149,6 +156,9 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     monkeypatch.setattr(
         pace, "game_count", lambda given, name="games": min(real_count(given), 60 + real_count(given) // 10**6)
     )
+    monkeypatch.setattr(request, "game_count", pace.game_count)
+    monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
+    monkeypatch.setattr(design, "DEFAULT_ADAPT", 20)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):

@@ -50,3 +50,12 @@ def test_the_call_that_stored_a_study_finds_it_again(name, capsys):
     again = getattr(tacosim, call["function"])(*call["arguments"], **call["options"], games=12, out="kept")
     assert again.table.equals(tacosim.load(RELEASE / "stored" / name).table)
     assert "Reusing the 12 games" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("folder", sorted((DATA / "format-2").iterdir()), ids=lambda folder: folder.name)
+def test_a_sample_of_format_2_loads_replays_and_resumes(folder):
+    shutil.copytree(folder, "kept")
+    expected, stored = json.loads((DATA / "format-2.json").read_text())[folder.name], tacosim.load("kept")
+    pd.testing.assert_frame_equal(stored.table, pd.DataFrame(expected["table"]), check_dtype=False)
+    assert tacosim.replay("kept", game_id=5).scores == expected["game_5"] and stored.plot().axes
+    assert int(tacosim.resume("kept", games=20).seats.score.sum()) == expected["total_score_of_20"]
