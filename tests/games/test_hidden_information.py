@@ -137,7 +137,7 @@ def test_a_view_knows_of_other_hands_exactly_what_was_seen(variant):
 def test_a_views_events_are_the_latest_public_moves_counted_from_the_viewer(players):
     public = (cards.PLAY, cards.DISCARD, cards.BLOCK, cards.SALVAGE, cards.CLAIM, cards.INSPECT, cards.CARRY)
     for game in positions("burrito", players=players, seed=1):
-        view = game._session.table["views"][game.to_play]
+        view = game._session.view_record(game.to_play)
         seat = {each: (each - game.to_play) % players for each in range(players)} | {NO_TARGET: NO_TARGET}
         story = [each for each in game._session.happenings() if each.action in public][::-1][:32]
         expected = [(each.action, each.card, seat[each.seat], seat[each.target]) for each in story]

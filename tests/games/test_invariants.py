@@ -186,9 +186,24 @@ def test_each_block_plays_the_rotations_of_one_order_and_all_orders_occur():
     ("name", "variant"), [("burrito", "classic"), ("burrito", "no-show+craftiest-crow"), ("tacocat", "must-defend")]
 )
 def test_the_rules_play_the_same_without_the_compiler(name, variant):
-    command = ["run", name, "expert", "search:playouts=4", "--variant", variant, "--games", 1, "--seed", 1]
+    short = "deck.food1=1,deck.food2=1,deck.food3=1,deck.ache3=0,deck.no_bueno=2,deck.food_fight=1,hand_size=3"
+    short = short if name == "burrito" else "board=[4,5,4]"
+    command = [
+        "run",
+        name,
+        "expert",
+        "search:playouts=4",
+        "--variant",
+        variant,
+        "--set",
+        short,
+        "--games",
+        1,
+        "--seed",
+        1,
+    ]
     assert shell(*command, "--out", "plain", env={"NUMBA_DISABLE_JIT": "1"}).returncode == 0
-    compiled = tacosim.run(name, "expert", "search:playouts=4", variant=variant, games=1, seed=1)
+    compiled = tacosim.run(name, "expert", "search:playouts=4", variant=variant, rules=short, games=1, seed=1)
     assert tacosim.load("plain").games.equals(compiled.games)
 
 

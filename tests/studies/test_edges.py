@@ -60,10 +60,10 @@ def test_sentences_do_not_rank_exact_ties():
     boss = tacosim.value(
         "burrito", "greedy", detail="timing", rules={"head_start": [1000]}, fixed_seats=True, **options
     )
-    assert boss.findings[1].endswith("does the same on every turn.")
+    assert boss.findings[2].endswith("does the same on every turn.")
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_one_game_gives_no_worth_in_points(seed):
     result = tacosim.value("burrito", "greedy", detail="points", games=1, seed=seed)
-    assert result.tables["points"].points.isna().all() and "too few" in result.findings[1]
+    assert result.tables["points"].points.isna().all() and "too few" in result.findings[2]

@@ -118,7 +118,17 @@ def test_a_fate_needs_its_cause(fate, cause):
 
 def test_every_detail_is_reported_and_stacking_cannot_matter_with_one_boss():
     result = tacosim.value("burrito", "greedy", detail="all", rules={"deck.hot_sauce_boss": 1}, games=200, seed=1)
-    assert list(result.tables) == ["cards", "fates", "size", "strategy", "variant", "stacking", "points", "timing"]
+    assert list(result.tables) == [
+        "cards",
+        "fates",
+        "size",
+        "strategy",
+        "variant",
+        "stacking",
+        "points",
+        "timing",
+        "ranks",
+    ]
     assert result.tables["stacking"].effect.nunique() == 1
     assert result.tables["size"].set_index("players").effect[4] == result.table.effect[0]
 
@@ -183,12 +193,12 @@ def test_skill_vanishes_where_no_choice_matters():
     result = tacosim.compare("burrito", ["classic", {"deck": deck}], games=4000, seed=1)
     skill = result.table[result.table.metric == "expert_vs_random"].value.tolist()
     assert skill[0] > 0.8 and abs(skill[1] - 0.25) < 4 * share_error(0.25, 4000)
-    assert "no clear change" in result.findings[-1]
+    assert "no clear change" in result.findings[-2]
 
 
 def test_a_changed_ranking_is_named():
     result = tacosim.compare("burrito", "classic", "deck.order_envy=0,deck.hot_sauce_boss=12", games=20_000, seed=1)
-    assert "overtakes" in result.findings[-1]
+    assert "overtakes" in result.findings[-2]
 
 
 def test_the_tacocat_breakdown_agrees_with_the_games_own_events():

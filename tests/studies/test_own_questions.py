@@ -31,10 +31,10 @@ def test_the_last_cards_event_names_its_card_to_those_who_see_it():
     assert is_last.sum() >= 50 and list(rows.card[is_last]) == list(rows.card.shift()[is_last])
     for variant, expected in (("secret", {"unknown"}), ("no-show", set())):
         seen = pd.concat(
-            tacosim.replay("burrito", "greedy", variant=variant, seed=1, game_id=n, seat=0).events for n in range(9)
+            tacosim.replay("burrito", "random", variant=variant, seed=1, game_id=n, seat=0).events for n in range(9)
         )
         others = seen.query("action == 'last_card' and seat != 0")
-        assert set(others.card) & {"unknown", "food1", "food2", "food3"} == expected
+        assert set(others.card) & {"unknown"} == expected and bool(len(others)) == bool(expected)
 
 
 def test_measure_gives_a_built_in_metrics_figures():

@@ -27,7 +27,7 @@ def test_casual_beats_random_and_with_every_slip_is_no_better():
 
 def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypatch):
     """With points doubled, a table that serves only food scores more, and one that serves only aches less."""
-    serving = "def rate(view, move):\n    return move.action == 1 and move.card in {}"
+    serving = "def rate(view, move):\n    return move.action == 2 or 2 * (move.action == 1 and move.card in {})"
     monkeypatch.setattr(
         request, "LEVELS", (write("a.py", serving.format((0, 1, 2))), write("b.py", serving.format((3, 4, 5))))
     )

@@ -159,6 +159,7 @@ def _play_games(engine: Engine) -> Callable[..., int]:
                 table.state.standing_count = 0
                 if table.state.story:
                     story_at(table.state.story).game = job.game_id - job.first_game
+                    clear(table.state.scores)
                 deal(table.state, job.game_key)
             status = call_at(job.play_on, table, choice, 0, 0)
             if status != FINISHED:

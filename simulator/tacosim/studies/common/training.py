@@ -137,7 +137,11 @@ def adapted(request: Request, plan: Plan) -> Plan:
         identity(request, course): (course, arm) for arm in reversed(plan.arms) for course in courses(arm).values()
     }
     players = {
-        name: _adapted_once(request, course, f"Adapting to {plan.rules_of(arm)} ({number} of {len(distinct)}).")
+        name: _adapted_once(
+            request,
+            course,
+            f"Adapting to {plan.base_rules_name()}{f', {arm.name}' * (len(distinct) > 1)} ({number} of {len(distinct)}).",
+        )
         for number, (name, (course, arm)) in enumerate(reversed(distinct.items()), 1)
     }
     arms = tuple(
