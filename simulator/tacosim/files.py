@@ -32,9 +32,9 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path} is larger than the limit of 1 MB. Check that it is the file you meant.")
     encodings = WIDE_ENCODINGS if 0 in content else NARROW_ENCODINGS
     # Code is dense with symbols, so no amount of them counts against a reading.
-    text = charset_normalizer.from_bytes(
-        content, cp_isolation=encodings, threshold=100, preemptive_behaviour=False
-    ).best()
+    readings = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
+    # Bytes are never valid UTF-8 by chance, however odd the words look.
+    text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     return str(text).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")

@@ -7,6 +7,7 @@ import pytest
 
 import tacosim
 from support import VARIANTS
+from tacosim.files import read_text
 
 CLEAN = """variant = "secret"
 hand_size = 6
@@ -119,3 +120,10 @@ def test_each_arm_of_a_comparison_applies_on_top_of_the_base(write):
     assert list(result.table.variant.unique()) == arms
     assert [each["hand_size"] for each in rules] == [4, 4, 4, 6]
     assert (rules[1]["crow"], rules[2]["head_start"]) == ("swap", [1, 2])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_few_odd_accents_among_much_english_are_read_as_saved(encoding):
+    text = tacosim.advise("burrito").replace('name = "Ana"', 'name = "Naë Fötö-Siçmögé"')
+    Path("table.toml").write_bytes(text.encode(encoding))
+    assert read_text(Path("table.toml")) == text

@@ -11,8 +11,11 @@ import pytest
 import tacosim
 from support import ROOT
 from tacosim.runs.sums import moments
-from tacosim.stats.estimates import Moments, largest_effect, largest_effect_difference
+from tacosim.stats.estimates import Estimate, Moments, largest_effect, largest_effect_difference
 from tacosim.studies.common import request
+from tacosim.studies.design_candidates import Candidate
+from tacosim.studies.design_goals import Misses
+from tacosim.studies.design_search import second_thoughts
 
 CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
 
@@ -167,6 +170,18 @@ def test_designs_intervals_cover_despite_the_search():
     best = [tacosim.design("burrito", "points.food1=1..20", **options | {"seed": seed}).table for seed in range(30)]
     covered = np.concatenate([(each.win_rate_low <= 0.5) & (each.win_rate_high >= 0.5) for each in best])
     assert covered.mean() > 0.95 - 3 * (0.95 * 0.05 / 60) ** 0.5
+
+
+def test_finalists_that_fail_once_master_adapts_give_way_to_larger_changes():
+    def tried(miss, **changes):
+        return Candidate(changes, 1, ""), Misses(
+            Estimate(miss, miss - 0.1, miss + 0.1), max(miss, 0), Estimate(0, 0, 0)
+        )
+
+    adapted = [tried(0.5, a=1), tried(0.2, b=1)]
+    others = [(*each, 100) for each in (tried(-1, a=1, c=1), tried(-1, b=1, c=1), tried(0.9, b=1, d=1))]
+    assert [each.rules for each in second_thoughts(adapted, others)] == ["b=1", "a=1", "b=1,c=1"]
+    assert [each.rules for each in second_thoughts([tried(-0.5, a=1)], others)] == ["a=1"]
 
 
 def test_design_with_nothing_given_ranks_the_variants_at_both_levels():

@@ -23,9 +23,10 @@ from tacosim.studies.common.measures import find_metric, with_side_arms
 from tacosim.studies.common.playing import carry_out, play_aside
 from tacosim.studies.common.request import AtLevels, Request, typed
 from tacosim.studies.common.result import Result
+from tacosim.studies.common.training import adapted
 from tacosim.studies.design_candidates import Candidate, candidates, grid_points, single_changes
 from tacosim.studies.design_goals import DEFAULT_GOALS, Goal, Misses, misses, parse_goal
-from tacosim.studies.design_search import search
+from tacosim.studies.design_search import search, second_thoughts
 
 DEFAULT_GAMES, DEFAULT_ADAPT = 20_000, 100_000
 STRETCH = 1.6  # in the search, so that a good candidate is dropped about once in a thousand times
@@ -51,14 +52,14 @@ class Search:
             arms += at_level(level, with_side_arms(self.request, table, seated_at(lineup, changes), keys))
         return arms
 
-    def play(self, alive: list[Candidate], games: int) -> list[Misses]:
+    def play(self, alive: list[Candidate], games: int, adapts: bool = False) -> list[Misses]:
         notify(f"Searching: {len(alive):,} candidates, {games:,} games an arm.")
         seed, found = scramble(self.request.seed, ~next(self._rounds)), []
         at_once = max(1, limits.ARMS // 2 // len(self.arms(alive[0])))
         for first in range(0, len(alive), at_once):
             arms = [arm for candidate in alive[first : first + at_once] for arm in self.arms(candidate)]
             plan = self.request.plan("design", arms, goals=list(map(list, self.goals)))
-            plan = replace(plan, seed=seed, games=games, adapt=0)
+            plan = replace(adapted(self.request, plan) if adapts else plan, seed=seed, games=games)
             finalists = design_findings.finalists(plan, play_aside(self.request, plan, catalogue, "Searching"))
             found += [misses(self.goals, each.worst, STRETCH) for each in finalists]
         return found
@@ -97,6 +98,8 @@ def design(
     searching = Search(request, lineups, goals)
     most_games = min(request.pace.games or DEFAULT_GAMES, 5 * DEFAULT_GAMES)
     finalists, tried = search(found, len(searching.arms(found[0])), most_games, searching.play)
+    if request.adapt and tried:
+        finalists = second_thoughts(list(zip(finalists, searching.play(finalists, most_games, adapts=True))), tried)
     tried.sort(key=lambda each: (each[1].shortfall, each[1].distance.value, each[0].cost))
     details = {
         "goals": list(map(list, goals)),

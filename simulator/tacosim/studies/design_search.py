@@ -57,3 +57,23 @@ def search(
         kept = min(len(_hopeful(tried)), affordable) if games < most_games else 0
         alive = _best(tried, max(kept, FINALISTS))
     return alive, list(latest.values())
+
+
+def second_thoughts(
+    adapted: Sequence[tuple[Candidate, Misses]], tried: Sequence[tuple[Candidate, Misses, int]]
+) -> list[Candidate]:
+    """Rules can look tame only because a player has not learnt them.
+
+    If no finalist is sure once it has, the worse ones give way to candidates that go further than the best.
+    """
+    finalists = [candidate for candidate, _ in ranked(adapted)]
+    if any(missed.bounds.high < 0 for _, missed in adapted):
+        return finalists
+    further = [
+        (candidate, missed)
+        for candidate, missed, _ in tried
+        if candidate not in finalists
+        and all(candidate.changes.get(key) == value for key, value in finalists[0].changes.items())
+    ]
+    newcomers = [candidate for candidate, missed in ranked(further) if missed.bounds.low <= 0][: FINALISTS - 1]
+    return [*finalists[: FINALISTS - len(newcomers)], *newcomers]

@@ -136,14 +136,10 @@ def adapted(request: Request, plan: Plan) -> Plan:
     distinct = {
         identity(request, course): (course, arm) for arm in reversed(plan.arms) for course in courses(arm).values()
     }
-    players = {
-        name: _adapted_once(
-            request,
-            course,
-            f"Adapting to {plan.base_rules_name()}{f', {arm.name}' * (len(distinct) > 1)} ({number} of {len(distinct)}).",
-        )
-        for number, (name, (course, arm)) in enumerate(reversed(distinct.items()), 1)
-    }
+    players = {}
+    for number, (name, (course, arm)) in enumerate(reversed(distinct.items()), 1):
+        subject = f"{arm.name} ({number} of {len(distinct)})" if len(distinct) > 1 else plan.base_rules_name()
+        players[name] = _adapted_once(request, course, f"Adapting to {subject}.")
     arms = tuple(
         replace(arm, adapted={key: players[identity(request, course)].key for key, course in courses(arm).items()})
         for arm in plan.arms
