@@ -80,7 +80,13 @@ STUDIES: dict[str, Study] = {
     },
     **{
         f"counter_{game}_{name}": study(
-            tacosim.train, game, against=name, players=2, games=COUNTER_GAMES, save=KEPT / f"counter-{game}-{name}.npz"
+            tacosim.train,
+            game,
+            against=name,
+            players=2,
+            games=COUNTER_GAMES,
+            test_games=4000,
+            save=KEPT / f"counter-{game}-{name}.npz",
         )
         for game in ("burrito", "tacocat")
         for name in scripted(game)

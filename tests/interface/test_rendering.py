@@ -101,3 +101,10 @@ def test_the_report_fits_a_phone_in_a_browser(hostile, write):
     command = ["chromium", *flags.split(), Path(write("phone.html", PHONE)).absolute().as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
     assert "overflow=0\nimages=3 broken=0" in shown
+
+
+def test_sixteen_long_names_give_way_to_ranks_in_the_matrix():
+    entrants = [f"greedy:spite=0.{n}123456,patience={n}" for n in range(16)]
+    result = tacosim.tournament("burrito", entrants, games=10, seed=1)
+    assert re.search(r"\n +" + " +".join(f"#{rank}" for rank in range(1, 17)) + "\n", repr(result))
+    assert [label.get_text() for label in result.plot().axes[1].get_xticklabels()][-1] == "#16"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tacosim.render.findings import Claim, listed, listed_briefly, shown
-from tacosim.studies.common.levels import HOLDS, verdict
+from tacosim.studies.common.levels import HOLDS, REVERSES, verdict
 
 LOWER, NEITHER, HIGHER = -1, 0, 1
 DIRECTIONS = {LOWER: "lower is better", NEITHER: "a matter of taste", HIGHER: "higher is better"}
@@ -39,13 +39,18 @@ SCORECARD = {
 }
 
 
-def judged(claims: Sequence[Claim]) -> int:
-    """1 if a change is clearly for the better at every level given, -1 if for the worse, and otherwise 0."""
+def _direction(claims: Sequence[Claim]) -> int:
+    """That of their metric, if they are large enough to matter."""
     entry = SCORECARD.get(claims[0].row["metric"])
     matters = max(abs(claim.change.value) for claim in claims) >= SMALLEST_THAT_MATTERS
-    if entry is None or verdict(claims) != HOLDS or not matters:
+    return entry.direction if entry and matters else NEITHER
+
+
+def judged(claims: Sequence[Claim]) -> int:
+    """1 if a change is clearly for the better at every level given, -1 if for the worse, and otherwise 0."""
+    if verdict(claims) != HOLDS:
         return 0
-    return entry.direction if claims[0].change.value > 0 else -entry.direction
+    return _direction(claims) if claims[0].change.value > 0 else -_direction(claims)
 
 
 def _changes(groups: Sequence[Sequence[Claim]]) -> str:
@@ -75,7 +80,9 @@ def verdict_on(base: str, matched: Sequence[Sequence[Claim]]) -> list[str]:
     for variant in dict.fromkeys(claims[0].row["variant"] for claims in matched):
         own = [claims for claims in matched if claims[0].row["variant"] == variant]
         gains, losses = ([claims for claims in own if judged(claims) == sign] for sign in (1, -1))
-        scores[variant] = len(gains), len(losses)
-        parts = [f"{word} on {_changes(groups)}" for word, groups in (("better", gains), ("worse", losses)) if groups]
+        split = [claims for claims in own if verdict(claims) == REVERSES and _direction(claims)]
+        scores[variant] = len(gains) + len(split), len(losses) + len(split)
+        kinds = (("better", gains), ("worse", losses), ("better at one level of play and worse at the other", split))
+        parts = [f"{word} on {_changes(groups)}" for word, groups in kinds if groups]
         grounds += [f"{variant} is {', but '.join(parts)}."] * bool(parts)
     return [_overall(base, scores), *grounds]

@@ -6,7 +6,7 @@ from tacosim.houserules.settings import Rules, as_toml
 from tacosim.render import plots
 from tacosim.render.findings import listed, listed_briefly
 from tacosim.render.html import Cover
-from tacosim.studies.common.catalogue import ONE_BOT
+from tacosim.studies.common.catalogue import ONE_BOT, learning_notes
 from tacosim.studies.common.result import Result
 from tacosim.studies.compare_verdict import DIRECTIONS, SCORECARD
 from tacosim.text import shortened
@@ -21,7 +21,7 @@ INTERVALS = "the range that the figure is 95% sure to lie in. pp is percentage p
 
 
 def _plain(value: object) -> str:
-    return {"true": "yes", "false": "no", "[]": "none"}.get(as_toml(value), as_toml(value).replace('"', ""))
+    return {"true": "yes", "false": "no", "[]": "none"}.get(as_toml(value), as_toml(value).replace('"', "").strip("[]"))
 
 
 def _changes(game: Game, before: Rules, after: Rules) -> list[str]:
@@ -56,7 +56,9 @@ def cover(comparison: Result, title: str | None) -> Cover:
     labels = list(dict.fromkeys(entrant.label for arm in tables for entrant in arm.lineup))
     subject = f"{plan.game.title} for {tables[0].players} players: {names} beside {base}, over "
     subject += f"{comparison.games_played:,} simulated games each, played by {listed(labels)}."
-    grounds = [each for each in findings.sentences if each != ONE_BOT][: 1 + MOST_GROUNDS]
+    grounds = [each for each in findings.sentences if each != ONE_BOT and not each.startswith("Findings at")][
+        : 1 + MOST_GROUNDS
+    ]
     drawn = {panel.title for panel in findings.chart.panels} if findings.chart else set()
     terms = {
         each.name: f"{each.meaning[:-1]}; {DIRECTIONS[each.direction]}."
@@ -67,7 +69,9 @@ def cover(comparison: Result, title: str | None) -> Cover:
         shortened(title or names, LONGEST_TITLE),
         shortened(subject, LONGEST_LINE),
         [shortened(line, LONGEST_LINE) for line in changes or ["No rule."]],
-        [shortened(line, 2 * LONGEST_LINE) for line in grounds] + [ONE_BOT] * plan.default_lineup,
+        [shortened(line, 2 * LONGEST_LINE) for line in grounds]
+        + [ONE_BOT] * plan.default_lineup
+        + [shortened(note, LONGEST_LINE) for note in learning_notes(plan)],
         plots.as_png(plots.draw(findings.chart)) if findings.chart else b"",
         terms | {label: PLAYERS[label] for label in labels if label in PLAYERS} | {"Bars and ranges": INTERVALS},
     )

@@ -22,6 +22,7 @@ from tacosim.studies.common.result import Result
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
 PAIR_SEED_STEP = 10**12 + 39  # pairs get unrelated deals, as the ratings' intervals assume
+LETTERS_ACROSS = 70
 
 
 def tournament(
@@ -107,6 +108,10 @@ def _cycle(labels: list[str], beats: np.ndarray) -> str:
     return "No rock-paper-scissors cycle shows."
 
 
+def _share(cell: Estimate, is_brief: bool) -> str:
+    return f"{100 * cell.value:.0f}" if is_brief and cell.value >= 0 else shown(cell)[0]
+
+
 def findings(plan: Plan, sums: Sums) -> Findings:
     labels = list(plan.details["entrants"])
     tables = sorted(sums)
@@ -118,15 +123,19 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     by_entrant = [ratings.rating(entrant) for entrant in range(len(labels))]
     order = sorted(range(len(labels)), key=lambda entrant: -by_entrant[entrant].value)
     names = [labels[entrant] for entrant in order]
+    # Names that would crowd the matrix give way to their ranks.
+    is_crowded = sum(map(len, names)) > LETTERS_ACROSS
+    heads = [f"#{rank}" for rank in range(1, len(names) + 1)] if is_crowded else names
+    full = [f"{head} {name}" for head, name in zip(heads, names)] if is_crowded else names
     ranking = Table("ratings", "Ratings (400 more is ten times the odds)", ("Strategy", "Wins", "Rating", INTERVAL))
-    versus = Table("head_to_head", "The row's share of the games that it or the column won", ("", *names))
+    versus = Table("head_to_head", "The row's share of the games that it or the column won", ("", *heads))
     rated, grid = [], []
-    for a in order:
+    for a, head, name in zip(order, heads, full):
         rated.append(by_entrant[a])
         row = {"strategy": labels[a], "games": int(games @ (seats[:, a] > 0)), "wins": int(wins[:, a].sum())}
-        ranking.add(row | rated[-1].columns("rating"), labels[a], f"{row['wins']:,}", *shown(rated[-1], False))
+        ranking.add(row | rated[-1].columns("rating"), name, f"{row['wins']:,}", *shown(rated[-1], False))
         grid.append([MISSING if a == b else wilson(int(beats[a, b]), int(beats[a, b] + beats[b, a])) for b in order])
-        versus.cells.append([labels[a], *("" if b == a else shown(cell)[0] for b, cell in zip(order, grid[-1]))])
+        versus.cells.append([head, *("" if cell is MISSING else _share(cell, is_crowded) for cell in grid[-1])])
         versus.rows += [
             {"strategy": labels[a], "opponent": labels[b], **cell.columns("share")}
             for b, cell in zip(order, grid[-1])
@@ -143,8 +152,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         lost = f"{unfinished:,} games were unfinished, and count for nobody."
         sentences = [*sentences, lost] if wins.any() else [lost]
     panels = (
-        Dots("Ratings", "Rating (the mean is 0)", names, {"": rated}, percent=False, reference=0),
-        Heat("Head to head", "Opponent", "Strategy", names, names, grid, "Share of the pair's wins", centre=0.5),
+        Dots("Ratings", "Rating (the mean is 0)", full, {"": rated}, percent=False, reference=0),
+        Heat("Head to head", "Opponent", "Strategy", heads, full, grid, "Share of the pair's wins", centre=0.5),
     )
     headline = [cell for a, row_cells in enumerate(grid) for cell in row_cells[a + 1 :]]
     return Findings(
