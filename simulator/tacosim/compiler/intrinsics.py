@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from tacosim.compiler.routines import ENTRY_POINTS, primitive
+from tacosim.compiler.routines import ENTRY_POINTS, JIT_DISABLED, primitive
 
 WORD = ir.IntType(64)
 WORD_MASK = 2**64 - 1
@@ -31,6 +31,14 @@ def _byte_count(context: Any, kind: Any) -> Any:
 
 def as_bytes(block: Any) -> np.ndarray:
     return np.asarray(block).reshape(-1).view(np.uint8)
+
+
+def as_argument(block: Any) -> Any:
+    """A record, for an entry point that Python calls often.
+
+    Given the record itself, NumPy would first describe every field of it, which takes longer than a game.
+    """
+    return block if JIT_DISABLED else as_bytes(block)
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, values: Any) -> Any:

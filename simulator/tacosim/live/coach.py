@@ -1,5 +1,6 @@
 """Each move's chance to win, and a reason for the best, from playouts on one player's knowledge."""
 
+import functools
 import itertools
 import time
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import copy, scramble
+from tacosim.compiler.intrinsics import as_argument, copy, scramble
 from tacosim.compiler.routines import JIT_DISABLED
 from tacosim.engine import playouts
 from tacosim.engine.records import Record
@@ -116,12 +117,15 @@ class Coach:
         """Until the worlds or the time run out."""
         for entrant in job["entrants"]:
             copy(entrant["playout"], self._policy)
-        explore, count = playouts.explore(self._game).call, np.asarray(job)["playout_count"]
+        explore, count = (
+            functools.partial(playouts.explore(self._game).call, as_argument(job)),
+            np.asarray(job)["playout_count"],
+        )
         codes, deadline = job["table"]["moves"][list(choices)].tolist(), time.monotonic() + seconds
         answers = []
         for world in worlds:
             count[()], key = 0, scramble(world, 0)
-            answers.append([explore(job, key, playouts.WITH_REASONS, code) for code in codes])
+            answers.append([explore(key, playouts.WITH_REASONS, code) for code in codes])
             if len(answers) >= LEAST_WORLDS and time.monotonic() > deadline:
                 break
         return Playouts(np.array(answers).T, self._game.reasons)

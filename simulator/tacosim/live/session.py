@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import address_of, copy
+from tacosim.compiler.intrinsics import address_of, as_argument, copy
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
@@ -64,7 +64,7 @@ class Session:
         return future.result()
 
     def _advance(self, choice: int) -> None:
-        self._call(self.contestants.play_games.call, self.job, np.empty((0, 1), np.int32), choice)
+        self._call(self.contestants.play_games.call, as_argument(self.job), np.empty((0, 1), np.int32), choice)
         self._entries += self._story.take().copy().tolist()
 
     @property

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tacosim.compiler.intrinsics import as_argument
 from tacosim.engine import loop
 from tacosim.engine.records import Record
 from tacosim.runs.plan import Arm
@@ -70,4 +71,4 @@ class Asker:
     def ask(self) -> int:
         """The index of the move that the decider's script makes, compiled if it can be."""
         entry, count = self.player.entry, self._move_count()
-        return self._choice(entry.call(self.view, count, 0, 0), count) if entry else self.interpret()
+        return self._choice(entry.call(as_argument(self.view), count, 0, 0), count) if entry else self.interpret()

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from tacosim.compiler.intrinsics import as_argument
 from tacosim.engine import loop
 from tacosim.engine.records import Record
 from tacosim.errors import StuckScript
@@ -95,12 +96,12 @@ class BatchPlayer:
         return self.contestants.new_job(arm, start)
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
-        play = self.contestants.play_games.call
-        status = play(job, columns, loop.NO_CHOICE)
+        play = functools.partial(self.contestants.play_games.call, as_argument(job), columns)
+        status = play(loop.NO_CHOICE)
         if status == loop.WAITING:
             interpret = self.contestants.asker(arm, job).interpret
             while status == loop.WAITING:
-                status = play(job, columns, interpret())
+                status = play(interpret())
         return status
 
     def halt(self) -> None:

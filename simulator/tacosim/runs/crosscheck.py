@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import as_bytes
+from tacosim.compiler.intrinsics import as_argument, as_bytes
 from tacosim.engine import loop
 from tacosim.engine.records import Record
 from tacosim.runs.asking import Asker
@@ -65,7 +65,7 @@ class CrossCheck:
         deadline, choice = time.monotonic() + seconds, loop.NO_CHOICE
         columns = np.empty((0, games), np.int32)
         with np.errstate(all="ignore"):
-            while self.contestants.play_games.call(self.job, columns, choice) == loop.WAITING:
+            while self.contestants.play_games.call(as_argument(self.job), columns, choice) == loop.WAITING:
                 found = self._ask_both() if self._asker.player is self.player else self._asker.ask()
                 if isinstance(found, Verdict):
                     return found

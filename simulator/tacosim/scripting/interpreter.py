@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tacosim.compiler.intrinsics import as_argument
 from tacosim.engine.records import Record, View, move_parts, read_as
 from tacosim.scripting.adapters import best_rated
 from tacosim.scripting.plainview import Move, PlainRecord, Readers, plain
@@ -28,7 +29,9 @@ class Interpreter:
         self._readers = Readers(self._shown)
         self._codes, self._ratings = view["_moves"].view(np.int32).data, view["_ratings"].data
         self._move = _new_move if script.reached.sets_attributes else _shared_move
-        self._best_rated = best_rated(view.dtype).call if script.form == "rate" else None
+        self._best_rated = (
+            functools.partial(best_rated(view.dtype).call, as_argument(view)) if script.form == "rate" else None
+        )
         self._params_type = layout["params"] if script.defaults else np.dtype([])
         self.begin_game()
 
@@ -44,7 +47,7 @@ class Interpreter:
         if self._best_rated:
             rate = self._function
             self._note([rate(view, move) for move in moves])
-            return self._best_rated(self._view, count, 0, 0)
+            return self._best_rated(count, 0, 0)
         move = self._function(view, moves.copy())
         if not isinstance(move, Move):
             raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
