@@ -92,6 +92,11 @@ IDIOMS = {
         best = max([Pair(x, a) for x in xs], key=lambda p: p.low % 3)
         return best.low * best.high + Named(a, 0.5).high
     """,
+    "names like ours": """
+        own_item, known_total = a, b
+        own_item **= 2
+        return max((x + own_item for x in xs), key=lambda own_key: own_key * known_total)
+    """,
     "powers": "return a**b + a**2 + (a * 0.5) ** -1 + (1 << 2 ** (b % 3))",
     "shifts and is": "return (a >> (b * 20)) + (a is ONE) + ((a > 0) is not True)",
     "math": """

@@ -4,7 +4,7 @@ import ast
 import sys
 from typing import Any, NamedTuple
 
-from tacosim.scripting.translation.trees import Rule, expression, statements
+from tacosim.scripting.translation.trees import VERBATIM, Rule, expression, statements
 
 
 class Loop(NamedTuple):
@@ -105,7 +105,7 @@ class Loops(Rule):
         (definition,) = statements("def lifted(): BODY", items, BODY=body)
         definition.args.args = [ast.copy_location(ast.arg(expression(name, items).id), items) for name in given]
         captured = self.lift(definition)
-        call = expression(f"{definition.name}({', '.join(captured)})", items)
+        call = expression(f"{definition.name}({', '.join(VERBATIM + name for name in captured)})", items)
         call.args += [self.visit(each) for each in given.values()]
         return call
 
@@ -117,7 +117,7 @@ class Loops(Rule):
             return item + statements("own_key = own_item", items)
         if len(key.args.args) != 1:
             self.refuse(key, "a key must take exactly one argument")
-        return item + statements(f"{key.args.args[0].arg} = own_item; own_key = KEY", key.body, KEY=key.body)
+        return item + statements(f"{VERBATIM}{key.args.args[0].arg} = own_item; own_key = KEY", key.body, KEY=key.body)
 
     def check_assignments(self, items: ast.AST) -> None:
         inside = {id(node) for node in ast.walk(items)}

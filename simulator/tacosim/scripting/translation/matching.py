@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from tacosim.scripting.translation.trees import Rule, expression, statements
+from tacosim.scripting.translation.trees import VERBATIM, Rule, expression, statements
 
 
 def _joined(operator: ast.boolop, tests: list[Any], origin: ast.AST) -> ast.expr:
@@ -43,7 +43,7 @@ class Matching(Rule):
                 return expression(f"SUBJECT is {constant}", pattern, SUBJECT=subject)
             case ast.MatchAs(pattern=inner, name=name):
                 if name:
-                    captures += statements(f"{name} = SUBJECT", pattern, SUBJECT=subject)
+                    captures += statements(f"{VERBATIM}{name} = SUBJECT", pattern, SUBJECT=subject)
                 return self.test(inner, subject, captures) if inner else expression("True", pattern)
             case ast.MatchOr(patterns=choices):
                 bound: list[ast.stmt] = []

@@ -7,6 +7,7 @@ from typing import Any
 from tacosim.scripting.translation.trees import (
     COMPREHENSIONS,
     SCOPES,
+    VERBATIM,
     Rule,
     as_definition,
     bound_name,
@@ -96,7 +97,7 @@ class NestedFunctions(Rule):
         parameters = {each.arg.rpartition("__")[0]: each.arg for each in node.args.args}
         captured = self.lift(lifted)
         for call in self.calls_of(name):
-            call.args[:0] = [expression(each, call) for each in captured]
+            call.args[:0] = [expression(VERBATIM + each, call) for each in captured]
             for keyword in call.keywords:
                 keyword.arg = parameters.get(keyword.arg or "", keyword.arg)
         for use in ast.walk(self.definition):

@@ -17,6 +17,7 @@ from tacosim.scripting.identity import code_objects
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SCOPES = (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)
 UNKNOWN = object()
+VERBATIM = "verbatim_"  # goes before a script's own name in a template, in case that starts with own_
 
 
 def _steps(code: types.CodeType) -> list[tuple[str, str]]:
@@ -75,7 +76,8 @@ class _Filler(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> Any:
         if node.id in self.parts:
             return copy.deepcopy(self.parts[node.id])
-        node.id = node.id.replace("own_", OWN_PREFIX, 1)
+        is_ours = node.id.startswith("own_")
+        node.id = OWN_PREFIX + node.id.removeprefix("own_") if is_ours else node.id.removeprefix(VERBATIM)
         return node
 
 

@@ -4,10 +4,10 @@ import ast
 import random
 from typing import Any
 
-from tacosim.scripting.translation.trees import UNKNOWN, Rule, expression, statements
+from tacosim.scripting.translation.trees import UNKNOWN, VERBATIM, Rule, expression, statements
 
 CHANGING_METHODS = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse"}
-CHANGING_METHODS |= {"add", "discard", "update", "setdefault", "popitem"}
+CHANGING_METHODS |= {"add", "discard", "update", "setdefault", "popitem", "fill"}
 BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)
 SMALL_INTEGERS = range(-5, 257)  # CPython keeps one object for each
 
@@ -36,7 +36,9 @@ class MovesAsList(Rule):
         name = self.definition.args.args[1].arg
         if any(getattr(self.needs_list(node), "id", None) == name for node in ast.walk(self.definition)):
             renamed = self.definition.args.args[1].arg = self.fresh()
-            self.definition.body[:0] = statements(f"{name} = [own_move for own_move in {renamed}]", self.definition)
+            self.definition.body[:0] = statements(
+                f"{VERBATIM}{name} = [own_move for own_move in {renamed}]", self.definition
+            )
 
     def needs_list(self, node: ast.AST) -> Any:
         if isinstance(node, ast.Call) and self.value_of(node.func) is not UNKNOWN:
@@ -51,7 +53,7 @@ class MovesAsList(Rule):
 class Numbers(Rule):
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         if isinstance(node.op, ast.Pow) and isinstance(node.target, ast.Name):
-            name = node.target.id
+            name = VERBATIM + node.target.id
             return self.generic_visit(statements(f"{name} = {name} ** EXPONENT", node, EXPONENT=node.value)[0])
         self.generic_visit(node)
         node.value = self.operand(node.op, node.value)
