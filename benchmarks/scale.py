@@ -21,7 +21,7 @@ RUN = ["run", "burrito", "random", "--seed", "1"]
 SHORT_GAMES = ["--set", "hand_size=1", "--set", "empty_hand_ends=at-once"]
 TAME_ENVY = (
     "design burrito deck.order_envy=0..3 last_card_blockable=true,false order_envy=meal not_as_last_card=[order_envy] "
-    "--players 3 --goal card.order_envy<0.04 --seed 1"
+    "--players 3 --goal last_play_turns<0.3 --seed 1"
 )
 EVENTS = "tacosim.events('burrito', 'greedy', seed=1, game_ids=range(50_000))"
 
