@@ -49,8 +49,9 @@ def keep_no_buenos(view: View, move: Move) -> int:
 
 
 def keep_animals(view: View, move: Move) -> int:
-    """Keep your Crows and Pandas for the end too, when the meals and the trash are at their richest."""
-    return AGAINST if is_early(view) and (spends(move, CRAFTY_CROW) or spends(move, TRASH_PANDA)) else SILENT
+    """With three players or more, keep your Crows and Pandas for the end too, when there is most to take."""
+    is_animal = spends(move, CRAFTY_CROW) or spends(move, TRASH_PANDA)
+    return AGAINST if is_animal and view.players > 2 and is_early(view) else SILENT
 
 
 def grab(view: View, move: Move) -> int:

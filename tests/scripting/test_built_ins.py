@@ -36,6 +36,16 @@ def test_strength(game, strategy, field, measured):
 
 
 @pytest.mark.parametrize("name", GAMES)
+def test_guided_clearly_beats_casual_and_greedy_at_every_printed_table(name):
+    for players in find_game(name).printed_seats:
+        for field in ("casual", "greedy"):
+            assert (
+                tacosim.run(name, "guided", field, players=players, games=2000, seed=1).table.low[0]
+                > 1 / players + 0.15
+            )
+
+
+@pytest.mark.parametrize("name", GAMES)
 def test_the_roster_plays_every_variant_sensibly(name):
     game = find_game(name)
     for variant in game.variants:
