@@ -14,7 +14,9 @@ def printable(text: str) -> str:
 
 def broken_at_joints(name: str, width: int) -> list[str]:
     """The lines of a name without spaces, as variants and parameters make: `classic:` and `hand_size=3`."""
-    return [line.replace(" ", "") for line in textwrap.wrap(re.sub(r"(?<=[:,+/])(?=\D)", " ", name), width)]
+    return [
+        line.replace(" ", "") for line in textwrap.wrap(re.sub(r"(?<=[:,+/])(?=\D)|(?<==)(?=\[)", " ", name), width)
+    ]
 
 
 def inert_in_spreadsheet(text: str) -> str:

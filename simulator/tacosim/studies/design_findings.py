@@ -13,6 +13,7 @@ from tacosim.stats import metrics
 from tacosim.stats.estimates import Estimate, Moments
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.measures import is_side_arm, served, side_metrics
+from tacosim.studies.compare_verdict import SCORECARD
 from tacosim.studies.design_goals import DEFAULTS_IN_WORDS, Goal, Misses, misses
 
 SEARCHED_SHOWN = 12
@@ -148,7 +149,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     names, level_names = [each.name for each, _ in ranked], list(ranked[0][0].by_level)
     panels = [
         Dots(
-            metric.title,
+            SCORECARD[metric.key].name if metric.key in SCORECARD else metric.title,
             f"goal (dashed): {goal}",
             names,
             {level: [each.by_level[level][place] for each, _ in ranked] for level in level_names},
