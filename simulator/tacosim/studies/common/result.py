@@ -120,7 +120,8 @@ class Result(Summary):
             raise InputError("There is nothing to plot: no game has been played yet.")
         size = f"{self.games_played:,} games{' an arm' * (len(plan.arms) > 1)}, seed {self.seed}"
         speaks_twice = plan.arms[0].level and not self._findings.leads_with_verdict  # once for each level
-        footer = f"{' '.join(self.findings[: 2 if speaks_twice else 1])}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
+        finding = " ".join(self.findings[: 2 if speaks_twice else 1])
+        footer = f"{finding}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
         return plots.draw(self._findings.chart, (footer + catalogue.caveat(plan)).strip())
 
     def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
