@@ -25,7 +25,7 @@ LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLC
 GAMES = {"random": 60_000, "greedy": 30_000, "casual": 15_000, "expert": 15_000, "master": 4_000}
 EIGHT_KINDS = {
     "cards": {
-        **{f"food_{n}": {"copies": 1, "points": n} for n in (4, 5, -4)},
+        **{f"food_{n}": {"copies": 1, "points": n} for n in (4, 5, 6)},
         "lid": {"copies": 1, "protects": ["crafty_crow"]},
         **{
             f"card_{n}": {"copies": 1, "effects": [each]}

@@ -74,6 +74,19 @@ def test_its_chances_are_exact_in_tacocat():
         assert abs(rate - expected) < 4 * share_error(expected, 4000)
 
 
+def test_cards_known_to_be_in_the_pile_are_drawn_from_it():
+    """Ana must draw the Inspector, and loses her meal."""
+    parts = table(["food1"] * 3, their_meal=["food3"] * 4, their_hand=2, pile_size=1, **{"deck.order_envy": 0})
+    unknown, known = (advice(parts | more).table.win_rate[0] for more in ({}, {"pile": ["health_inspector"]}))
+    assert unknown < 0.3 < 0.5 < known
+
+
+def remembers_flips(game):
+    """The coach does, and a view does not show them."""
+    state = game._session.state
+    return "memories" in state.dtype.names and state["memories"][0]["shown"].any()
+
+
 def listed(counts):
     return [KEYS[card] for card, copies in enumerate(counts) for _ in range(copies)]
 
@@ -136,14 +149,14 @@ def test_a_table_typed_from_a_seats_view_gets_that_seats_advice_at_every_decisio
         step = 0
         while not game.over:
             step += 1
-            if step > 25 and game.to_play == 0 and game.view().phase in waiting:
+            if step > 25 and game.to_play == 0 and game.view().phase in waiting and not remembers_flips(game):
                 waiting.remove(game.view().phase)
                 live = game.advice(0.15, "greedy").set_index("move")
                 typed = advice(describe(game.view()), name, 1000, strategy="greedy", variant=rules).table
                 typed.index = typed.move.str.replace(r"\bme\b", "seat 0", regex=True)
                 assert set(typed.index) == set(live.index)
                 errors = (standard_error(live) ** 2 + standard_error(typed) ** 2) ** 0.5
-                assert ((live.win_rate - typed.win_rate).abs() < 4.5 * errors + 0.03 * (name == "burrito")).all()
+                assert ((live.win_rate - typed.win_rate).abs() < 4.5 * errors).all()
             game.apply(game.moves()[(seed + step * step) % len(game.moves())])
     assert not waiting
 

@@ -78,8 +78,8 @@ def test_control_characters_never_reach_the_terminal(cli, write):
 
 def test_a_report_on_a_game_has_findings_first_and_never_replaces_another_file(write):
     page = tacosim.report("tacocat", rules="no-jumbo", games=100, seed=3, out="kept").read_text()
-    marks = ["Findings", "<img", "<table", "jumbo_attacks = false", "--seed 3"]
-    assert sorted(marks, key=page.index) == marks and page.count("<img") == 3
+    marks = ["What changed", "<img", "<h1>Findings", "<table", "jumbo_attacks = false", "--seed 3"]
+    assert sorted(marks, key=page.index) == marks and page.count("<img") == 4
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert tacosim.load("kept/tacocat/balance").games_played == 100
     with pytest.raises(tacosim.InputError, match="not a tacosim report"):

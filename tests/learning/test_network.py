@@ -38,7 +38,8 @@ def test_the_integer_network_gives_the_trained_ones_chances(path):
     logits = np.asarray(ppo.forward(weights, bits("inputs", len(weights.first)).astype(np.float32)))[:, VALUES:]
     odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float) * bits("legal", logits.shape[1])
     chances = odds[np.arange(len(odds)), decisions["action"]] / odds.sum(axis=1)
-    assert len(chances) > 1000 and np.abs(chances - decisions["chance"]).max() < 0.03
+    errors = np.abs(chances - decisions["chance"])  # from rounding to 16 bits
+    assert len(errors) > 1000 and errors.mean() < 0.003 and errors.max() < 0.06
     assert np.mean(chances < 0.9) > 0.05, "It mixes its moves."
 
 

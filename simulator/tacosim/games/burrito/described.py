@@ -18,7 +18,18 @@ from tacosim.games.burrito.table import ask, cards_to_play_out, gain, in_endgame
 from tacosim.houserules.settings import Rules, Text, Whole, fold
 
 OWN_PARTS = ("hand", "meal", "face_down", "played_by_others", "panda_retakes", "skips")
-PARTS = (*OWN_PARTS, "pile_size", "trash", "flipped", "pending", "opponents", "seat", "plays_left", "reshuffles_left")
+PARTS = (
+    *OWN_PARTS,
+    "pile_size",
+    "pile",
+    "trash",
+    "flipped",
+    "pending",
+    "opponents",
+    "seat",
+    "plays_left",
+    "reshuffles_left",
+)
 OPPONENT_PARTS = ("name", "hand_size", *OWN_PARTS)
 PENDING_PARTS = ("card", "by", "target", "blocks", "last_block_by", "lifted", "receiver")
 NAME, ME, FACE_DOWN = Text(40, "a name"), "me", "?"
@@ -29,6 +40,7 @@ hand = ["Order Envy", "Food +3", "No Bueno"]  # as it is now, after your draw
 meal = ["Food +2", "Hot Sauce Boss"]
 pile_size = 4
 trash = ["Food +1", "Trash Panda"]  # optional; cards that fit nowhere else are taken to be in it
+# pile = ["No Bueno"]  # cards that you know are in the pile, as after a Food Fight
 
 # If it is not simply your turn, say what is being played. One of:
 # pending = {card = "Crafty Crow", by = "Ana", target = "me"}  # should I block?
@@ -137,6 +149,8 @@ class Arrangement:
             self.place_known(seat, player)
         for card in self.deck.take_all(table, "trash"):
             throw_away(state, card, 1)
+        for card in self.deck.take_all(table, "pile"):
+            state.memories[0].shown[card] += 1
         for card in self.deck.take_all(table, "flipped"):
             state.flipped[card] += 1
         played = {key: self.take_pending(key) for key in ("card", "lifted") if key in self.pending}
@@ -156,11 +170,14 @@ class Arrangement:
         state, left = self.state, self.deck.left
         state.pile_size = self.table.count("pile_size")
         state.reshuffles_left = self.table.count("reshuffles_left", *[int(state.rules.reshuffles)] * 2)
-        state.unlisted = left.total() - state.pile_size
+        named = int(state.memories[0].shown.sum())
+        if named > state.pile_size:
+            raise InputError(f"pile_size is {state.pile_size}, but pile names {named} cards. Correct one.")
+        state.unlisted = left.total() + named - state.pile_size
         if state.unlisted < 0:
             raise InputError(
-                f"pile_size is {state.pile_size}, but the hands, the meals and the trash leave only {left.total()} "
-                "cards for the pile. Count the pile again, and then each hand_size."
+                f"pile_size is {state.pile_size}, but the hands, the meals and the trash leave only "
+                f"{left.total() + named} cards for the pile. Count the pile again, and then each hand_size."
             )
         # A Panda is offered only if it is sure to find something.
         unseen_pandas = state.rules.deck[cards.TRASH_PANDA] - state.trash[cards.TRASH_PANDA]
