@@ -157,13 +157,13 @@ def can_end_on_envy(view: View) -> bool:
     return view.rules.game_ends == ON_LAST_CARD and not view.rules.traits[ORDER_ENVY].not_as_last_card
 
 
-def counts_on_envy(view: View) -> bool:
-    """Whether to fatten a meal that I mean to take. New cards can guard it, or take my Envy first."""
+def is_envy_safe(view: View) -> bool:
+    """New cards can guard the meal that I mean to take, or take my Envy first."""
     for card in range(KINDS, view.rules.kinds):
         traits = view.rules.traits[card]
         if view.rules.deck[card] and (traits.protects_from_envy or traits.steal or traits.drop):
             return False
-    return view.hand[ORDER_ENVY] > 0 and can_end_on_envy(view)
+    return True
 
 
 def likely_score(view: View, seat: int) -> float:
@@ -178,7 +178,8 @@ def weight(view: View, seat: int) -> float:
         return -params.spite_others
     usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite_leader, params.plan_leader)
     resolve = 1.0 if view.players == 2 else params.plan_crowd if view.rules.meals == OPEN else params.plan_hidden
-    return usual + (planned - usual) * resolve * counts_on_envy(view)
+    counts_on_envy = view.hand[ORDER_ENVY] > 0 and can_end_on_envy(view) and is_envy_safe(view)
+    return usual + (planned - usual) * resolve * counts_on_envy
 
 
 def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> float:

@@ -1,5 +1,6 @@
 """House-rule settings: what kinds there are, and how a typed value becomes a clean one."""
 
+import functools
 import json
 import numbers
 import re
@@ -21,9 +22,14 @@ def plain_text(text: object) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", visible).strip()
 
 
+@functools.lru_cache(maxsize=4096)
+def _folded(text: str) -> str:
+    return re.sub(r"[\s_\-+()!]", "", plain_text(text).casefold())
+
+
 def fold(name: object) -> str:
     """A name without the case, spaces and punctuation that people vary."""
-    return re.sub(r"[\s_\-+()!]", "", plain_text(name).casefold())
+    return _folded(str(name))
 
 
 def as_toml(value: Any) -> str:

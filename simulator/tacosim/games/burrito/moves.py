@@ -18,7 +18,7 @@ def write_on_each(moves: Any, place: int, card: int, first_target: int) -> None:
         moves[place + steps] = move_code(PLAY, card, first_target + steps, 1)
 
 
-@rare_routine
+@routine
 def list_new_cards(state: State, moves: Any, count: int) -> int:
     for card in range(cards.KINDS, state.rules.kinds):
         if not state.held[state.decider] >> card & 1:
@@ -42,6 +42,13 @@ def is_barred(state: State, card: int, steps: int) -> bool:
     if card in (CRAFTY_CROW, ORDER_ENVY):
         return is_protected(state, seat_after(state, seat, steps), card)
     return goes_in_meals(rules, card) and 0 < rules.meal_limit <= state.seats[seat_after(state, seat, steps)].meal_size
+
+
+@routine
+def may_be_barred(state: State) -> bool:
+    """A quick test, which spares most turns a look at each move."""
+    can_aim = state.held[state.decider] & (1 << CRAFTY_CROW | 1 << ORDER_ENVY)
+    return can_aim != 0 or state.rules.meal_limit > 0 or cards_to_play_out(state, state.decider) == 1
 
 
 @rare_routine
@@ -75,7 +82,7 @@ def list_plays(state: State, moves: Any) -> int:
     count = offer_kinds(moves, count, DISCARD, held, cards.HEALTH_INSPECTOR, NO_TARGET)
     if held >> cards.KINDS:
         count = list_new_cards(state, moves, count)
-    return drop_barred_plays(state, moves, count) if state.rules._bars_plays else count
+    return drop_barred_plays(state, moves, count) if state.rules._bars_plays and may_be_barred(state) else count
 
 
 @routine
