@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from tacosim.compiler import facts
 from tacosim.compiler.routines import ENTRY_POINTS, JIT_DISABLED, primitive
 
 WORD = ir.IntType(64)
@@ -111,35 +112,6 @@ def call_at(address: int, record: Any, first: int, second: int, third: int) -> i
     return ENTRY_POINTS[int(address)].call(record, first, second, third)
 
 
-def _emit_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.cttz(values[0], cgutils.true_bit)
-
-
-@primitive(types.int64, _emit_lowest_bit)
-def lowest_bit(bits: int) -> int:
-    """The place of the lowest bit that is set. There must be one."""
-    return (int(bits) & -int(bits)).bit_length() - 1
-
-
-def _emit_bit_count(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.ctpop(values[0])
-
-
-@primitive(types.int64, _emit_bit_count)
-def bit_count(bits: int) -> int:
-    return int(bits).bit_count()
-
-
-def _emit_shift_left(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.shl(*values)
-
-
-@primitive(types.int64, _emit_shift_left)
-def shift_left(bits: int, places: int) -> int:
-    """Within one signed word, where Python's own shift would grow."""
-    return ((int(bits) << int(places)) + 2**63 & WORD_MASK) - 2**63
-
-
 def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     word = builder.add(values[0], builder.mul(values[1], WORD(GOLDEN_GAMMA)))
     for shift, factor in SPLITMIX_ROUNDS:
@@ -183,3 +155,8 @@ def pointer_to(dtype: np.dtype) -> Callable[[int], Any]:
         return np.frombuffer(memory, dtype)[0]
 
     return record_at
+
+
+@primitive(types.none, facts.emit_forget)
+def forget_facts(view: Any, script: Any) -> None:
+    """Before each decision. Python keeps none."""

@@ -15,9 +15,10 @@ from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import LoweringPass, register_pass
-from numba.core.typed_passes import IRLegalization, NopythonTypeInference
+from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonTypeInference
 from numba.core.untyped_passes import InlineClosureLikes
 
+from tacosim.compiler.facts import LoweringWithFacts
 from tacosim.compiler.faithful import GuardUnassigned, RefuseUnfaithful
 
 # In unoptimised instructions, callees included. A call costs numba a status check and a trip through
@@ -28,6 +29,16 @@ RARE: set[str] = set()  # the names of routines that are never inlined
 _inlined_sizes: dict[str, int] = {}
 # Those that have come in during this compilation.
 SIGNALS: ContextVar[Sequence[int]] = ContextVar("signals", default=())
+
+
+def _keep_loops_rolled(module: Any) -> None:
+    """A loop over seats is too short to repay the tests that come with unrolling it. One of a fixed length has none."""
+    setting = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
+    loop = module.add_metadata([setting])
+    loop.operands = (loop, setting)  # as LLVM demands
+    for block in (block for function in module.functions for block in function.blocks):
+        if block.terminator and block.terminator.opname == "br":
+            block.terminator.set_metadata("llvm.loop", loop)
 
 
 class _RoutineLibrary(JITCodeLibrary):
@@ -48,6 +59,7 @@ class _RoutineLibrary(JITCodeLibrary):
             if 0 < size <= LARGEST_INLINED and "noinline" not in function.attributes:
                 function.attributes.add("alwaysinline")
                 _inlined_sizes[function.name] = size
+        _keep_loops_rolled(module)
         super().add_ir_module(module)
 
     def finalize(self) -> None:
@@ -90,12 +102,16 @@ class _EntryLibrary(JITCodeLibrary):
                 needed += [callee for callee in library._linking_libraries if callee not in needed]
         # A function that nothing has asked for yet would be dropped, so routines stay external until all are in.
         own = {function.name for function in self.get_defined_functions()}
+        # The entry's own callees are inlined at any size, since it calls each only once or twice.
+        called_directly = {function.name for function in self._final_module.functions}
         for library in dict.fromkeys(needed):
             if isinstance(library, _RoutineLibrary):
                 self._final_module.link_in(library._final_module, preserve=True)
         for function in self.get_defined_functions():
             if function.name not in own and function.linkage == llvm.Linkage.external:
                 function.linkage = "internal"
+                if function.name in called_directly and b"noinline" not in b" ".join(function.attributes):
+                    function.add_function_attribute("alwaysinline")
         self._linking_libraries = [library for library in needed if not isinstance(library, _RoutineLibrary)]
         super().finalize()
 
@@ -133,6 +149,7 @@ class _Pipeline(Compiler):
 
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
+        passes.passes = [(LoweringWithFacts if each is NativeLowering else each, name) for each, name in passes.passes]
         passes.add_pass_after(_NoNegativeIndexes, IRLegalization)
         passes.finalize()
         return [passes]

@@ -24,9 +24,9 @@ def _pointers(context: Any, builder: Any, signature: Any, values: Any, *kinds: A
     return [builder.bitcast(start, kind.as_pointer()) for kind, start in zip(kinds, starts)]
 
 
-def _filled(builder: Any, kind: Any, value: Any) -> Any:
+def filled(builder: Any, kind: Any, value: Any) -> Any:
     first = builder.insert_element(ir.Constant(kind, None), value, INT(0))
-    return builder.shuffle_vector(first, first, ir.Constant(WIDE_ROW, None))
+    return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(INT, kind.count), None))
 
 
 def _load(builder: Any, rows: Any, index: Any = None) -> Any:
@@ -71,9 +71,9 @@ def add_rows(target: Any, start: Any, rows: Any, words: Any, word_count: int) ->
 
 def _emit_rectify(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     (target,) = _pointers(context, builder, signature, values, ROW)
-    shift = _filled(builder, ROW, builder.trunc(values[1], SHORT))
+    shift = filled(builder, ROW, builder.trunc(values[1], SHORT))
     row, zeros = _load(builder, target), ir.Constant(ROW, None)
-    most = builder.lshr(_filled(builder, ROW, SHORT(2**15 - 1)), shift)
+    most = builder.lshr(filled(builder, ROW, SHORT(2**15 - 1)), shift)
     row = builder.select(builder.icmp_signed(">", row, zeros), row, zeros)
     row = builder.select(builder.icmp_signed("<", row, most), row, most)
     builder.store(builder.shl(row, shift), target, align=2)
@@ -93,14 +93,14 @@ def _emit_multiply(context: Any, builder: Any, signature: Any, values: Any) -> A
     )
     mask = builder.bitcast(is_on, ir.IntType(WIDTH))
     rounding = builder.trunc(builder.lshr(builder.ctpop(mask), mask.type(1)), SHORT)
-    total = cgutils.alloca_once_value(builder, builder.add(_load(builder, start), _filled(builder, ROW, rounding)))
+    total = cgutils.alloca_once_value(builder, builder.add(_load(builder, start), filled(builder, ROW, rounding)))
     for first in range(0, WIDTH, 64):
 
         def add(place: Any, first: int = first) -> None:
             index = builder.add(place, WORD(first))
-            factor = builder.sext(_filled(builder, ROW, _load(builder, factors, index)), WIDE_ROW)
+            factor = builder.sext(filled(builder, ROW, _load(builder, factors, index)), WIDE_ROW)
             product = builder.mul(builder.sext(_load(builder, rows, index), WIDE_ROW), factor)
-            high_half = builder.trunc(builder.lshr(product, _filled(builder, WIDE_ROW, INT(16))), ROW)
+            high_half = builder.trunc(builder.lshr(product, filled(builder, WIDE_ROW, INT(16))), ROW)
             builder.store(builder.add(builder.load(total), high_half), total)
 
         _for_each_bit(builder, builder.trunc(builder.lshr(mask, mask.type(first)), WORD), add)

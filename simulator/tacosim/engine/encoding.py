@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tacosim.compiler.intrinsics import shift_left
+from tacosim.compiler.bits import shift_left
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import Move, View
 from tacosim.houserules.settings import Rules
@@ -37,7 +37,6 @@ class Encoding:
     # (view): the number of the part of the game that is learnt as one episode, and my lead in parts won.
     episode_of: Callable[[View], tuple[int, int]]
     kinds: Callable[[Rules], Sequence[str]]  # the key of each entry of a plane
-    reads: Sequence[str] = ()  # those of `Engine.view_parts` that `encode` needs
     # For a card that a network has never met: the printed card that it is most like.
     stand_in: Callable[[Rules, str], str] = lambda rules, key: key
     borrowed_planes: int = 0  # how many of the first input planes such a card takes over from that one
@@ -76,15 +75,6 @@ def put_at_least(words: Any, place: int, value: int, steps: tuple[int, ...]) -> 
 @routine
 def put_signed(words: Any, place: int, value: int, steps: tuple[int, ...]) -> int:
     return put_at_least(words, put_at_least(words, place, value, steps), -value, steps)
-
-
-@routine
-def kinds_with(counts: Any, copies: int) -> int:
-    """A bit for each kind of which there are so many or more."""
-    kinds = 0
-    for card in range(len(counts)):
-        kinds |= int(counts[card] >= copies) << card
-    return kinds
 
 
 @routine

@@ -6,18 +6,28 @@ a branch that it cannot predict. Counts are first folded into bits, so that no r
 
 from typing import Any
 
-from tacosim.compiler.intrinsics import bit_count
+import numpy as np
+
+from tacosim.compiler.bits import at_least, bit_count
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import move_code
+
+GROUP = 8  # kinds are listed this many at a time
+
+
+def _card_codes(kinds: int) -> list[int]:
+    codes = [move_code(0, card, 0, 0) for card in range(GROUP) if kinds >> card & 1]
+    return codes + [0] * (GROUP - len(codes))
+
+
+# For each set of kinds in a group, their part of the moves' codes, in order.
+CARD_CODES = np.array([_card_codes(kinds) for kinds in range(2**GROUP)], np.int16)
 
 
 @routine
 def kinds_in(counts: Any) -> int:
     """A bit for each kind of card that is there."""
-    kinds = 0
-    for card in range(len(counts)):
-        kinds |= int(counts[card] > 0) << card
-    return kinds
+    return at_least(counts, 1)
 
 
 @routine
@@ -34,6 +44,11 @@ def offer(moves: Any, count: int, action: int, card: int, target: int, is_open: 
 
 @routine
 def offer_kinds(moves: Any, count: int, action: int, kinds: int, kind_count: int, target: int) -> int:
-    for card in range(kind_count):
-        moves[count + kinds_below(kinds, card)] = move_code(action, card, target, 1)
-    return count + kinds_below(kinds, kind_count)
+    """A move for each of the first `kind_count` kinds whose bit is set."""
+    kinds &= (1 << kind_count) - 1
+    for first in range(0, kind_count, GROUP):
+        group, code = kinds >> first & (2**GROUP - 1), move_code(action, first, target, 1)
+        for place in range(GROUP):
+            moves[count + place] = code + CARD_CODES[group, place]
+        count += bit_count(group)
+    return count

@@ -81,6 +81,7 @@ def seat_entrants(job: Record) -> None:
         job.order[entrant] = job.order[place]
         job.order[place] = entrant
     place = job.game_id % players
+    table.state.unread = 0 if table.state.recording else -1
     for seat in range(players):
         entrant = seat if job.fixed_seats else job.order[place]
         place = place + 1 if place + 1 < players else 0
@@ -88,6 +89,7 @@ def seat_entrants(job: Record) -> None:
         if entrant == 0:
             table.state.treatment.seat = seat
         take_seat(table, seat, job.entrants[entrant].own, job.game_key)
+        table.state.unread &= table.views[seat]._unread
         table.views[seat]._job = address_of(job)
         table.views[seat]._playouts = job.playouts
 
@@ -166,8 +168,9 @@ def _play_games(engine: Engine) -> Callable[..., int]:
                 return status
             write_core_figures(job)
             write_figures(table.state, job.figures[CORE_COUNT:], job.figures[FIGURE_SLOTS + CORE_SEAT_COUNT :])
+            row = job.game_id - job.first_game
             for column in range(columns.shape[0]):
-                columns[column, job.game_id - job.first_game] = job.figures[job.kept[column]]
+                columns[column, row] = job.figures[job.kept[column]]
             job.in_game = False
             job.game_id += 1
             choice = NO_CHOICE

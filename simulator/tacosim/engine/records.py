@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from tacosim import limits
+from tacosim.compiler import facts
 from tacosim.compiler.intrinsics import as_bytes
 from tacosim.compiler.routines import routine
 from tacosim.compiler.vectors import WIDTH
@@ -114,6 +115,7 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         tracking="?",  # whether to note who leads, for the balance metrics
         recording="?",  # whether to note each happening: in the players' memories, and in the story if there is one
         story="i8",  # the address of a STORY, or 0
+        unread="i8",  # the parts of a view that nobody at the table reads, and that need no upkeep
         standing_count="i8",
         pile=("i1", limits.CARDS),
         rules=rules,
@@ -136,6 +138,7 @@ def view_record(**fields: Any) -> np.dtype:
         params=("i8", limits.PARAMS),
         memory=("f8", MEMORY_SLOTS),
         _thoughts=THOUGHTS,
+        _facts=("i8", facts.WORDS),
     )
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from tacosim import limits
-from tacosim.compiler.intrinsics import address_of, bit_count, copy, pointer_to
+from tacosim.compiler.bits import at_least
+from tacosim.compiler.intrinsics import address_of, copy, pointer_to
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import NOBODY, State, blank, record
 
@@ -70,10 +71,7 @@ def leaders(state: State) -> int:
     best = state.scores[0]
     for seat in range(1, state.players):
         best = max(best, state.scores[seat])
-    found = 0
-    for seat in range(state.players):
-        found |= int(state.scores[seat] == best) << seat
-    return found
+    return at_least(state.scores, best) & ((1 << state.players) - 1)
 
 
 @routine
@@ -88,9 +86,10 @@ def tension(state: State) -> tuple[int, bool, bool]:
     changes = sole_leader = 0
     for step in range(state.standing_count):
         leading = int(state.standings[step])
-        if bit_count(leading) == 1:
-            changes += int(sole_leader != 0 and leading != sole_leader)
-            sole_leader = leading
+        latest = leading if leading & (leading - 1) == 0 else sole_leader
+        changes += int(latest != sole_leader)
+        sole_leader = latest
+    changes -= int(sole_leader != 0)  # the first to lead took it from nobody
     last = state.standing_count - 1
     if state.winner == NOBODY or last < 1:
         return changes, False, False

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from tacosim.runs.batches import Batch
 from tacosim.runs.plan import Plan
 
-ROWS_PER_BATCH = 2**18
+ROWS_PER_BATCH = 250_000
 MOST_OVERHEAD = 0.05
 FIRST_CHECKPOINT = 1000
 CHECKPOINT_GROWTH = 1.2

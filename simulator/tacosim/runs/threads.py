@@ -8,7 +8,7 @@ from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
 
 class Threads:
     batch_seconds = 0.1
-    batch_games = 2**14
+    batch_games = 15_000  # at a power of two, all columns of a row would compete for one place in the cache
 
     def __init__(self, player: BatchPlayer, workers: int, timeout: float) -> None:
         self.player, self.timeout = player, timeout

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import address_of, not_none
+from tacosim.compiler.intrinsics import address_of, forget_facts, not_none
 from tacosim.compiler.routines import EntryPoint, routine
 from tacosim.engine.loop import THREE_INTEGERS
 from tacosim.engine.records import MOVE, Move, View, code_of
@@ -24,6 +24,7 @@ def index_of(view: View, move: Move) -> int:
 
 def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
+        forget_facts(view, rate)
         best, choice, ties = -math.inf, 0, 0
         for index in range(count):
             rating = not_none(rate(view, view._moves[index])) * 1.0
@@ -44,6 +45,7 @@ def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
 
 def adapt_choose(choose: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
+        forget_facts(view, choose)
         move = not_none(choose(view, view._moves[:count]))
         return (index_of(view, move) & 255) << 32 | code_of(move)
 

@@ -1,5 +1,6 @@
 """The functions that a script calls, and what they use of ours."""
 
+import functools
 import linecache
 import random
 import types
@@ -25,6 +26,17 @@ def own_function(value: Any) -> types.FunctionType | None:
 
 def has_own_members(module: types.ModuleType) -> bool:
     return is_users(module.__name__) or module.__name__.startswith("tacosim")
+
+
+@functools.cache
+def names_mentioned(routine: Any) -> frozenset[str]:
+    """By one of our own routines, and by those that it calls."""
+    function = routine.py_func
+    names = frozenset(function.__code__.co_names)
+    for name in names_used(function):
+        if isinstance(callee := function.__globals__.get(name), Routine):
+            names |= names_mentioned(callee)
+    return names
 
 
 class Dependencies:
@@ -54,13 +66,6 @@ class Dependencies:
             self._value(value, names)
         self.functions.append(self._open.pop())
 
-    def _helper(self, helper: Routine) -> None:
-        function = helper.py_func
-        self.helpers_names.update(function.__code__.co_names)
-        for name in names_used(function):
-            if isinstance(callee := function.__globals__.get(name), Routine):
-                self._helper(callee)
-
     def _module(self, module: types.ModuleType, names: list[str]) -> None:
         self.uses_library_random |= module in (random, np.random) or (module is np and "random" in names)
         # Two modules may import each other, so a name is followed only once on the way down.
@@ -75,7 +80,7 @@ class Dependencies:
         elif isinstance(value, types.ModuleType):
             self._module(value, names)
         elif isinstance(value, Routine):
-            self._helper(value)
+            self.helpers_names |= names_mentioned(value)
         self.uses_playouts |= any(value is helper for helper in PLAYOUT_HELPERS)
         self.uses_master |= any(value is helper for helper in MASTER_HELPERS)
         self.uses_library_random |= isinstance(getattr(value, "__self__", None), GENERATORS)

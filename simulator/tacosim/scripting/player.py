@@ -15,8 +15,10 @@ from tacosim.compiler.routines import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
 from tacosim.engine import loop
 from tacosim.engine.game import Game
 from tacosim.engine.records import Record, View, record, retyped
+from tacosim.engine.viewparts import parts_among
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
+from tacosim.scripting.dependencies import names_mentioned
 from tacosim.scripting.identity import GENERATORS, digest
 from tacosim.scripting.interpreter import Interpreter
 from tacosim.scripting.refusals import explain
@@ -124,10 +126,11 @@ class Player:
         script = self.script
         if self.entry is None or not script.source.is_exact:
             return 0
-        mentioned = script.reached.text + " ".join(script.dependencies.helpers_names)
+        ours = set(script.dependencies.helpers_names)
         if script.dependencies.uses_master:
-            mentioned += " ".join(game.encoding.reads)
-        return sum(1 << number for number, part in enumerate(game.engine.view_parts) if part not in mentioned)
+            ours |= names_mentioned(game.encoding.encode) | names_mentioned(game.encoding.episode_of)
+        parts = game.engine.view_parts
+        return parts_among(parts, *(part for part in parts if part not in ours and part not in script.reached.text))
 
     @functools.cached_property
     def _generators(self) -> list[Any]:

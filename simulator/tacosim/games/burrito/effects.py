@@ -1,15 +1,18 @@
 """What each card does once nobody has blocked it."""
 
-from tacosim.compiler.intrinsics import bit_count, clear
+from tacosim.compiler.bits import bit_count
+from tacosim.compiler.intrinsics import clear
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
 from tacosim.engine.streams import below
+from tacosim.engine.viewparts import is_read
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HOT_SAUCE_BOSS
 from tacosim.games.burrito.memory import remember_going_into_pile
 from tacosim.games.burrito.neweffects import continue_effects
 from tacosim.games.burrito.seats import goes_in_meals, seat_after
+from tacosim.games.burrito.state import EVERY_SEAT
 from tacosim.games.burrito.table import (
     announce,
     ask,
@@ -63,8 +66,9 @@ def take_openly(state: State, action: int, seat: int, card: int) -> None:
         fire_inspector(state, seat)
         return
     gain(state, seat, card)
-    for viewer in range(state.players):
-        state.known[seat, viewer, card] += 1
+    if is_read(state.unread, EVERY_SEAT):
+        for viewer in range(state.players):
+            state.known[seat, viewer, card] += 1
 
 
 @routine

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from tacosim.compiler.bits import at_least
 from tacosim.compiler.routines import routine
 from tacosim.engine.encoding import (
     Encoding,
     Layout,
     bit_of,
-    kinds_with,
     put_at_least,
     put_flag,
     put_one_of,
@@ -71,12 +71,12 @@ def encode_table(view: View, words: Any, score_lead: int, race_lead: int) -> int
 
 @routine
 def encode_cards(view: View, kinds: int, players: int, words: Any, place: int) -> int:
-    place = put_plane(words, place, kinds_with(view.hand, 1), kinds)
+    place = put_plane(words, place, at_least(view.hand, 1), kinds)
     place = put_plane(words, place, bit_of(view.pending_card), kinds)
-    place = put_plane(words, place, kinds_with(view.flipped, 1) | bit_of(view.lifted_card), kinds)
-    place = put_plane(words, place, kinds_with(view.hand, 2), kinds)
-    place = put_plane(words, place, kinds_with(view.hand, 3), kinds)
-    place = put_plane(words, place, kinds_with(view.trash, 1), kinds)
+    place = put_plane(words, place, at_least(view.flipped, 1) | bit_of(view.lifted_card), kinds)
+    place = put_plane(words, place, at_least(view.hand, 2), kinds)
+    place = put_plane(words, place, at_least(view.hand, 3), kinds)
+    place = put_plane(words, place, at_least(view.trash, 1), kinds)
     # The copies that are in the pile, in other hands or face down.
     none = one = two = 0
     for card in range(min(kinds, ALL_KINDS)):
@@ -107,8 +107,8 @@ def encode_seat(view: View, seat: int, kinds: int, words: Any, place: int) -> in
     place = put_at_least(words, place, player.hidden_by[seat], (1, 2, 4, 6))
     place = put_at_least(words, place, player.hidden - player.hidden_by[seat], (1, 2, 3, 5))
     # One plane serves twice: meal cards by the meal, and the others by what I know of an opponent's hand.
-    in_hand = kinds_with(player.hand, 1) & ~view.rules._meal_cards if seat else 0
-    return put_plane(words, place, in_hand | kinds_with(player.meal, 1), kinds)
+    in_hand = at_least(player.hand, 1) & ~view.rules._meal_cards if seat else 0
+    return put_plane(words, place, in_hand | at_least(player.meal, 1), kinds)
 
 
 @routine
@@ -173,7 +173,6 @@ ENCODING = Encoding(
     action_of=action_of,
     episode_of=episode_of,
     kinds=lambda rules: list(card_numbers(rules)),
-    reads=("rules", "seats"),
     stand_in=stand_in,
     borrowed_planes=3,
 )

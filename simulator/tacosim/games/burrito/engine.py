@@ -1,13 +1,13 @@
 """The course of a game: the deal, a turn, blocking, and the end."""
 
-from tacosim.compiler.intrinsics import lowest_bit
+from tacosim.compiler.bits import lowest_bit
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
 from tacosim.engine.story import UNNOTICED, leaders, note_standings
 from tacosim.games.burrito import cards, effects, neweffects
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
-from tacosim.games.burrito.seats import goes_in_meals, is_among, seat_after, steps_between
+from tacosim.games.burrito.seats import is_among, seat_after, steps_between
 from tacosim.games.burrito.table import (
     announce,
     ask,
@@ -48,7 +48,8 @@ def begin_turn(state: State) -> None:
     state.current = seat
     state.next_seat = seat_after(state, seat, 1)
     state.turns += 1
-    state.turns_to_wait -= (state.turns_to_wait > 1) & (seat == state.treatment.seat)
+    if state.turns_to_wait > 1 and seat == state.treatment.seat:
+        state.turns_to_wait -= 1
     state.plays_left = state.rules.plays_per_turn
     log_happening(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
     begin_play(state)
@@ -131,11 +132,11 @@ def pass_turns(state: State) -> None:
 @routine
 def play_from_hand(state: State, action: int, seat: int, card: int, target: int) -> None:
     """A play, a discard or a block."""
-    face_down = (action == cards.PLAY) & is_face_down(state, card)
+    face_down = is_face_down(state, card) and action == cards.PLAY
     give_up(state, seat, card, face_down)
     announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
     state.last_to_play = seat
-    if in_endgame(state) & (cards_to_play_out(state, seat) == 0):
+    if in_endgame(state) and cards_to_play_out(state, seat) == 0:
         state.played_out |= 1 << seat
         witnesses = 1 << seat if face_down else EVERYONE
         witnesses = witnesses if state.rules.show_hand_sizes else 1 << seat | UNNOTICED
@@ -149,14 +150,14 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
         state.pending_card = card
         state.pending_target = target
     if action != cards.DISCARD:
-        state.actions_played[seat] |= int(not goes_in_meals(state.rules, card)) << card
+        state.actions_played[seat] |= 1 << card & ~state.rules._meal_cards
         state.phase = cards.CONTESTED
 
 
 @routine
 def is_blockable(state: State) -> bool:
-    is_final = (state.played_out != 0) & (not state.rules.last_card_blockable)
-    return is_among(state.rules._blockable, state.pending_card) & (not is_final)
+    is_final = state.played_out != 0 and not state.rules.last_card_blockable
+    return not is_final and is_among(state.rules._blockable, state.pending_card)
 
 
 @routine

@@ -25,7 +25,7 @@ GAME = Game(
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
         reasons_met=figures.reasons_met,
-        view_parts=view.PARTS,
+        view_parts=state.VIEW_PARTS,
     ),
     encoding=ENCODING,
     narrator=narrator,

@@ -106,10 +106,7 @@ def time_forced_card(state: State, moves: Any, count: int) -> int:
 
 @routine
 def offer_each(moves: Any, action: int, kinds: int, target: int) -> int:
-    count = offer_kinds(moves, 0, action, kinds, cards.KINDS, target)
-    for card in range(cards.KINDS, cards.ALL_KINDS if kinds >> cards.KINDS else 0):
-        count = offer(moves, count, action, card, target, kinds >> card & 1)
-    return count
+    return offer_kinds(moves, 0, action, kinds, cards.ALL_KINDS, target)
 
 
 @routine

@@ -3,6 +3,7 @@
 import numpy as np
 
 from tacosim.engine.records import record, retyped, state_record, view_record
+from tacosim.engine.viewparts import parts_among
 from tacosim.games.burrito.cards import ALL_KINDS, KINDS, MOST_EFFECTS
 from tacosim.limits import CARDS, SEATS
 
@@ -148,6 +149,19 @@ VIEW = view_record(
     seats=(SEAT, SEATS),
     events=(EVENT, EVENT_WINDOW),
 )
+
+# Its parts, in the groups that are filled in together.
+VIEW_PARTS = ("traits", *(name for name in VIEW.names or () if not name.startswith("_")))
+COURSE = parts_among(VIEW_PARTS, "players", "phase", "turn", "current", "pile_size", "plays_left", "reshuffles_left")
+PENDING = parts_among(VIEW_PARTS, "pending_card", "pending_target", "blocks", "last_to_play", "last_card")
+LIFTED = parts_among(VIEW_PARTS, "lifted_card", "lifted_by", "receiver")
+HAND = parts_among(VIEW_PARTS, "hand")
+TRASH = parts_among(VIEW_PARTS, "trash")
+FLIPPED = parts_among(VIEW_PARTS, "flipped")
+SETTINGS = parts_among(VIEW_PARTS, "rules")
+CARD_TRAITS = parts_among(VIEW_PARTS, "traits")
+EVERY_SEAT = parts_among(VIEW_PARTS, "seats")
+EVENTS = parts_among(VIEW_PARTS, "events", "event_count")
 
 # With seats counted from the viewer, and UNKNOWN for each face-down card that it has not seen.
 NOTES = record(

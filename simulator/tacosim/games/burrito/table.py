@@ -1,9 +1,12 @@
 """Moving cards between hands, meals and the trash, and who sees them move."""
 
+from typing import Any
+
 from tacosim.compiler.intrinsics import clear, clear_start, copy
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
 from tacosim.engine.story import note
+from tacosim.engine.viewparts import is_read
 from tacosim.games.burrito.cards import (
     ALL_KINDS,
     CRAFTY_CROW,
@@ -17,7 +20,7 @@ from tacosim.games.burrito.cards import (
 )
 from tacosim.games.burrito.memory import remember
 from tacosim.games.burrito.seats import goes_in_meals, is_among
-from tacosim.games.burrito.state import EVENT_WINDOW, KNOWN_BYTES_A_HAND, MAX_MULTIPLIERS
+from tacosim.games.burrito.state import EVENT_WINDOW, EVENTS, EVERY_SEAT, KNOWN_BYTES_A_HAND, MAX_MULTIPLIERS
 
 
 @rare_routine
@@ -35,16 +38,17 @@ def log_happening(state: State, action: int, seat: int, card: int, target: int, 
 @routine
 def announce(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
     """Add a public event. Its card is named only if it was face up."""
-    state.event_count += 1
-    newest = -state.event_count & (EVENT_WINDOW - 1)
-    code = move_code(action, card if witnesses == EVERYONE else UNKNOWN, seat, target)
-    state.events[newest] = state.events[newest + EVENT_WINDOW] = code
+    if is_read(state.unread, EVENTS):
+        state.event_count += 1
+        newest = -state.event_count & (EVENT_WINDOW - 1)
+        code = move_code(action, card if witnesses == EVERYONE else UNKNOWN, seat, target)
+        state.events[newest] = state.events[newest + EVENT_WINDOW] = code
     log_happening(state, action, seat, card, target, witnesses)
 
 
 @routine
 def is_face_down(state: State, card: int) -> bool:
-    return (state.rules.meals != OPEN) & goes_in_meals(state.rules, card)
+    return state.rules.meals != OPEN and goes_in_meals(state.rules, card)
 
 
 @routine
@@ -159,17 +163,23 @@ def is_protected(state: State, owner: int, threat: int) -> bool:
 def throw_away_meal(state: State, owner: int) -> None:
     player = state.seats[owner]
     for card in range(ALL_KINDS):
-        throw_away(state, card, player.meal[card])
+        state.trash[card] += player.meal[card]
+    state.trash_size += player.meal_size
     clear(player.meal)
     player.meal_size = player.points = 0
     rescore(state.rules, player)
 
 
 @routine
+def exchange_counts(one: Any, other: Any, kinds: int) -> None:
+    for card in range(kinds):
+        one[card], other[card] = other[card], one[card]
+
+
+@routine
 def exchange_meals(state: State, first: int, second: int) -> None:
     one, other = state.seats[first], state.seats[second]
-    for card in range(ALL_KINDS):
-        one.meal[card], other.meal[card] = other.meal[card], one.meal[card]
+    exchange_counts(one.meal, other.meal, state.rules.kinds)
     one.meal_size, other.meal_size = other.meal_size, one.meal_size
     one.points, other.points = other.points, one.points
     rescore(state.rules, one)
@@ -191,13 +201,13 @@ def exchange_hands(state: State, first: int, second: int) -> None:
     state.held[first], state.held[second] = state.held[second], state.held[first]
     if (state.blockers >> first ^ state.blockers >> second) & 1:
         state.blockers ^= 1 << first | 1 << second
+    exchange_counts(one.hand, other.hand, state.rules.kinds)
+    if not is_read(state.unread, EVERY_SEAT):
+        return
     known = state.known
+    for viewer in range(state.players):
+        exchange_counts(known[first, viewer], known[second, viewer], state.rules.kinds)
     for card in range(state.rules.kinds):
-        one.hand[card], other.hand[card] = other.hand[card], one.hand[card]
-        for viewer in range(state.players):
-            was_first = known[first, viewer, card]
-            known[first, viewer, card] = known[second, viewer, card]
-            known[second, viewer, card] = was_first
         known[first, second, card] = known[first, first, card] = one.hand[card]
         known[second, first, card] = known[second, second, card] = other.hand[card]
 

@@ -3,13 +3,25 @@
 from tacosim.compiler.intrinsics import clear, copy, copy_start
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
+from tacosim.engine.viewparts import is_read
 from tacosim.games.burrito.cards import HIDDEN, OPEN
 from tacosim.games.burrito.seats import seat_after, steps_between
-from tacosim.games.burrito.state import BYTES_BEFORE_HAND, BYTES_BEFORE_TRAITS, EVENT_WINDOW
+from tacosim.games.burrito.state import (
+    BYTES_BEFORE_HAND,
+    BYTES_BEFORE_TRAITS,
+    CARD_TRAITS,
+    COURSE,
+    EVENT_WINDOW,
+    EVENTS,
+    EVERY_SEAT,
+    FLIPPED,
+    HAND,
+    LIFTED,
+    PENDING,
+    SETTINGS,
+    TRASH,
+)
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore
-
-PARTS = ("events", "rules", "traits", "seats")
-EVENTS, RULES, TRAITS, SEATS = (1 << number for number in range(len(PARTS)))
 
 
 @routine
@@ -45,30 +57,15 @@ def observe_seats(state: State, viewer: int, view: View) -> None:
 def observe_events(state: State, viewer: int, view: View) -> None:
     """The newest events first, with their seats counted from the viewer."""
     copy(view.events, state.events[-state.event_count & (EVENT_WINDOW - 1) :])
-    for age in range(min(state.event_count, EVENT_WINDOW)):
+    view.event_count = min(state.event_count, EVENT_WINDOW)
+    for age in range(view.event_count):
         event = view.events[age]
         event.seat = steps_between(state, viewer, event.seat)
         event.target = steps_between(state, viewer, event.target)
 
 
 @routine
-def observe_play(state: State, viewer: int, view: View) -> None:
-    concealed = is_face_down(state, state.pending_card) & (viewer != state.current)
-    view.pending_card = UNKNOWN if concealed else state.pending_card
-    view.pending_target = steps_between(state, viewer, state.pending_target)
-    view.blocks = state.blocks
-    view.last_to_play = steps_between(state, viewer, state.last_to_play)
-    view.last_card = state.played_out & (EVERYONE if state.rules.show_hand_sizes else 1 << viewer) != 0
-    view.receiver = steps_between(state, viewer, state.receiver)
-    view.lifted_card = state.lifted.card
-    view.lifted_by = NO_TARGET
-    if state.lifted.card != NO_CARD and not state.lifted.seen >> viewer & 1:
-        view.lifted_card = UNKNOWN
-        view.lifted_by = steps_between(state, viewer, state.lifted.played_by)
-
-
-@routine
-def observe(state: State, viewer: int, view: View) -> None:
+def observe_course(state: State, viewer: int, view: View) -> None:
     view.players = state.players
     view.phase = state.phase
     view.turn = state.turns
@@ -76,17 +73,51 @@ def observe(state: State, viewer: int, view: View) -> None:
     view.pile_size = state.pile_size
     view.plays_left = state.plays_left
     view.reshuffles_left = state.reshuffles_left
-    observe_play(state, viewer, view)
-    copy(view.hand, state.seats[viewer].hand)
-    copy(view.trash, state.trash)
-    copy(view.flipped, state.flipped)
-    view.event_count = min(state.event_count, EVENT_WINDOW)
-    if not view._unread & RULES:
+
+
+@routine
+def observe_pending(state: State, viewer: int, view: View) -> None:
+    concealed = is_face_down(state, state.pending_card) and viewer != state.current
+    view.pending_card = UNKNOWN if concealed else state.pending_card
+    view.pending_target = steps_between(state, viewer, state.pending_target)
+    view.blocks = state.blocks
+    view.last_to_play = steps_between(state, viewer, state.last_to_play)
+    view.last_card = state.played_out & (EVERYONE if state.rules.show_hand_sizes else 1 << viewer) != 0
+
+
+@routine
+def observe_lifted(state: State, viewer: int, view: View) -> None:
+    view.lifted_card = state.lifted.card
+    view.lifted_by = view.receiver = NO_TARGET
+    if state.lifted.card == NO_CARD:
+        return
+    view.receiver = steps_between(state, viewer, state.receiver)
+    if not state.lifted.seen >> viewer & 1:
+        view.lifted_card = UNKNOWN
+        view.lifted_by = steps_between(state, viewer, state.lifted.played_by)
+
+
+@routine
+def observe(state: State, viewer: int, view: View) -> None:
+    unread = view._unread
+    if is_read(unread, COURSE):
+        observe_course(state, viewer, view)
+    if is_read(unread, PENDING):
+        observe_pending(state, viewer, view)
+    if is_read(unread, LIFTED):
+        observe_lifted(state, viewer, view)
+    if is_read(unread, HAND):
+        copy(view.hand, state.seats[viewer].hand)
+    if is_read(unread, TRASH):
+        copy(view.trash, state.trash)
+    if is_read(unread, FLIPPED):
+        copy(view.flipped, state.flipped)
+    if is_read(unread, SETTINGS):
         copy_start(view.rules, state.rules, BYTES_BEFORE_TRAITS)
-    if not (view._has_card_traits or view._unread & TRAITS):
+    if is_read(unread, CARD_TRAITS) and not view._has_card_traits:
         copy(view.rules.traits, state.rules.traits)
         view._has_card_traits = True
-    if not view._unread & SEATS:
+    if is_read(unread, EVERY_SEAT):
         observe_seats(state, viewer, view)
-    if not view._unread & EVENTS:
+    if is_read(unread, EVENTS):
         observe_events(state, viewer, view)

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from tacosim.compiler.intrinsics import lowest_bit
+from tacosim.compiler.bits import at_least, lowest_bit
 from tacosim.compiler.routines import routine
 from tacosim.engine.encoding import (
     Encoding,
     Layout,
     bit_of,
-    kinds_with,
     put_at_least,
     put_flag,
     put_one_of,
@@ -55,22 +54,22 @@ def encode_table(view: View, words: Any) -> int:
 def encode(view: View, kinds: int, players: int, words: Any) -> int:
     place = encode_table(view, words)
     for copies in range(1, 4):
-        place = put_plane(words, place, kinds_with(view.hand, copies), KINDS)
+        place = put_plane(words, place, at_least(view.hand, copies), KINDS)
     for copies in range(4):
         scarce = 0
         for rank in range(1, KINDS):
             unseen = view.rules.deck[rank] - view.hand[rank] - view.set_aside[rank] - view.discards[rank]
             scarce |= int(unseen <= copies) << rank
         place = put_plane(words, place, scarce, KINDS)
-    held = kinds_with(view.hand, 1)
+    held = at_least(view.hand, 1)
     lowest = bit_of(lowest_bit(held | 1 << KINDS))
-    after_lowest = held & ~lowest | kinds_with(view.hand, 2) & lowest
+    after_lowest = held & ~lowest | at_least(view.hand, 2) & lowest
     place = put_plane(words, place, lowest, KINDS)
     place = put_plane(words, place, bit_of(lowest_bit(after_lowest | 1 << KINDS)), KINDS)
     place = put_plane(words, place, bit_of(view.attack_card), KINDS)
     place = put_plane(words, place, bit_of(view.opponent_floor) - 1, KINDS)
     place = put_plane(words, place, bit_of(view.opponent_ceiling), KINDS)
-    return put_plane(words, place, kinds_with(view.set_aside, 1), KINDS)
+    return put_plane(words, place, at_least(view.set_aside, 1), KINDS)
 
 
 @routine

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler import arithmetic, containers, dicts
+from tacosim.compiler import arithmetic, containers, dicts, facts
 from tacosim.compiler.faithful import OWN_PREFIX
 from tacosim.compiler.routines import script_routine
 from tacosim.scripting.dependencies import has_own_members, own_function
@@ -40,6 +40,7 @@ class Translator:
     def __init__(self, texts: Mapping[str, str], view: np.dtype, floats: set[str]) -> None:
         """`texts` are the script's files, and `floats` the names of containers that must begin with floats."""
         self._texts, self._floats, self._array_fields = texts, floats, _array_fields(view)
+        self._fact_slots: dict[Any, int] = {}
         self._copies: dict[types.FunctionType, Any] = {}
 
     def function(self, function: types.FunctionType, takes_moves: bool = False) -> Any:
@@ -51,7 +52,7 @@ class Translator:
             names = sorted({name for code in code_objects(function.__code__) for name in code.co_names})
             used = [name for name in (*names_used(function), *closed_over) if name in namespace]
             scope = {name: self._value(namespace[name], names) for name in used}
-            scope |= SUPPORT | {"__name__": __name__, "__builtins__": builtins}
+            scope |= SUPPORT | {"__name__": __name__, "__builtins__": builtins, facts.SLOTS_NAME: self._fact_slots}
             if tree := tree_of(function, self._texts[function.__code__.co_filename]):
                 unit = Unit(function.__code__.co_filename, namespace, [tree], self._floats, self._array_fields)
                 code = self._translated(unit, scope, takes_moves)
