@@ -129,5 +129,5 @@ def test_stepping_refuses_an_illegal_move_and_a_position_that_the_deck_cannot_ma
     game = tacosim.new_game("tacocat", seed=1)
     with pytest.raises(tacosim.InputError, match="not legal"):
         game.apply(tacosim.new_game("burrito", seed=1).moves()[0])
-    with pytest.raises(tacosim.InputError, match="more order_envy than the deck"):
+    with pytest.raises(tacosim.InputError, match="3 of Order Envy, but the deck has only 2"):
         tacosim.new_game("burrito", position={"hands": [["order_envy"] * 3, []]})

@@ -72,7 +72,9 @@ class Deck:
         return self._cards[_spelling(name)]
 
     def take(self, name: Any, where: str) -> int:
-        card = self.find(name, where)
+        return self.take_card(self.find(name, where), where)
+
+    def take_card(self, card: int, where: str) -> int:
         self.left[card] -= 1
         if self.left[card] < 0:
             raise InputError(

@@ -49,6 +49,6 @@ def offer_kinds(moves: Any, count: int, action: int, kinds: int, kind_count: int
     for first in range(0, kind_count, GROUP):
         group, code = kinds >> first & (2**GROUP - 1), move_code(action, first, target, 1)
         for place in range(GROUP):
-            moves[count + place] = code + CARD_CODES[group, place]
+            moves[count + place] = code + int(CARD_CODES[group, place])
         count += bit_count(group)
     return count

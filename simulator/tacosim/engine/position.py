@@ -1,13 +1,13 @@
 """Reading a set position: the parts that every game shares."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tacosim.engine.described import Deck
 from tacosim.engine.pile import add_to_pile
 from tacosim.engine.records import State
 from tacosim.errors import InputError, unknown
-from tacosim.houserules.settings import Whole, fold
+from tacosim.houserules.settings import Whole
 
 
 class Position:
@@ -24,26 +24,22 @@ class Position:
         for name in parts:
             if name not in known:
                 raise unknown("part of a position", name, known)
-        self.parts, self.keys, self.titles, self.state = parts, cards, titles, state
-        self.left = Counter({card: int(state.rules.deck[card]) for card in cards.values()})
+        self.parts, self.state = parts, state
+        self.deck = Deck(state.rules.deck, {card: (titles[key], key) for key, card in cards.items()})
 
-    def _take(self, name: Any) -> int:
-        for key, card in self.keys.items():
-            if name == card or fold(name) in (fold(key), fold(self.titles[key])):
-                self.left[card] -= 1
-                if self.left[card] < 0:
-                    raise InputError(f"The position holds more {key} than the deck. Remove one, or change the deck.")
-                return card
-        raise unknown("card", name, self.keys)
+    def _take(self, name: Any, part: str) -> int:
+        """A card may also be given by the number that scripts know it by."""
+        is_number = name in list(self.deck.titles)
+        return self.deck.take_card(int(name), part) if is_number else self.deck.take(name, part)
 
     def cards(self, part: str) -> list[int]:
-        return [self._take(name) for name in self.parts.get(part, ())]
+        return [self._take(name, part) for name in self.parts.get(part, ())]
 
     def cards_by_seat(self, part: str) -> list[list[int]]:
         lists = self.parts.get(part, [()] * self.state.players)
         if len(lists) != self.state.players or not all(isinstance(each, list | tuple) for each in lists):
             raise InputError(f"'{part}' needs a list of cards for each of the {self.state.players} seats.")
-        return [[self._take(name) for name in each] for each in lists]
+        return [[self._take(name, part) for name in each] for each in lists]
 
     def number(self, part: str, default: int, highest: int) -> int:
         kind = Whole(0, highest)

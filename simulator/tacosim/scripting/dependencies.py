@@ -4,6 +4,7 @@ import functools
 import linecache
 import random
 import types
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,14 @@ def names_mentioned(routine: Any) -> frozenset[str]:
     return names
 
 
+def members_named(module: types.ModuleType, names: list[str]) -> Iterator[tuple[str, Any, list[str]]]:
+    """Each with the names to look for in it. Two modules may import each other, so a name is followed only once."""
+    for name in names:
+        if name in vars(module):
+            member = vars(module)[name]
+            yield name, member, [n for n in names if n != name] if isinstance(member, types.ModuleType) else names
+
+
 class Dependencies:
     def __init__(self, function: types.FunctionType) -> None:
         self.functions: list[types.FunctionType] = []  # each after those that it calls
@@ -68,11 +77,9 @@ class Dependencies:
 
     def _module(self, module: types.ModuleType, names: list[str]) -> None:
         self.uses_library_random |= module in (random, np.random) or (module is np and "random" in names)
-        # Two modules may import each other, so a name is followed only once on the way down.
-        for name in names if has_own_members(module) else ():
-            if name in vars(module):
-                member = vars(module)[name]
-                self._value(member, [n for n in names if n != name] if isinstance(member, types.ModuleType) else names)
+        if has_own_members(module):
+            for _, member, inner_names in members_named(module, names):
+                self._value(member, inner_names)
 
     def _value(self, value: Any, names: list[str]) -> None:
         if function := own_function(value):

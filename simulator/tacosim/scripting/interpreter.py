@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tacosim.compiler.intrinsics import as_argument
-from tacosim.engine.records import Record, View, move_parts, read_as
+from tacosim.engine.records import Record, View, code_of, move_parts, read_as
 from tacosim.scripting.adapters import best_rated
 from tacosim.scripting.plainview import Move, PlainRecord, Readers, plain
 from tacosim.scripting.script import Script
@@ -51,7 +51,7 @@ class Interpreter:
         move = self._function(view, moves.copy())
         if not isinstance(move, Move):
             raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
-        return move.action & 255 | (move.card & 255) << 8 | (move.target & 255) << 16 | (move.count & 255) << 24
+        return code_of(move)
 
     def _note(self, ratings: list[Any]) -> None:
         try:

@@ -8,11 +8,11 @@ from tacosim.engine.game import Game
 from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows
-from tacosim.runs.sums import Sums, moments
+from tacosim.runs.sums import Sums
 from tacosim.stats import metrics
 from tacosim.stats.estimates import Estimate, Moments
 from tacosim.stats.metrics import Metric
-from tacosim.studies.common.measures import is_side_arm, served, side_metrics
+from tacosim.studies.common.measures import is_side_arm, metric_sums, side_metrics
 from tacosim.studies.compare_verdict import SCORECARD
 from tacosim.studies.design_goals import DEFAULTS_IN_WORDS, Goal, Misses, misses
 
@@ -50,12 +50,7 @@ def _metrics(plan: Plan) -> dict[int, list[Metric]]:
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    measured = _metrics(plan)
-    return {
-        f"{number} {metric.key}": moments(*metric.columns(rows))
-        for number, rows in served(batch)
-        for metric in measured[rows.arm.players]
-    }
+    return metric_sums(batch, _metrics(plan))
 
 
 def finalists(plan: Plan, sums: Sums) -> list[Finalist]:

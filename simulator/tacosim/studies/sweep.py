@@ -21,13 +21,13 @@ from tacosim.render.findings import (
 )
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.rows import Rows
-from tacosim.runs.sums import Sums, moments
+from tacosim.runs.sums import Sums
 from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, Moments, apart, extremes, holm
 from tacosim.stats.metrics import Metric
 from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
 from tacosim.studies.common.levels import at_level
-from tacosim.studies.common.measures import find_metric, is_side_arm, served, side_metrics, with_side_arms
+from tacosim.studies.common.measures import find_metric, is_side_arm, metric_sums, side_metrics, with_side_arms
 from tacosim.studies.common.playing import carry_out
 from tacosim.studies.common.request import AtLevels, Request
 from tacosim.studies.common.result import Result
@@ -68,12 +68,7 @@ def _metrics(plan: Plan) -> dict[int, list[Metric]]:
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    measured = _metrics(plan)
-    return {
-        f"{number} {metric.key}": moments(*metric.columns(rows))
-        for number, rows in served(batch)
-        for metric in measured[rows.arm.players]
-    }
+    return metric_sums(batch, _metrics(plan))
 
 
 def _panels(axes: list[str], metric: Metric, grid: dict[tuple[Any, ...], Estimate]) -> list[Panel]:

@@ -31,7 +31,7 @@ def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     for card in position.cards("trash"):
         throw_away(state, card, 1)
     position.stack(position.cards("pile"))
-    for card, copies in position.left.items():
+    for card, copies in position.deck.left.items():
         if "pile" in parts:
             state.rules.deck[card] -= copies
         else:

@@ -29,7 +29,7 @@ def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     for card in position.cards("discards"):
         state.discards[card] += 1
     top = position.cards("pile")
-    for card, copies in position.left.items():
+    for card, copies in position.deck.left.items():
         add_to_pile(state, card, copies)
     position.stack(top)
     if "to_play" in parts:

@@ -11,7 +11,7 @@ import numpy as np
 from tacosim.compiler import arithmetic, containers, dicts, facts
 from tacosim.compiler.faithful import OWN_PREFIX
 from tacosim.compiler.routines import script_routine
-from tacosim.scripting.dependencies import has_own_members, own_function
+from tacosim.scripting.dependencies import has_own_members, members_named, own_function
 from tacosim.scripting.identity import code_objects, names_used
 from tacosim.scripting.translation.constants import as_constant
 from tacosim.scripting.translation.loops import Loops
@@ -86,12 +86,8 @@ class Translator:
         if not has_own_members(module) and module.__name__ not in ("math", "random"):
             return module
         copy = types.ModuleType(module.__name__)
-        # Two modules may import each other, so a name is followed only once on the way down.
-        for name in names:
-            if name in vars(module):
-                member = vars(module)[name]
-                is_module = isinstance(member, types.ModuleType)
-                setattr(copy, name, self._value(member, [n for n in names if n != name] if is_module else names))
+        for name, member, inner_names in members_named(module, names):
+            setattr(copy, name, self._value(member, inner_names))
         return copy
 
     def _value(self, value: Any, names: list[str]) -> Any:

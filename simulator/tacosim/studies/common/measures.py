@@ -1,7 +1,7 @@
 """Metrics that take side arms: what a card is worth, and what skill is. Side arms follow the arm that they serve."""
 
 import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tacosim.engine.game import Game
@@ -9,6 +9,7 @@ from tacosim.errors import unknown
 from tacosim.houserules.settings import fold
 from tacosim.runs.plan import Arm
 from tacosim.runs.rows import Rows
+from tacosim.runs.sums import Sums, moments
 from tacosim.scripting.strategy import Strategy, load_strategies
 from tacosim.stats import metrics
 from tacosim.stats.metrics import CARD, SKILL, STRONGEST_CARD, Metric
@@ -79,3 +80,11 @@ def served(batch: Sequence[Rows]) -> list[tuple[int, Rows]]:
         else:
             found.append((number, rows))
     return found
+
+
+def metric_sums(batch: Sequence[Rows], by_players: Mapping[int, Sequence[Metric]]) -> Sums:
+    return {
+        f"{number} {metric.key}": moments(*metric.columns(rows))
+        for number, rows in served(batch)
+        for metric in by_players[rows.arm.players]
+    }

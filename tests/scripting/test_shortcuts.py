@@ -1,0 +1,98 @@
+"""The work that compiled scripts are spared changes none of their games."""
+
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numba import types
+
+from games.test_invariants import positions
+from scripting.test_meaning import HEADER, interpreted, run
+from tacosim.compiler import facts
+from tacosim.compiler.bits import at_least
+from tacosim.compiler.intrinsics import as_argument
+from tacosim.compiler.routines import EntryPoint
+from tacosim.engine.records import blank, record
+from tacosim.games.burrito.state import VIEW, VIEW_PARTS
+from tacosim.games.burrito.view import observe
+
+# Long enough to be kept as a fact.
+COSTLY = "def costly(view, number, scale=1):\n    total = view.memory[0] + number * scale\n" + "".join(
+    f"    total += view.hand[{card}] * {card + 2} + view.trash[{card}] * view.turn\n" for card in range(12)
+)
+COSTLY += "    return total * 7 % 11\n"
+RATE = "def rate(view, move):\n    "
+SCRIPTS = {
+    "a fact for each card": RATE + "return costly(view, move.card)",
+    "numbers out of range": RATE + "return costly(view, (move.card - 4) * 6 + move.target)",
+    "constants that differ": RATE + "return costly(view, move.card, 2) - costly(view, move.card, 3) * costly(view, 1)",
+    "two numbers": RATE + "return costly(view, move.card, move.target)",
+    "more facts than slots": RATE
+    + "return "
+    + " + ".join(f"costly(view, move.card, {scale})" for scale in range(facts.SLOTS + 2)),
+    "memory changes": RATE + "view.memory[0] += 1\n    return costly(view, 0)",
+    "memory changes by an alias": RATE + "memory = view.memory\n    memory += 1\n    return costly(view, 0)",
+    "memory changes by a method": RATE + "view.memory.fill(move.card)\n    return costly(view, 0)",
+    "memory changes in a helper": "def note(view):\n    view.memory[0] += 1\n"
+    + RATE
+    + "note(view)\n    return costly(view, 0)",
+    "a random number": "from tacosim.toolkit import random_below\n"
+    "def noisy(view):\n    return costly(view, 0) + random_below(view, 9)\n" + RATE + "return noisy(view)",
+    "a choice": "def choose(view, moves):\n    return max(moves, key=lambda move: costly(view, move.card))",
+    "only events": RATE + "return (view.events[0].card + view.event_count + move.card) % 5",
+    "only known hands": RATE + "return (view.seats[1].hand[move.card % 13] + move.card) % 3",
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_compiled_script_plays_the_interpreters_games(write, name):
+    text = HEADER + COSTLY + SCRIPTS[name]
+    with warnings.catch_warnings(action="error"):
+        compiled = run(write("bot.py", text), games=40).games
+    with warnings.catch_warnings(action="ignore"):
+        plain = run(interpreted(write, text), games=40).games
+    assert compiled.filter(regex="score|turns").equals(plain.filter(regex="score|turns"))
+
+
+@pytest.mark.parametrize(("name", "keeps_facts"), [("a fact for each card", True), ("memory changes", False)])
+def test_facts_are_kept_only_for_a_script_that_changes_nothing(write, monkeypatch, name, keeps_facts):
+    from tacosim.runs.batches import BatchPlayer
+
+    jobs, new_job = [], BatchPlayer._new_job
+    monkeypatch.setattr(BatchPlayer, "_new_job", lambda *given: jobs.append(new_job(*given)) or jobs[-1])
+    run(write("bot.py", HEADER + COSTLY + SCRIPTS[name]), games=5, workers=1)
+    known = jobs[-1]["table"]["views"]["_facts"].view(np.int32)[:, : facts.SLOTS]
+    assert known.any() == keeps_facts
+
+
+@pytest.mark.parametrize("variant", ["classic", "secret+craftiest-crow"])
+def test_a_part_of_a_view_is_the_same_when_it_alone_is_read(variant):
+    for game in positions("burrito", variant=variant, seed=3):
+        state, whole = game._session.state, blank(VIEW)
+        observe(state, game.to_play, whole)
+        for number, part in enumerate(VIEW_PARTS):
+            view = blank(VIEW)
+            view["_unread"] = ~(1 << number)
+            observe(state, game.to_play, view)
+            if part == "traits":
+                assert view["rules"]["traits"].tobytes() == whole["rules"]["traits"].tobytes()
+            elif part == "rules":
+                assert view["rules"]["deck"].tolist() == whole["rules"]["deck"].tolist()
+            else:
+                assert view[part].tobytes() == whole[part].tobytes(), part
+
+
+@pytest.mark.parametrize(("kind", "length"), [("i2", 13), ("i2", 21), ("i4", 8), ("i8", 8)])
+def test_at_least_compiles_to_what_it_means(kind, length):
+    layout = record(numbers=(kind, length), after=(kind, 8))
+    entry = EntryPoint(lambda held, least: at_least(held.numbers, least), (layout, types.int64), None)
+
+    @given(st.lists(st.integers(-3, 3), min_size=length, max_size=length), st.integers(-3, 3))
+    def agrees(numbers, least):
+        held = blank(layout)
+        held["numbers"], held["after"] = numbers, 9
+        assert entry.call(as_argument(held), least) == sum(1 << n for n in range(length) if numbers[n] >= least)
+
+    agrees()
