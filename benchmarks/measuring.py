@@ -27,8 +27,8 @@ def shell_seconds(*arguments: object, **env: str) -> float:
 
 
 def interleaved(cases: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, list[float]]:
-    """Each case once a round, so that a slow spell of the machine hits them all. The first round only warms up."""
-    rounds = [{name: measure() for name, measure in cases.items()} for _ in range(repeats + 1)][1:]
+    """Each case once a round, so that a slow spell of the machine hits them all."""
+    rounds = [{name: measure() for name, measure in cases.items()} for _ in range(repeats)]
     return {name: [each[name] for each in rounds] for name in cases}
 
 

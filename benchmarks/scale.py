@@ -59,6 +59,7 @@ def cost_of_storing(out: Path) -> str:
         shutil.rmtree(out, ignore_errors=True)
         return play(3_000_000, out=out)
 
+    stored()  # Warms up.
     times = interleaved({"plain": lambda: play(3_000_000), "stored": stored}, 5)
     shutil.rmtree(out)
     return spread(ratios(times["stored"], times["plain"]))

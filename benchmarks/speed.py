@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import itertools
+import math
 import multiprocessing
 import shutil
 import statistics
@@ -17,7 +18,7 @@ from measuring import interleaved, print_machine, print_table, ratios, say, seco
 
 import tacosim
 
-PROCESSES, ROUNDS = 5, 3
+PROCESSES, ROUNDS, WARM_UP_SHARE = 5, 3, 0.05
 HERE = Path(__file__).parent
 USER_SCRIPT, EVERYDAY = HERE / "user_script.py", sorted((HERE / "everyday").glob("*.py"))
 LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLCard Uno"
@@ -36,13 +37,6 @@ EIGHT_KINDS = {
 INTERPRETED = "\nSEEN = []\nplain = rate\ndef rate(view, move):\n    SEEN.clear()\n    return plain(view, move)\n"
 
 
-def our_speed(game: str, strategy: Any, games: int, workers: int = 1, **options: Any) -> float:
-    """The whole call, as a user makes it: loading the script, playing, and the statistics."""
-    return games / seconds(
-        lambda: tacosim.run(game, strategy, games=games, workers=workers, seed=1, progress=False, **options)
-    )
-
-
 def tracked_run(game: str, strategy: str, games: int, **options: Any) -> tacosim.Result:
     """A sweep of one point. It tracks what `run` does not: decisions, lead changes and so on."""
     point = {"players": [4 if game == "burrito" else 2]}
@@ -53,33 +47,44 @@ def decisions_a_game(game: str, strategy: str, **options: Any) -> float:
     return tracked_run(game, strategy, 2000, **options).games.filter(like="decisions").sum(axis=1).mean()
 
 
-def cases(scratch: Path) -> dict[str, Callable[[], float]]:
-    """Each gives games per second."""
+def cases(scratch: Path, share: float = 1) -> dict[str, Callable[[], float]]:
+    """Each gives games per second, over this share of its games."""
+
+    def timed(games: int, play: Callable[[int], object]) -> Callable[[], float]:
+        games = math.ceil(share * games)
+        return lambda: games / seconds(lambda: play(games))
+
+    def ours(game: str, strategy: Any, games: int, workers: int = 1, **options: Any) -> Callable[[], float]:
+        """The whole call, as a user makes it: loading the script, playing, and the statistics."""
+        run = partial(tacosim.run, game, strategy, workers=workers, seed=1, progress=False, **options)
+        return timed(games, lambda count: run(games=count))
+
     many = 3 * GAMES["random"]
     return {
         LIMIT: lambda: peers.limit(scratch / "burrito_limit", 100_000)[0],
         **{
-            f"{game} {strategy}": partial(our_speed, game, strategy, games)
+            f"{game} {strategy}": ours(game, strategy, games)
             for game in ("burrito", "tacocat")
             for strategy, games in GAMES.items()
         },
-        SPIEL: lambda: 3000 / seconds(lambda: peers.open_spiel(3000)),
-        UNO: lambda: 50 / seconds(lambda: peers.uno(50)),
-        "one": partial(our_speed, "burrito", "random", many),
-        "two": partial(our_speed, "burrito", "random", 2 * many, 2),
-        "tracked": lambda: many / seconds(lambda: tracked_run("burrito", "random", many)),
-        "one master": partial(our_speed, "burrito", "master", 10_000),
-        "two masters": partial(our_speed, "burrito", "master", 20_000, 2),
-        "eight kinds": partial(our_speed, "burrito", "random", GAMES["random"], rules=EIGHT_KINDS),
-        "events": lambda: 4000 / seconds(lambda: tacosim.events("burrito", "greedy", seed=1, game_ids=range(4000))),
-        "two greedy": partial(our_speed, "burrito", "greedy", 60_000, 2),
-        "interpreted": partial(our_speed, "burrito", scratch / "interpreted.py", 300),
-        **{path.name: partial(our_speed, "burrito", path, 10_000) for path in EVERYDAY},
+        SPIEL: timed(3000, peers.open_spiel),
+        UNO: timed(50, peers.uno),
+        "one": ours("burrito", "random", many),
+        "two": ours("burrito", "random", 2 * many, 2),
+        "tracked": timed(many, partial(tracked_run, "burrito", "random")),
+        "one master": ours("burrito", "master", 8_000),
+        "two masters": ours("burrito", "master", 16_000, 2),
+        "eight kinds": ours("burrito", "random", GAMES["random"], rules=EIGHT_KINDS),
+        "events": timed(4000, lambda count: tacosim.events("burrito", "greedy", seed=1, game_ids=range(count))),
+        "two greedy": ours("burrito", "greedy", 60_000, 2),
+        "interpreted": ours("burrito", scratch / "interpreted.py", 300),
+        **{path.name: ours("burrito", path, 10_000) for path in EVERYDAY},
     }
 
 
 def rounds(scratch: Path) -> dict[str, list[float]]:
     warnings.simplefilter("ignore")
+    interleaved(cases(scratch, WARM_UP_SHARE), 1)
     return interleaved(cases(scratch), ROUNDS)
 
 
