@@ -105,6 +105,10 @@ def test_a_failure_has_status_1_and_still_shows_the_result(cli):
     assert status == 1 and "Win rate" in output and "Cannot write the plot" in message
 
 
+def test_help_cuts_no_summary_short(cli):
+    assert "..." not in cli("--help")[1].partition("Options:")[2]
+
+
 @pytest.mark.parametrize("name", commands.commands)
 def test_help_gives_an_example(cli, name):
     assert f"  tacosim {name} " in cli(name, "--help")[1].partition("Example")[2]

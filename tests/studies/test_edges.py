@@ -9,6 +9,7 @@ from tacosim.games import find_game
 from tacosim.runs.sums import moments
 from tacosim.stats import estimates
 from tacosim.stats.ratings import ELO, Ratings
+from tacosim.studies.value_ranks import best_and_worst
 
 ONLY_NO_BUENO = {"deck": dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}}
 
@@ -45,6 +46,23 @@ def test_a_p_value_and_its_interval_are_both_students(games):
         stats.ttest_1samp(column, 0),
     )
     assert (ours.low, ours.high, ours.p) == pytest.approx((*theirs.confidence_interval(), theirs.pvalue), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("worth", "words"),
+    [
+        (0.02, "Boss is worth most, +2.0 percentage points (+1.0 to +3.0) beside Food, which is worth least."),
+        (-0.02, "Food is worth most, and Boss least, -2.0 percentage points (-3.0 to -1.0) beside Food."),
+    ],
+)
+def test_a_baseline_gets_no_figure_beside_itself(worth, words):
+    boss = estimates.NO_CHANGE._replace(value=worth, low=worth - 0.01, high=worth + 0.01)
+    assert best_and_worst("me", {"Food": estimates.NO_CHANGE, "Boss": boss}, "Food").endswith(words)
+
+
+def test_a_note_names_untrained_rules_without_their_level():
+    result = tacosim.sweep("burrito", "hand_size=4..5", levels=True, players=3, games=6, seed=1)
+    assert "the rules or table size of hand_size=4, and" in " ".join(str(result).split())
 
 
 def test_sentences_do_not_rank_exact_ties():

@@ -155,7 +155,9 @@ def tune(script: str, **given: Any) -> None:
 @click.option("--test-games", metavar="N", help="Games in each final test [--games, up to 40k].")
 @options.study
 def train(game: str, **given: Any) -> None:
-    """Train a player for --games games: against itself, or to exploit --against.
+    """Train a player against itself, or to exploit --against.
+
+    It learns from --games games, and is then tested.
 
     \b
     Examples:

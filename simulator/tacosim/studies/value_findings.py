@@ -27,7 +27,7 @@ from tacosim.stats.estimates import (
     share_difference,
 )
 from tacosim.studies import value_details
-from tacosim.studies.value_ranks import Standing, ranks_in_words, standings
+from tacosim.studies.value_ranks import Standing, best_and_worst, ranks_in_words, standings
 
 AXIS = "Change in the chance to win (percentage points)"
 
@@ -66,15 +66,11 @@ def _worths(plan: Plan, sums: Sums) -> list[Worth]:
 def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
     entrant = plan.arms[0].lineup[0].label
     lowest, highest = extremes(effects)
-    best, most, least = listed_briefly(highest), effects[highest[0]], effects[lowest[0]]
+    best, most = listed_briefly(highest), effects[highest[0]]
     if len(effects) > 1 and lowest == highest:
         return f"As the first card dealt to {entrant}, every card comes out the same: {in_words(most, signed=True)}."
     if len(effects) > 1:
-        return (
-            f"As the first card dealt to {entrant}, {best} {'is' if len(highest) == 1 else 'are'} worth most, "
-            f"{in_words(most, signed=True)} beside {_baseline(plan)}, and {listed_briefly(lowest)} least, "
-            f"{in_words(least, signed=True)}."
-        )
+        return best_and_worst(entrant, effects, _baseline(plan))
     if most.low <= 0 <= most.high:
         return (
             f"Being dealt {best} in place of {_baseline(plan)} has no clear effect on {entrant}'s chance to win: "

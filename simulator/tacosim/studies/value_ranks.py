@@ -78,6 +78,20 @@ def standings(plan: Plan, won: Moments, wanted: Sequence[str]) -> dict[str, Stan
     return found
 
 
+def best_and_worst(entrant: str, worths: dict[str, Estimate], baseline: str) -> str:
+    """The baseline's own worth is zero by definition, so it gets no figure."""
+    least, most = extremes(worths)
+    highest, lowest = (in_words(worths[names[0]], signed=True) for names in (most, least))
+    verb = "is" if len(most) == 1 else "are"
+    best = f"As the first card dealt to {entrant}, {listed_briefly(most)} {verb} worth most"
+    worst = f"{listed_briefly(least)} least"
+    if most == [baseline]:
+        return f"{best}, and {worst}, {lowest} beside {baseline}."
+    if least == [baseline]:
+        return f"{best}, {highest} beside {baseline}, which is worth least."
+    return f"{best}, {highest} beside {baseline}, and {worst}, {lowest}."
+
+
 def ranks_in_words(plan: Plan, found: dict[str, Standing]) -> str:
     game, arm = plan.game, plan.arms[0]
     titles, entrant, count = game.card_titles(arm.rules), arm.lineup[0].label, len(in_deck(game, arm.rules))
@@ -92,10 +106,4 @@ def ranks_in_words(plan: Plan, found: dict[str, Standing]) -> str:
         return f"{text}."
     worths = {titles[card]: each.beside_plain for card, each in found.items() if each.beside_plain}
     least, most = extremes(worths) if worths else ([], [])
-    if least == most:
-        return ""
-    highest, lowest = (in_words(worths[names[0]], signed=True) for names in (most, least))
-    return (
-        f"As the first card dealt to {entrant}, {listed_briefly(most)} {'is' if len(most) == 1 else 'are'} worth most, "
-        f"{highest} beside {plain}, and {listed_briefly(least)} least, {lowest}."
-    )
+    return "" if least == most else best_and_worst(entrant, worths, str(plain))

@@ -84,7 +84,7 @@ def learning_notes(plan: Plan, cure: str = " --adapt 200k trains it first.") -> 
     if not untrained or plan.command == "train":
         return []
     names = list(dict.fromkeys(entrant.label for _, entrant in untrained))
-    arms = list(dict.fromkeys(arm.name for arm, _ in untrained if not is_side_arm(arm)))
+    arms = list(dict.fromkeys(levels.plain_name(arm) for arm, _ in untrained if not is_side_arm(arm)))
     where = (
         "these rules and this table size"
         if len(untrained) == sum(bool(each.network) for arm in plan.arms for each in arm.lineup) or not arms

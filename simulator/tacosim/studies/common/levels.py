@@ -17,6 +17,10 @@ def at_level(level: str, arms: Iterable[Arm]) -> list[Arm]:
     return [replace(arm, name=f"{level}: {arm.name}", level=level) if level else arm for arm in arms]
 
 
+def plain_name(arm: Arm) -> str:
+    return arm.name.removeprefix(f"{arm.level}: ")
+
+
 def sums_at(level: str, sums: Mapping[str, list[int]]) -> Sums:
     return {key.removeprefix(f"{level}: "): each for key, each in sums.items() if key.startswith(f"{level}: ")}
 
@@ -26,9 +30,7 @@ def split(plan: Plan) -> dict[str, Plan]:
     return {
         level: replace(
             plan,
-            arms=tuple(
-                replace(arm, name=arm.name.removeprefix(f"{level}: ")) for arm in plan.arms if arm.level == level
-            ),
+            arms=tuple(replace(arm, name=plain_name(arm)) for arm in plan.arms if arm.level == level),
             aside=sums_at(level, plan.aside),
         )
         for level in dict.fromkeys(arm.level for arm in plan.arms)
