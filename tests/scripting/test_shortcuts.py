@@ -17,6 +17,7 @@ from tacosim.compiler.routines import EntryPoint
 from tacosim.engine.records import blank, record
 from tacosim.games.burrito.state import VIEW, VIEW_PARTS
 from tacosim.games.burrito.view import observe
+from tacosim.runs.batches import BatchPlayer
 
 # Long enough to be kept as a fact.
 COSTLY = "def costly(view, number, scale=1):\n    total = view.memory[0] + number * scale\n" + "".join(
@@ -58,8 +59,6 @@ def test_a_compiled_script_plays_the_interpreters_games(write, name):
 
 @pytest.mark.parametrize(("name", "keeps_facts"), [("a fact for each card", True), ("memory changes", False)])
 def test_facts_are_kept_only_for_a_script_that_changes_nothing(write, monkeypatch, name, keeps_facts):
-    from tacosim.runs.batches import BatchPlayer
-
     jobs, new_job = [], BatchPlayer._new_job
     monkeypatch.setattr(BatchPlayer, "_new_job", lambda *given: jobs.append(new_job(*given)) or jobs[-1])
     run(write("bot.py", HEADER + COSTLY + SCRIPTS[name]), games=5, workers=1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tacosim import limits
-from tacosim.compiler.bits import at_least
+from tacosim.compiler.bits import at_least, bit_count
 from tacosim.compiler.intrinsics import address_of, copy, pointer_to
 from tacosim.compiler.routines import routine
 from tacosim.engine.records import NOBODY, State, blank, record
@@ -86,7 +86,7 @@ def tension(state: State) -> tuple[int, bool, bool]:
     changes = sole_leader = 0
     for step in range(state.standing_count):
         leading = int(state.standings[step])
-        latest = leading if leading & (leading - 1) == 0 else sole_leader
+        latest = leading if bit_count(leading) == 1 else sole_leader
         changes += int(latest != sole_leader)
         sole_leader = latest
     changes -= int(sole_leader != 0)  # the first to lead took it from nobody

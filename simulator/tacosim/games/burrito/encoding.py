@@ -14,6 +14,7 @@ from tacosim.engine.encoding import (
     put_plane,
     put_signed,
 )
+from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import ALL_KINDS, HIDDEN
@@ -71,12 +72,12 @@ def encode_table(view: View, words: Any, score_lead: int, race_lead: int) -> int
 
 @routine
 def encode_cards(view: View, kinds: int, players: int, words: Any, place: int) -> int:
-    place = put_plane(words, place, at_least(view.hand, 1), kinds)
+    place = put_plane(words, place, kinds_in(view.hand), kinds)
     place = put_plane(words, place, bit_of(view.pending_card), kinds)
-    place = put_plane(words, place, at_least(view.flipped, 1) | bit_of(view.lifted_card), kinds)
+    place = put_plane(words, place, kinds_in(view.flipped) | bit_of(view.lifted_card), kinds)
     place = put_plane(words, place, at_least(view.hand, 2), kinds)
     place = put_plane(words, place, at_least(view.hand, 3), kinds)
-    place = put_plane(words, place, at_least(view.trash, 1), kinds)
+    place = put_plane(words, place, kinds_in(view.trash), kinds)
     # The copies that are in the pile, in other hands or face down.
     none = one = two = 0
     for card in range(min(kinds, ALL_KINDS)):
@@ -107,8 +108,8 @@ def encode_seat(view: View, seat: int, kinds: int, words: Any, place: int) -> in
     place = put_at_least(words, place, player.hidden_by[seat], (1, 2, 4, 6))
     place = put_at_least(words, place, player.hidden - player.hidden_by[seat], (1, 2, 3, 5))
     # One plane serves twice: meal cards by the meal, and the others by what I know of an opponent's hand.
-    in_hand = at_least(player.hand, 1) & ~view.rules._meal_cards if seat else 0
-    return put_plane(words, place, in_hand | at_least(player.meal, 1), kinds)
+    in_hand = kinds_in(player.hand) & ~view.rules._meal_cards if seat else 0
+    return put_plane(words, place, in_hand | kinds_in(player.meal), kinds)
 
 
 @routine

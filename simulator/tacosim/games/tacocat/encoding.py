@@ -14,6 +14,7 @@ from tacosim.engine.encoding import (
     put_plane,
     put_signed,
 )
+from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import Move, View
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import CARDS, KINDS
@@ -61,7 +62,7 @@ def encode(view: View, kinds: int, players: int, words: Any) -> int:
             unseen = view.rules.deck[rank] - view.hand[rank] - view.set_aside[rank] - view.discards[rank]
             scarce |= int(unseen <= copies) << rank
         place = put_plane(words, place, scarce, KINDS)
-    held = at_least(view.hand, 1)
+    held = kinds_in(view.hand)
     lowest = bit_of(lowest_bit(held | 1 << KINDS))
     after_lowest = held & ~lowest | at_least(view.hand, 2) & lowest
     place = put_plane(words, place, lowest, KINDS)
@@ -69,7 +70,7 @@ def encode(view: View, kinds: int, players: int, words: Any) -> int:
     place = put_plane(words, place, bit_of(view.attack_card), KINDS)
     place = put_plane(words, place, bit_of(view.opponent_floor) - 1, KINDS)
     place = put_plane(words, place, bit_of(view.opponent_ceiling), KINDS)
-    return put_plane(words, place, at_least(view.set_aside, 1), KINDS)
+    return put_plane(words, place, kinds_in(view.set_aside), KINDS)
 
 
 @routine
