@@ -3,9 +3,11 @@
 import contextlib
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -27,7 +29,7 @@ def free_address():
 
 @contextlib.contextmanager
 def cluster(folder, workers, env=None):
-    """Yields the address and the workers' processes. They run in a folder without the user's files."""
+    """Yields the address, the scheduler's process and the workers'. They run in a folder without the user's files."""
     address, processes = free_address(), []
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": folder, "env": os.environ | (env or {})}
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -40,7 +42,7 @@ def cluster(folder, workers, env=None):
         ]
         with Client(address, timeout=120, set_as_default=False) as client:
             client.wait_for_workers(workers, timeout=120)
-        yield address, processes[1:]
+        yield address, processes[0], processes[1:]
     finally:
         for process in processes:
             process.kill()
@@ -49,7 +51,7 @@ def cluster(folder, workers, env=None):
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    with cluster(tmp_path_factory.mktemp("workers"), 2) as (address, _):
+    with cluster(tmp_path_factory.mktemp("workers"), 2) as (address, _, _):
         yield address
 
 
@@ -80,7 +82,7 @@ def test_a_script_error_comes_back_with_the_users_own_path(address, write):
 
 
 def test_a_worker_killed_midway_changes_no_row(tmp_path):
-    with cluster(tmp_path, 2) as (address, workers):
+    with cluster(tmp_path, 2) as (address, _, workers):
         run = ("run", "burrito", "random", "--games", "1500k", "--seed", 1, "--out", "kept", "--scheduler", address)
         with start(*run) as process:
             wait_until(lambda: stored_games() > 0)
@@ -101,7 +103,7 @@ def test_a_worker_with_another_engine(tmp_path, cli):
     shutil.copytree(ROOT / "strategies", "other/tacosim/strategies")
     with open("other/tacosim/games/burrito/engine.py", "a") as engine:
         engine.write("# another version\n")
-    with cluster(tmp_path, 1, {"PYTHONPATH": os.path.abspath("other")}) as (address, _):
+    with cluster(tmp_path, 1, {"PYTHONPATH": os.path.abspath("other")}) as (address, _, _):
         status, _, message = cli("run", "burrito", "random", "--scheduler", address)
     assert status == 1 and "another engine" in message
 
@@ -115,14 +117,26 @@ def test_a_cluster_object_is_accepted_and_workers_warnings_come_through(write):
         assert tacosim.run("burrito", "bot.py", "random", games=5, scheduler=workers).games_played == 5
 
 
-def test_losing_the_last_worker_is_said(tmp_path):
-    with cluster(tmp_path, 1) as (address, workers):
-        with start("run", "burrito", "random", "--games", "1b", "--out", "kept", "--scheduler", address) as process:
-            wait_until(lambda: stored_games() > 0)
-            workers[0].kill()
-            message = process.stderr.readline()
-            process.terminate()
-        assert "no workers left" in message
+def test_a_lost_worker_and_a_lost_scheduler_are_each_said_once_without_dasks_log(tmp_path):
+    with (
+        cluster(tmp_path, 1) as (address, scheduler, [worker]),
+        start("run", "burrito", "random", "--games", "1b", "--out", "kept", "--scheduler", address) as process,
+    ):
+        wait_until(lambda: stored_games() > 0)
+        # The worker finishes a batch, and dies while the run is fetching it. Dask logs that.
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(2)
+        worker.send_signal(signal.SIGSTOP)
+        process.send_signal(signal.SIGCONT)
+        time.sleep(0.5)
+        worker.kill()
+        first = process.stderr.readline()
+        scheduler.kill()
+        rest = process.stderr.read()
+    assert first == "The Dask scheduler has no workers left. Waiting for one.\n"
+    assert process.returncode == 1 and rest.startswith("Error: The Dask cluster failed")
+    assert "Traceback" not in rest and " - distributed" not in rest
+    assert tacosim.load("kept").games_played == stored_games() > 0
 
 
 def test_saved_players_travel_to_the_workers(address):

@@ -1,8 +1,10 @@
 """Running batches on a Dask cluster. Workers get the plan, with each script's text, and no pickled code."""
 
+import contextlib
 import functools
 import time
 import uuid
+from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from typing import Any
 
@@ -33,13 +35,25 @@ def connect(scheduler: Any) -> Any:
         ) from None
 
 
+@contextlib.contextmanager
+def dask_log_silenced() -> Iterator[None]:
+    """Dask logs a lost worker or scheduler with tracebacks. We say it once, in plain words."""
+    from distributed.utils import silence_logging_cmgr
+
+    with silence_logging_cmgr("critical"), silence_logging_cmgr("critical", "distributed.client"):
+        yield
+
+
 class Cluster:
     batch_seconds = 1.0
     batch_games = 2**17
 
     def __init__(self, scheduler: Any, order: Order) -> None:
         self._client = connect(scheduler)
-        self._owns_client = self._client is not scheduler
+        self._on_close = contextlib.ExitStack()
+        if self._client is not scheduler:
+            self._on_close.enter_context(dask_log_silenced())
+            self._on_close.callback(self._client.close)
         # A task's result, unlike scattered data, is made again if its worker dies.
         self._order = self._client.submit(
             functools.partial(Order._make, tuple(order)), key=f"tacosim-plan-{uuid.uuid4()}"
@@ -91,5 +105,4 @@ class Cluster:
         for task in self._open.values():
             task.release()
         self._fetcher.close()
-        if self._owns_client:
-            self._client.close()
+        self._on_close.close()
