@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 TACOSIM := $(BIN)/tacosim
 
+# The tests start many Pythons, and each would compile the same source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench bench-long strength players reports notebook notebooks
 
 demo: .venv/.core
@@ -47,6 +50,11 @@ $(BIN)/python:
 
 .venv/.core: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+# Most of what this installs is never imported, and compiling it all would double the wait.
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
 	@touch $@
 
 .venv/.%: pyproject.toml | $(BIN)/python

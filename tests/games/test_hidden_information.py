@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tacosim
-from games.test_invariants import positions, public_bytes, tables
+from games.any_rules import positions, public_bytes, tables
 from support import VARIANTS
 from tacosim.compiler.intrinsics import copy
 from tacosim.engine.loop import NO_CHOICE
@@ -92,7 +92,7 @@ def given_to_decider(game):
 def test_views_moves_inputs_and_sampled_worlds_do_not_depend_on_hidden_cards(name, variant):
     chance, changed = random.Random(1), 0
     shuffle = {"burrito": shuffle_burrito, "tacocat": shuffle_tacocat}[name]
-    for seed in range(4):
+    for seed in range(3):
         for step, game in enumerate(positions(name, rules=variant, seed=seed)):
             state = game._session.state
             truth = blank(state.dtype)

@@ -1,130 +1,20 @@
 """What holds for every game under any valid rules."""
 
 import os
-import random
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import tacosim
+from games.any_rules import is_conserved, positions, public_bytes, tables
 from support import shell
-from tacosim.engine.records import MAX_MOVES, NO_CARD, blank
+from tacosim.engine.records import MAX_MOVES, blank
 from tacosim.games import GAMES, find_game
-from tacosim.houserules.resolve import check_table, resolve_rules
-from tacosim.houserules.settings import ListOf, OneOrList, Switch, Text, Whole, Word
-
-
-def values(kind, most):
-    match kind:
-        case Whole(lowest, highest):
-            return st.integers(lowest, min(highest, max(most, lowest)))
-        case Switch():
-            return st.booleans()
-        case Word(choices):
-            return st.sampled_from(choices)
-        case ListOf(item, shortest, longest):
-            return st.lists(values(item, most), min_size=shortest, max_size=longest)
-        case OneOrList(items):
-            return values(items.item, most)
-        case Text():
-            return st.sampled_from(["order_envy", "food1", "crafty_crow"])
-
-
-EFFECTS = st.sampled_from(["again", "skip", "peek", "spoil"]) | st.builds(
-    "{} {}".format, st.sampled_from(["draw", "steal", "drop", "burden"]), st.integers(1, 9)
-)
-THREATS = st.lists(st.sampled_from(["crafty_crow", "order_envy", "health_inspector"]), max_size=3)
-
-
-def new_cards(meals):
-    copies, protects = st.integers(0, 8), {"protects": THREATS} if meals == "open" else {}
-    meal_card = st.fixed_dictionaries({"copies": copies}, optional={"points": st.integers(-100, 100), **protects})
-    action_card = st.fixed_dictionaries({"copies": copies, "effects": st.lists(EFFECTS, min_size=1, max_size=4)})
-    return st.lists(meal_card | action_card, max_size=8).map(
-        lambda cards: {f"new{n}": card for n, card in enumerate(cards)}
-    )
-
-
-@st.composite
-def tables(draw, name):
-    game = find_game(name)
-    players = draw(st.sampled_from(game.seats))
-    optional = {
-        each.key: values(each.kind, 12 if each.key.startswith(("deck", "hand", "meal_limit")) else 1000)
-        for each in game.settings
-    }
-    rules = resolve_rules(game, draw(st.fixed_dictionaries({}, optional=optional)))
-    rules |= {each.key: rules[each.key][:players] for each in game.settings if each.by_seat}
-    if game.new_cards:
-        rules = resolve_rules(game, {"cards": draw(new_cards(rules["meals"]))}, rules)
-    try:
-        check_table(game, rules, players)
-    except tacosim.InputError:
-        assume(False)
-    return {"players": players, "rules": rules, "seed": draw(st.integers(0, 2**63 - 1))}
-
-
-def burrito_cards(state):
-    counts = state["trash"] + state["flipped"] + state["seats"]["hand"].sum(0) + state["seats"]["meal"].sum(0)
-    in_the_air = [card for card in (state["pending_card"], state["lifted"]["card"]) if card != NO_CARD]
-    return counts + np.bincount([*state["pile"][: state["pile_size"]], *in_the_air], minlength=len(counts))
-
-
-def tacocat_cards(state):
-    counts = state["discards"] + state["seats"]["hand"].sum(0) + state["seats"]["set_aside"].sum(0)
-    return counts + np.bincount(state["pile"][: state["pile_size"]], minlength=13)
-
-
-def is_conserved(name, state):
-    hands = state["seats"]["hand"]
-    counted = {"burrito": burrito_cards, "tacocat": tacocat_cards}[name](state)
-    sizes_agree = (hands.sum(1) == state["seats"]["hand_size"]).all()
-    return (counted == state["rules"]["deck"]).all() and hands.min() >= 0 and sizes_agree
-
-
-def positions(name, most=300, **table):
-    game, chance = tacosim.new_game(name, **table), random.Random(table["seed"])
-    for _ in range(most):
-        if game.over:
-            return
-        yield game
-        game.apply(chance.choice(game.moves()))
-
-
-@pytest.mark.parametrize("name", GAMES)
-@given(data=st.data())
-def test_cards_are_conserved_and_moves_are_distinct_and_legal(name, data):
-    """An illegal move would take a card that is not there, and so leave a count below zero."""
-    for game in positions(name, **data.draw(tables(name))):
-        moves, state = game.moves(), game._session.state
-        assert 1 < len(set(moves)) == len(moves) <= MAX_MOVES - 8  # listing writes up to eight past the end
-        assert is_conserved(name, state)
-        assert (
-            min(
-                min(game.view().hand), *(state[field].min() for field in {"trash", "discards"} & set(state.dtype.names))
-            )
-            >= 0
-        )
-
-
-@pytest.mark.parametrize("name", GAMES)
-@given(data=st.data())
-def test_games_end_and_the_winner_has_the_highest_score(name, data):
-    table = data.draw(tables(name))
-    result = tacosim.run(name, "expert", "random", games=40, fixed_seats=True, **table)
-    seats = result.seats
-    finished = result.games.winner_seat.notna()
-    assert (seats.groupby("game_id").won.sum() == finished).all()
-    assert finished.all() or set(result.games.rounds[~finished]) == {1000}
-    assert (seats.score == seats.groupby("game_id").score.transform("max"))[seats.won].all()
-
-
-def public_bytes(view):
-    return {name: view[name].tobytes() for name in view.dtype.names if not name.startswith("_")}
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -144,20 +34,6 @@ def test_a_sampled_world_gives_back_its_view_and_moves(name, data):
         assert is_conserved(name, world)
         assert public_bytes(again) == public_bytes(view)
         assert list(moves[:count]) == list(game._session.table["moves"][: len(game.moves())])
-
-
-def test_nothing_overflows_at_the_largest_deck_and_multiplier():
-    rules = {setting.key: 0 for setting in find_game("burrito").settings if setting.key.startswith("deck.")}
-    rules |= {"deck.food3": 190, "deck.hot_sauce_boss": 10, "points.food3": 100}
-    rules |= {"hot_sauce_multipliers": [1000], "head_start": [1000, -1000]}
-    for meals in ("open", "super-secret"):
-        result = tacosim.run("burrito", "greedy", "random", games=2000, seed=1, rules=rules | {"meals": meals})
-        seats = result.seats.astype({"food3": "int64"})
-        expected = seats.food3 * 100 * np.where(seats.hot_sauce_boss > 0, 1000, 1) + np.where(seats.seat, -1000, 1000)
-        assert (seats.score == expected).all() and seats.score.max() > 10**7
-        summary = result.tables["summary"].set_index("metric").loc["mean_score"]
-        assert summary.value == pytest.approx(expected.mean())
-        assert summary.high - summary.value == pytest.approx(1.96 * expected.groupby(seats.game_id).mean().sem(), 0.01)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -217,22 +93,9 @@ def test_the_deal_the_luck_and_each_seat_have_streams_of_their_own(name):
     assert len({key for _, key in streams}) == len(streams) >= 4
 
 
-@pytest.mark.parametrize("name", GAMES)
-@settings(max_examples=15)
-@given(data=st.data())
-def test_every_built_in_plays_legally_under_any_rules(name, data):
-    table = data.draw(tables(name))
-    for strategy in [*find_game(name).roster, "master", "search:playouts=2"]:
-        games = 1 if strategy.startswith("search") else 10
-        rounds_end = table["rules"].get("tiles", True) and max(table["rules"].get("deck", [1])) < 9
-        if games > 1 or rounds_end:
-            assert tacosim.run(name, strategy, games=games, workers=1, **table).games_played == games
-
-
-@pytest.mark.skipif("TACOSIM_BOUNDS_CHECKS" in os.environ, reason="This is that run.")
 def test_the_invariants_hold_with_bounds_checks_on():
-    chosen = "conserved or games_end or plays_legally or overflows"
-    command = [sys.executable, "-m", "pytest", __file__, "-q", "-k", chosen, "-p", "no:cacheprovider"]
+    invariants = Path(__file__).with_name("bounds_checked.py")
+    command = [sys.executable, "-m", "pytest", invariants, "-q", "-p", "no:cacheprovider"]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TACOSIM_BOUNDS_CHECKS": "1"})
     assert done.returncode == 0 and "7 passed" in done.stdout, done.stdout[-3000:]
 

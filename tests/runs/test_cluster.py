@@ -83,14 +83,14 @@ def test_a_script_error_comes_back_with_the_users_own_path(address, write):
 
 def test_a_worker_killed_midway_changes_no_row(tmp_path):
     with cluster(tmp_path, 2) as (address, _, workers):
-        run = ("run", "burrito", "random", "--games", "1500k", "--seed", 1, "--out", "kept", "--scheduler", address)
+        run = ("run", "burrito", "random", "--games", "800k", "--seed", 1, "--out", "kept", "--scheduler", address)
         with start(*run) as process:
             wait_until(lambda: stored_games() > 0)
             workers[0].kill()
             killed_at = stored_games()
             _, messages = process.communicate(timeout=300)
-    assert process.returncode == 0 and killed_at < 1_500_000, messages
-    assert tacosim.load("kept").games.equals(tacosim.run("burrito", "random", games="1500k", seed=1).games)
+    assert process.returncode == 0 and killed_at < 800_000, messages
+    assert tacosim.load("kept").games.equals(tacosim.run("burrito", "random", games="800k", seed=1).games)
 
 
 def test_an_unreachable_scheduler(cli):

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import types
 
-from games.test_invariants import positions
+from games.any_rules import positions
 from scripting.test_meaning import HEADER, interpreted, run
 from tacosim.compiler import facts
 from tacosim.compiler.bits import at_least
