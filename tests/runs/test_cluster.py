@@ -1,6 +1,7 @@
 """A real Dask scheduler and workers, all on 127.0.0.1."""
 
 import contextlib
+import logging
 import os
 import shutil
 import signal
@@ -96,6 +97,19 @@ def test_a_worker_killed_midway_changes_no_row(tmp_path):
 def test_an_unreachable_scheduler(cli):
     status, _, message = cli("run", "burrito", "random", "--scheduler", free_address())
     assert status == 2 and "Cannot reach a Dask scheduler" in message
+
+
+def test_a_run_that_fails_to_start_leaves_dasks_log_as_it_was(address, monkeypatch):
+    def lost(client):
+        raise ConnectionError("The scheduler has gone.")
+
+    handler = logging.StreamHandler()
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [handler])
+    monkeypatch.setattr(Client, "nthreads", lost)
+    # A notebook keeps the last traceback, and with it all that the run had opened.
+    with pytest.raises(ConnectionError) as kept:
+        tacosim.run("burrito", "random", games=5, scheduler=address)
+    assert "has gone" in str(kept.value) and handler.level == logging.NOTSET
 
 
 def test_a_worker_with_another_engine(tmp_path, cli):

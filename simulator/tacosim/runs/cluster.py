@@ -50,10 +50,6 @@ class Cluster:
 
     def __init__(self, scheduler: Any, order: Order) -> None:
         self._client = connect(scheduler)
-        self._on_close = contextlib.ExitStack()
-        if self._client is not scheduler:
-            self._on_close.enter_context(dask_log_silenced())
-            self._on_close.callback(self._client.close)
         # A task's result, unlike scattered data, is made again if its worker dies.
         self._order = self._client.submit(
             functools.partial(Order._make, tuple(order)), key=f"tacosim-plan-{uuid.uuid4()}"
@@ -66,6 +62,11 @@ class Cluster:
         self._warned: set[str] = set()
         self.workers = 1
         self._count_workers()
+        # Last, since nobody closes a cluster that failed to start.
+        self._on_close = contextlib.ExitStack()
+        if self._client is not scheduler:
+            self._on_close.enter_context(dask_log_silenced())
+            self._on_close.callback(self._client.close)
 
     def _count_workers(self) -> None:
         threads = sum(self._client.nthreads().values())
