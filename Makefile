@@ -53,10 +53,8 @@ $(BIN)/python:
 	@touch $@
 
 # Most of what this installs is never imported, and compiling it all would double the wait.
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
-	@touch $@
+.venv/.dev: INSTALL_FLAGS := --no-compile
 
 .venv/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	$(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --editable '.[$*]'
 	@touch $@
