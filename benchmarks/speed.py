@@ -123,7 +123,7 @@ def throughput(scratch: Path) -> None:
             ("`master` against `expert`", ratio("burrito master", "burrito expert")),
             ("The same in Tacocat", ratio("tacocat master", "tacocat expert")),
             ("Decisions per second against OpenSpiel", ratio("burrito random", SPIEL, True)),
-            ("The same with eight new kinds, against none", ratio("eight kinds", "burrito random", True)),
+            ("Decisions per second, eight new kinds against none", ratio("eight kinds", "burrito random", True)),
             ("Two workers against one", ratio("two", "one")),
             ("The same with `master`", ratio("two masters", "one master")),
             ("Tracking balance against a plain run", ratio("tracked", "one")),
