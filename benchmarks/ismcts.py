@@ -11,7 +11,7 @@ from tacosim.engine import loop
 from tacosim.engine.job import POLICY, job_record, table_record
 from tacosim.engine.records import NOBODY, code_of, record
 from tacosim.games import find_game
-from tacosim.runs import seating
+from tacosim.runs.checks import vetting
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import load_built_in
 from tacosim.toolkit import sample_world, world_hand
@@ -44,7 +44,7 @@ def descend(tree: Any, node: int, fresh: int, table: Any, count: int) -> int:
 
 
 def make_ismcts(name: str, playouts: int) -> Callable[..., Any]:
-    seating.FIRST_CHECK_GAMES = 0  # it reaches into the engine, so only its compiled form can run
+    vetting.FIRST_CHECK_GAMES = 0  # it reaches into the engine, so only its compiled form can run
     game = find_game(name)
     table_type, play_on = table_record(game.engine), loop.play_on(game).address
     fill_world, list_moves, apply = game.engine.sample_world, game.engine.list_moves, game.engine.apply

@@ -23,7 +23,7 @@ HERE = Path(__file__).parent
 USER_SCRIPT, EVERYDAY = HERE / "user_script.py", sorted((HERE / "everyday").glob("*.py"))
 LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLCard Uno"
 # About a quarter of a second each.
-GAMES = {"random": 60_000, "greedy": 30_000, "casual": 15_000, "expert": 15_000, "master": 4_000}
+SIZES = {"random": 60_000, "greedy": 30_000, "casual": 15_000, "expert": 15_000, "master": 4_000}
 EIGHT_KINDS = {
     "cards": {
         **{f"food_{n}": {"copies": 1, "points": n} for n in (4, 5, 6)},
@@ -59,13 +59,13 @@ def cases(scratch: Path, share: float = 1) -> dict[str, Callable[[], float]]:
         run = partial(tacosim.run, game, strategy, workers=workers, seed=1, progress=False, **options)
         return timed(games, lambda count: run(games=count))
 
-    many = 3 * GAMES["random"]
+    many = 3 * SIZES["random"]
     return {
         LIMIT: lambda: peers.limit(scratch / "burrito_limit", 100_000)[0],
         **{
             f"{game} {strategy}": ours(game, strategy, games)
             for game in ("burrito", "tacocat")
-            for strategy, games in GAMES.items()
+            for strategy, games in SIZES.items()
         },
         SPIEL: timed(3000, peers.open_spiel),
         UNO: timed(50, peers.uno),
@@ -74,7 +74,7 @@ def cases(scratch: Path, share: float = 1) -> dict[str, Callable[[], float]]:
         "tracked": timed(many, partial(tracked_run, "burrito", "random")),
         "one master": ours("burrito", "master", 8_000),
         "two masters": ours("burrito", "master", 16_000, 2),
-        "eight kinds": ours("burrito", "random", GAMES["random"], rules=EIGHT_KINDS),
+        "eight kinds": ours("burrito", "random", SIZES["random"], rules=EIGHT_KINDS),
         "events": timed(4000, lambda count: tacosim.events("burrito", "greedy", seed=1, game_ids=range(count))),
         "two greedy": ours("burrito", "greedy", 60_000, 2),
         "interpreted": ours("burrito", scratch / "interpreted.py", 300),
@@ -98,7 +98,7 @@ def throughput(scratch: Path) -> None:
             for name, found in process.submit(rounds, scratch).result().items():
                 speeds.setdefault(name, []).extend(found)
     decisions = {LIMIT: peers.limit(program, 10_000)[1]}
-    decisions |= {f"{game} {each}": decisions_a_game(game, each) for game in ("burrito", "tacocat") for each in GAMES}
+    decisions |= {f"{game} {each}": decisions_a_game(game, each) for game in ("burrito", "tacocat") for each in SIZES}
     decisions |= {SPIEL: peers.open_spiel_decisions(1000), UNO: peers.uno(200)}
     print_table(
         ("On one core", "Games per second", "Decisions a game", "Million decisions per second"),

@@ -9,10 +9,10 @@ import click
 from tacosim.files import write_whole
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.learning.players import SHIPPED, SavedPlayer, read_player
-from tacosim.learning.trainer import FROM_SCRATCH, Schedule
 from tacosim.learning.weights import VALUES, as_floats, as_integers
-from tacosim.studies.common.request import Request
-from tacosim.studies.common.training import Course, trained
+from tacosim.runs.request import Request
+from tacosim.training.courses import Course, trained
+from tacosim.training.trainer import FROM_SCRATCH, Schedule
 
 # A variant that is listed twice gets twice the games.
 OPEN = [*["classic"] * 5, "craftiest-crow", "targeted-inspector", "triple-sauce"]

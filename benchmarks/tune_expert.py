@@ -12,7 +12,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.scripting.script import Params
 from tacosim.scripting.strategy import load_strategies, with_params
-from tacosim.studies.tune_optimiser import optimise
+from tacosim.studies.tune.optimiser import optimise
 
 GENERATIONS = 40
 TABLES = {

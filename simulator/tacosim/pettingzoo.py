@@ -13,7 +13,7 @@ from tacosim.houserules.resolve import RulesSources
 from tacosim.learning.network import network_at, think
 from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
-from tacosim.studies.common.request import Request
+from tacosim.runs.request import Request
 from tacosim.toolkit import master_win_chance
 
 try:

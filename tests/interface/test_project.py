@@ -15,10 +15,10 @@ import tacosim
 from support import DATA, ROOT
 from tacosim.cli.main import cli as commands
 from tacosim.games import GAMES, find_game
-from tacosim.runs import pace
+from tacosim.runs import request
+from tacosim.runs.plans import pace
 from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies import design
-from tacosim.studies.common import request
+from tacosim.studies.design import command as design
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]

@@ -13,12 +13,12 @@ import tacosim
 from support import DATA, VARIANTS, share_error, shell
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import resolve_rules
-from tacosim.learning import ppo
 from tacosim.learning.players import SHIPPED, SavedPlayer, master_for, read_player
 from tacosim.learning.weights import VALUES, as_floats
-from tacosim.runs.practice import Practice
-from tacosim.studies.common.request import Request
-from tacosim.studies.common.training import as_strategy
+from tacosim.runs.request import Request
+from tacosim.training import ppo
+from tacosim.training.courses import as_strategy
+from tacosim.training.practice import Practice
 
 PLAYERS = sorted(SHIPPED.glob("*.npz"))
 

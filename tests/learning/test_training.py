@@ -8,8 +8,8 @@ import pytest
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.learning import ppo, trainer
 from tacosim.learning.players import read_player
+from tacosim.training import ppo, trainer
 
 ONE_SPACE = {"exchange": False, "jumbo_attacks": False}
 # Hands of two, and one duel: the card that is kept decides the game, so the best play keeps the lower.

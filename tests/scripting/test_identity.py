@@ -13,7 +13,7 @@ import pytest
 
 import tacosim
 from support import shell
-from tacosim.scripting.identity import Description
+from tacosim.scripting.reach import Reach
 
 pytestmark = pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
 
@@ -69,13 +69,13 @@ def test_closures_over_different_objects_are_different_strategies(kind):
     ids=lambda pair: type(pair[0]).__name__,
 )
 def test_different_values_are_described_differently_and_exactly(pair):
-    first, second = map(Description, pair)
+    first, second = map(Reach, pair)
     assert first.text != second.text and first.is_exact and second.is_exact
 
 
 @pytest.mark.parametrize("value", [threading.Lock(), (n for n in range(3)), os.environ, lambda: open("x").close()])
 def test_what_cannot_be_described_says_so(value):
-    assert not Description(value).is_exact
+    assert not Reach(value).is_exact
 
 
 @pytest.mark.parametrize("body", ["view.hand[PART].sum()", "view.hand[:{stop}].sum()"])

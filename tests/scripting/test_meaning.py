@@ -70,7 +70,7 @@ def test_a_script_stops_with_pythons_error_and_line(name):
     ],
 )
 def test_an_error_on_a_rare_path_is_raised_by_compiled_code(write, monkeypatch, body, error):
-    monkeypatch.setattr("tacosim.runs.seating.FIRST_CHECK_GAMES", 0)
+    monkeypatch.setattr("tacosim.runs.checks.vetting.FIRST_CHECK_GAMES", 0)
     with warnings.catch_warnings(action="error"), pytest.raises(tacosim.ScriptError, match=error):
         run(write("bot.py", HEADER + RATE + body), games=5000)
 
@@ -113,7 +113,7 @@ def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write):
 
 
 def test_an_interpreted_script_plays_the_same_games_in_several_processes(write, monkeypatch):
-    from tacosim.runs import processes
+    from tacosim.runs.backends import processes
 
     sent = []
     submit = processes.Processes.submit

@@ -17,7 +17,7 @@ from tacosim.compiler.routines import EntryPoint
 from tacosim.engine.records import blank, record
 from tacosim.games.burrito.state import VIEW, VIEW_PARTS
 from tacosim.games.burrito.view import observe
-from tacosim.runs.batches import BatchPlayer
+from tacosim.runs.backends.batches import BatchPlayer
 
 # Long enough to be kept as a fact.
 COSTLY = "def costly(view, number, scale=1):\n    total = view.memory[0] + number * scale\n" + "".join(

@@ -6,10 +6,10 @@ from scipy import stats
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.runs.sums import moments
+from tacosim.runs.plans.sums import moments
 from tacosim.stats import estimates
 from tacosim.stats.ratings import ELO, Ratings
-from tacosim.studies.value_ranks import best_and_worst
+from tacosim.studies.value.ranks import best_and_worst
 
 ONLY_NO_BUENO = {"deck": dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}}
 

@@ -9,11 +9,11 @@ import pytest
 import tacosim
 from support import share_error, standard_error
 from tacosim.games import GAMES, find_game
+from tacosim.runs.request import Request
 from tacosim.stats import ratings
 from tacosim.stats.estimates import Estimate
-from tacosim.studies import tournament
-from tacosim.studies.common.request import Request
-from tacosim.studies.value_details import worth_in_points
+from tacosim.studies.tournament import command as tournament
+from tacosim.studies.value.details import worth_in_points
 
 BOSS = "hot_sauce_boss"
 

@@ -10,12 +10,12 @@ import pytest
 
 import tacosim
 from support import ROOT
-from tacosim.runs.sums import moments
+from tacosim.runs import request
+from tacosim.runs.plans.sums import moments
 from tacosim.stats.estimates import Estimate, Moments, largest_effect, largest_effect_difference
-from tacosim.studies.common import request
-from tacosim.studies.design_candidates import Candidate
-from tacosim.studies.design_goals import Misses
-from tacosim.studies.design_search import second_thoughts
+from tacosim.studies.design.candidates import Candidate
+from tacosim.studies.design.goals import Misses
+from tacosim.studies.design.search import second_thoughts
 
 CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
 

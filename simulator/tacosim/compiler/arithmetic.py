@@ -150,7 +150,7 @@ def lost_in_adding(total: Any, number: Any) -> Any:
 
 
 # What compiled scripts call in the place of each of these.
-STAND_INS: dict[Any, Any] = {
+REPLACEMENTS: dict[Any, Any] = {
     **{getattr(math, name): _rounding(getattr(math, name)) for name in ROUNDING},
     **{getattr(math, name): _checked(getattr(math, name), name in OVERFLOWING) for name in OVERFLOWING + BOUNDED},
     math.log: log,

@@ -187,4 +187,4 @@ def _shuffle(items: Any) -> Any:
     return None if isinstance(items.dtype, types.Record) else lambda items: random.shuffle(items)
 
 
-STAND_INS: dict[Any, Any] = {random.choice: choice, random.shuffle: shuffle}
+REPLACEMENTS: dict[Any, Any] = {random.choice: choice, random.shuffle: shuffle}

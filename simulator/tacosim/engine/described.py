@@ -9,7 +9,7 @@ from tacosim.errors import InputError, unknown
 from tacosim.houserules.settings import Kind, Whole, as_toml, fold, plain_text
 
 
-class Description:
+class Section:
     """One table of the file, whose keys may be spelt as people vary them."""
 
     def __init__(self, given: Any, known: Sequence[str], owner: str = "") -> None:
@@ -83,5 +83,5 @@ class Deck:
             )
         return card
 
-    def take_all(self, description: Description, key: str) -> list[int]:
-        return [self.take(name, key + description.where) for name in description.names(key)]
+    def take_all(self, section: Section, key: str) -> list[int]:
+        return [self.take(name, key + section.where) for name in section.names(key)]

@@ -38,7 +38,7 @@ class Encoding:
     episode_of: Callable[[View], tuple[int, int]]
     kinds: Callable[[Rules], Sequence[str]]  # the key of each entry of a plane
     # For a card that a network has never met: the printed card that it is most like.
-    stand_in: Callable[[Rules, str], str] = lambda rules, key: key
+    nearest_card: Callable[[Rules, str], str] = lambda rules, key: key
     borrowed_planes: int = 0  # how many of the first input planes such a card takes over from that one
 
 

@@ -1,1 +1,1 @@
-"""The network behind `master`, its training, and saved players. Nothing here knows a card."""
+"""The network behind `master`, its weights and saved players. Nothing here knows a card."""

@@ -80,7 +80,7 @@ def fitted(
 ) -> Weights:
     """The same player at another table. New cards and seats borrow the rows of those most like them."""
     encoding, kinds = game.encoding, game.encoding.kinds(rules)
-    cards = [own_kinds.index(key if key in own_kinds else encoding.stand_in(rules, key)) for key in kinds]
+    cards = [own_kinds.index(key if key in own_kinds else encoding.nearest_card(rules, key)) for key in kinds]
     seats = _nearest_seats(own_players, players)
     inputs, is_known = encoding.inputs, [key in own_kinds for key in kinds]
     # Seats that share rows each get a part, and a borrowed card counts only where it is at hand.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from tacosim.compiler.intrinsics import scramble
+from tacosim.daemons import DaemonPool
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, unknown
 from tacosim.files import read_text
@@ -16,13 +17,12 @@ from tacosim.houserules.resolve import FileSettings, as_list
 from tacosim.houserules.rulesfile import parse_file
 from tacosim.houserules.settings import fold
 from tacosim.live.coach import Coach, Playouts
-from tacosim.live.session import Session, contestants_of, stand_in
+from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, shown
-from tacosim.runs.daemons import DaemonPool
-from tacosim.studies.common import catalogue
-from tacosim.studies.common import request as requests
-from tacosim.studies.common.result import Summary
+from tacosim.runs import request as requests
+from tacosim.studies import catalogue
+from tacosim.studies.result import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -32,7 +32,7 @@ MOST_PLAYOUTS = 10**8
 MOVES_DRAWN = 15
 
 
-class Advising(requests.Table, total=False):
+class Advising(requests.TableOptions, total=False):
     games: int | str | None
     workers: int | None
 
@@ -130,7 +130,7 @@ def advise(
         names = found.table_format.names(parts)
         if request.players not in (None, len(names)):
             raise InputError(f"The table has {len(names)} players, not {request.players}. Leave out --players.")
-        arm = request.arm("run", [stand_in(request, "you")], len(names))
+        arm = request.arm("run", [outside_player(request, "you")], len(names))
         session = Session(
             contestants_of(request, arm),
             arm,

@@ -15,11 +15,11 @@ from tacosim.engine.records import Record
 from tacosim.errors import InputError, ScriptError
 from tacosim.live.session import Session
 from tacosim.render.findings import in_words, listed_briefly
-from tacosim.runs.seating import Contestants
-from tacosim.runs.sums import moments
+from tacosim.runs.checks.vetting import vetted_contestants
+from tacosim.runs.plans.sums import moments
+from tacosim.runs.request import Request
 from tacosim.scripting.strategy import StrategySpecs, load_strategies
 from tacosim.stats.estimates import LEVEL, Estimate, Moments, share_difference, wilson
-from tacosim.studies.common.request import Request
 
 LEAST_WORLDS = 30
 REVIEW_SECONDS = 4.0
@@ -98,7 +98,7 @@ class Coach:
             raise InputError("Advice assumes one strategy for everyone, which uses no playouts itself. Try master.")
         arm = request.arm("run", [assumed], session.arm.players, session.arm.rules)
         self.plan, self._game = request.plan("run", [arm]), request.game
-        self._contestants = Contestants(self.plan, request.scripts)
+        self._contestants = vetted_contestants(self.plan, request.scripts)
         player, self._policy = (
             self._contestants.player(arm, arm.lineup[0]),
             self._contestants.new_job(arm, 0)["entrants"][0]["own"],

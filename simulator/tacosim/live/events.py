@@ -14,13 +14,13 @@ from tacosim import limits
 from tacosim.engine.records import Record
 from tacosim.engine.story import Story
 from tacosim.errors import InputError
-from tacosim.live.sources import Games, Retelling, Source, find_games
+from tacosim.live.sources import Games, GamesSource, Retelling, find_games
 from tacosim.live.telling import Columns, event_columns, events_frame, no_events
-from tacosim.runs.batches import Batch, BatchPlayer
+from tacosim.runs.backends.batches import Batch, BatchPlayer
+from tacosim.runs.backends.threads import Threads
 from tacosim.runs.execution import no_sums
-from tacosim.runs.pace import game_count, usable_cores
-from tacosim.runs.plan import Arm
-from tacosim.runs.threads import Threads
+from tacosim.runs.plans.pace import game_count, usable_cores
+from tacosim.runs.plans.plan import Arm
 from tacosim.scripting.strategy import StrategySpecs
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.Da
 
 
 def events(
-    source: Source,
+    source: GamesSource,
     *strategies: StrategySpecs,
     game_ids: int | Iterable[int] | None = None,
     part_games: int | str | None = None,
@@ -88,11 +88,11 @@ def events(
     With `part_games`, an iterator of such frames, each for so many games.
     """
     games = find_games(source, strategies, options)
-    if game_ids is None and games.count == limits.GAMES:
+    if game_ids is None and games.count == limits.MOST_GAMES:
         raise InputError("Say which games, such as game_ids=range(1000).")
     chosen: Any = range(games.count) if game_ids is None else game_ids
     chosen = chosen if np.iterable(chosen) and not isinstance(chosen, str) else [chosen]
     if part_games is not None:
         return _frames(games, chosen, game_count(part_games, "part_games"))
-    frames = list(_frames(games, chosen, limits.GAMES))
+    frames = list(_frames(games, chosen, limits.MOST_GAMES))
     return frames[0] if frames else events_frame(games.plan.game, games.arm.rules, no_events(games.arm.players))

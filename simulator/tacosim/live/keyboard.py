@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import Unpack
 
 from tacosim.live.coach import Coach, Decision
-from tacosim.live.session import Session, contestants_of, stand_in
+from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
-from tacosim.runs.pace import whole
+from tacosim.runs.plans.pace import whole
+from tacosim.runs.request import Request, TableOptions, filled
 from tacosim.scripting.strategy import StrategySpecs
-from tacosim.studies.common.request import Request, Table, filled
 from tacosim.text import printable
 
 PERSON = "Player"
@@ -76,11 +76,15 @@ def _review(coach: Coach, decisions: list[Decision]) -> list[str]:
 
 
 def play(
-    game: str, opponents: StrategySpecs = None, *more: StrategySpecs, seat: int | None = None, **options: Unpack[Table]
+    game: str,
+    opponents: StrategySpecs = None,
+    *more: StrategySpecs,
+    seat: int | None = None,
+    **options: Unpack[TableOptions],
 ) -> None:
     """Play one game from the keyboard."""
-    request = Request(game, options, Table)
-    person = stand_in(request, PERSON)
+    request = Request(game, options, TableOptions)
+    person = outside_player(request, PERSON)
     lineup = [person, *request.strategies(opponents, *more)]
     arm = request.arm("run", lineup, request.table_size(lineup))
     wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)

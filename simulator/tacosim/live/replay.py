@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Unpack
 
 from tacosim.errors import InputError
 from tacosim.live.session import Session
-from tacosim.live.sources import Games, Retelling, Source, find_games
+from tacosim.live.sources import Games, GamesSource, Retelling, find_games
 from tacosim.live.telling import Storyteller, session_events
 from tacosim.render.findings import Chart, Lines
-from tacosim.runs.pace import whole
-from tacosim.runs.seating import Contestants
+from tacosim.runs.checks.blame import explained
+from tacosim.runs.checks.vetting import vetted_contestants
+from tacosim.runs.plans.pace import whole
+from tacosim.runs.seats.contestants import Contestants
 from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats.estimates import Estimate
 from tacosim.text import printable
@@ -66,7 +68,7 @@ def _debugging_contestants(games: Games) -> Contestants:
         for key, each in games.scripts.items()
         if not (each.source.built_in or each.dependencies.uses_library_random)
     ]
-    return Contestants(games.plan, games.scripts, interpreted=users)
+    return vetted_contestants(games.plan, games.scripts, interpreted=users)
 
 
 def _decide(session: Session, debug: bool) -> int:
@@ -78,7 +80,7 @@ def _decide(session: Session, debug: bool) -> int:
     except SystemExit as error:
         raise RuntimeError("the script called sys.exit") from error
     except Exception as error:
-        raise session.contestants.explained(session.arm, session.job, error) from None
+        raise explained(session.contestants, session.arm, session.job, error) from None
 
 
 def _explanation(teller: Storyteller, choice: int) -> list[str]:
@@ -90,7 +92,7 @@ def _explanation(teller: Storyteller, choice: int) -> list[str]:
 
 
 def replay(
-    source: Source,
+    source: GamesSource,
     *strategies: StrategySpecs,
     game_id: int = 0,
     seat: int | None = None,
@@ -107,7 +109,7 @@ def replay(
     game_id = games.game_id(game_id)
     viewer = None if seat is None else whole("seat", seat, 0, games.arm.players - 1)
     games.check_stored(game_id)
-    contestants = _debugging_contestants(games) if debug else Contestants(games.plan, games.scripts)
+    contestants = _debugging_contestants(games) if debug else vetted_contestants(games.plan, games.scripts)
     lines: list[str] = []
 
     def say(more: Iterable[str]) -> None:

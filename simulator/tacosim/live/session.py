@@ -9,18 +9,21 @@ from typing import Any
 import numpy as np
 
 from tacosim.compiler.intrinsics import address_of, as_argument, copy
+from tacosim.daemons import POLL_SECONDS, DaemonPool
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import UNNOTICED, Story
 from tacosim.errors import StuckScript
-from tacosim.runs.daemons import POLL_SECONDS, DaemonPool
-from tacosim.runs.plan import Arm
-from tacosim.runs.seating import Contestants
-from tacosim.runs.watchdog import Watch
+from tacosim.runs.checks.blame import blame
+from tacosim.runs.checks.vetting import vetted_contestants
+from tacosim.runs.checks.watchdog import Watch
+from tacosim.runs.plans.plan import Arm
+from tacosim.runs.request import Request
+from tacosim.runs.seats.asking import Asker
+from tacosim.runs.seats.contestants import Contestants
 from tacosim.scripting.plainview import Move, moves_of, plain
 from tacosim.scripting.strategy import Strategy, load_strategies
-from tacosim.studies.common.request import Request
 
 
 class Session:
@@ -48,7 +51,7 @@ class Session:
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
         self._advance(loop.NO_CHOICE)
-        self._asker = contestants.asker(arm, self.job)
+        self._asker = Asker(contestants, arm, self.job)
         if arrange is not None:
             self._entries.clear()
             self.state["standing_count"] = 0
@@ -115,7 +118,7 @@ class Session:
         except StuckScript:
             raise
         except (Exception, SystemExit) as error:
-            raise self.contestants.blame(self.arm, self.job, error) from error
+            raise blame(self.contestants, self.arm, self.job, error) from error
 
     def view_record(self, seat: int) -> Record:
         view = blank(self.game.engine.view)
@@ -150,7 +153,7 @@ class Session:
         self.game.engine.observe(self.state, seat, view)
         loop.begin_thinking(view, self.table["move_count"])
         with contestants.interpreting():
-            return contestants.asker(arm, job).ask()
+            return Asker(contestants, arm, job).ask()
 
     def snapshot(self) -> Record:
         """A copy of the job, in which playouts can change nothing here."""
@@ -159,10 +162,10 @@ class Session:
         return job
 
 
-def stand_in(request: Request, name: str) -> Strategy:
+def outside_player(request: Request, name: str) -> Strategy:
     """For a seat that a person or a program plays. Its script is never asked."""
     return Strategy(load_strategies(request.game, "random")[0].script, name)
 
 
 def contestants_of(request: Request, arm: Arm) -> Contestants:
-    return Contestants(request.plan("run", [arm]), request.scripts)
+    return vetted_contestants(request.plan("run", [arm]), request.scripts)

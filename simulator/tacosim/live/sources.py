@@ -9,22 +9,22 @@ from tacosim import limits
 from tacosim.engine.job import MAX_POOL
 from tacosim.errors import InputError, unknown
 from tacosim.games import GAMES
-from tacosim.runs.pace import Pace, whole
-from tacosim.runs.plan import Arm, Plan, check_treatment
+from tacosim.runs.plans.pace import Pace, whole
+from tacosim.runs.plans.plan import Arm, Plan, check_treatment
+from tacosim.runs.request import Request, TableOptions
 from tacosim.runs.verifying import check_games, check_rows, trusted_scripts
 from tacosim.scripting.script import Script
-from tacosim.studies.common.request import Request, Table
-from tacosim.studies.common.result import Result
 from tacosim.studies.load import is_stored, load
-from tacosim.studies.value import find_card
+from tacosim.studies.result import Result
+from tacosim.studies.value.command import find_card
 
 if TYPE_CHECKING:
-    from tacosim.runs.store import Store
+    from tacosim.runs.plans.store import Store
 
-Source: TypeAlias = "Result | str | os.PathLike[str]"
+GamesSource: TypeAlias = "Result | str | os.PathLike[str]"
 
 
-class Retelling(Table, total=False):
+class Retelling(TableOptions, total=False):
     arm: str | None
     trust: bool | None
     card: str | None
@@ -38,7 +38,7 @@ class Games:
     arm: Arm
     scripts: Mapping[str, Script]
     pace: Pace
-    count: int = limits.GAMES
+    count: int = limits.MOST_GAMES
     store: "Store | None" = None
 
     def game_id(self, given: Any) -> int:
@@ -61,7 +61,7 @@ def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any
     return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
 
 
-def find_games(source: Source, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+def find_games(source: GamesSource, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
     if isinstance(source, str) and not is_stored(source) and (source.lower() in GAMES or strategies):
         return _from_lineup(source, strategies, given)

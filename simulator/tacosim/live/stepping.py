@@ -8,12 +8,12 @@ from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.houserules.resolve import RulesSources
 from tacosim.live.coach import Coach
-from tacosim.live.session import Session, contestants_of, stand_in
+from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, session_events
-from tacosim.runs.pace import whole
+from tacosim.runs.plans.pace import whole
+from tacosim.runs.request import Request
 from tacosim.scripting.plainview import Move
 from tacosim.scripting.strategy import StrategySpec, load_strategies
-from tacosim.studies.common.request import Request
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,8 +114,8 @@ def new_game(
     if players is None and position and "hands" in position:
         players = len(position["hands"])
     request = Request(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
-    person = stand_in(request, "you")
+    person = outside_player(request, "you")
     arm = request.arm("run", [person], request.table_size([person]))
-    game_id = whole("game_id", game_id, 0, limits.GAMES - 1)
+    game_id = whole("game_id", game_id, 0, limits.MOST_GAMES - 1)
     arrange = None if position is None else lambda state: request.game.set_position(state, arm.rules, position)
     return LiveGame(request, Session(contestants_of(request, arm), arm, game_id, None, arrange))

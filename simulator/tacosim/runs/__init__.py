@@ -1,1 +1,4 @@
-"""Plans cut into batches, two ways to run batches, and the store."""
+"""From a user's request to played and stored games. Each folder imports only those before it here:
+
+plans, seats, checks, backends.
+"""

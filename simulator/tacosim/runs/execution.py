@@ -7,34 +7,26 @@ import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from tacosim.errors import InputError, Interrupted, warn
 from tacosim.progressbar import progress_bar
-from tacosim.runs.batches import Batch, BatchPlayer, Tally
-from tacosim.runs.driver import Backend, batches_in_order, next_checkpoint
-from tacosim.runs.pace import Pace
-from tacosim.runs.plan import Plan
-from tacosim.runs.planfile import differences
-from tacosim.runs.processes import Processes
-from tacosim.runs.progress import Progress
-from tacosim.runs.remote import order_for
-from tacosim.runs.rows import Rows
-from tacosim.runs.sums import Sums
-from tacosim.runs.threads import Threads
+from tacosim.runs.backends.batches import Batch, BatchPlayer, Tally
+from tacosim.runs.backends.driver import Backend, batches_in_order, next_checkpoint
+from tacosim.runs.backends.processes import Processes
+from tacosim.runs.backends.remote import order_for
+from tacosim.runs.backends.threads import Threads
+from tacosim.runs.plans.pace import Pace
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.planfile import differences
+from tacosim.runs.plans.progress import Progress
+from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.sums import Sums
 from tacosim.scripting.script import Script
 from tacosim.signals import signals_deferred
 
 if TYPE_CHECKING:
-    from tacosim.runs.store import Store
-
-
-class Analysis(Protocol):
-    """What a study makes of the games."""
-
-    def tally(self, plan: Plan, batch: list[Rows]) -> Sums: ...
-
-    def is_precise(self, plan: Plan, sums: Sums) -> bool: ...
+    from tacosim.runs.plans.store import Store
 
 
 def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally, keeps_rows: bool) -> Backend:
@@ -42,7 +34,7 @@ def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally
     if pace.scheduler is None:
         threads = Threads(BatchPlayer(plan, scripts, tally, keeps_rows), pace.workers, pace.timeout)
         return threads if threads.workers == pace.workers else Processes(threads, order(), pace.workers)
-    from tacosim.runs.cluster import Cluster
+    from tacosim.runs.backends.cluster import Cluster
 
     if plan.functions():
         raise InputError(f"The function {plan.functions()[0]} has no file to send to Dask. Save it as a script.")
@@ -53,13 +45,14 @@ def play_plan(
     plan: Plan,
     scripts: Mapping[str, Script],
     pace: Pace,
-    analysis: Analysis,
+    tally: Tally,
+    is_precise: Callable[[Plan, Sums], bool] = lambda plan, sums: False,
     store: "Store | None" = None,
     doing: str = "Playing",
 ) -> tuple[Progress, int]:
     """The progress made, and the number of the signal that cut it short, or 0."""
     progress = replace(store.progress, complete=False) if store else Progress()
-    backend = _backend(plan, scripts, pace, analysis.tally, keeps_rows=store is not None)
+    backend = _backend(plan, scripts, pace, tally, keeps_rows=store is not None)
     began = time.perf_counter() - progress.seconds
     with (
         signals_deferred() as signals,
@@ -67,14 +60,14 @@ def play_plan(
         progress_bar(doing, plan.games, pace.progress and bool(doing)) as show,
     ):
         try:
-            precise = _stops_here(plan, progress, analysis)
+            precise = _stops_here(plan, progress, is_precise)
             for batch in batches_in_order(plan, backend, progress.games, 0 if precise else plan.games):
                 if batch:
-                    progress = progress.plus(batch, time.perf_counter() - began)
+                    progress = progress.plus(batch.stop, batch.sums, time.perf_counter() - began)
                     if store:
                         store.add(batch.rows, progress)
                     show(progress.games)
-                    precise = _stops_here(plan, progress, analysis)
+                    precise = _stops_here(plan, progress, is_precise)
                 if precise or signals:
                     break
             progress = replace(progress, complete=precise or progress.games == plan.games)
@@ -84,9 +77,9 @@ def play_plan(
     return progress, signals[0] if signals else 0
 
 
-def _stops_here(plan: Plan, progress: Progress, analysis: Analysis) -> bool:
+def _stops_here(plan: Plan, progress: Progress, is_precise: Callable[[Plan, Sums], bool]) -> bool:
     at_checkpoint = plan.precision is not None and next_checkpoint(progress.games - 1) == progress.games
-    return at_checkpoint and analysis.is_precise(plan, progress.sums)
+    return at_checkpoint and is_precise(plan, progress.sums)
 
 
 def no_sums(plan: Plan, batch: list[Rows]) -> Sums:
@@ -114,7 +107,7 @@ def interruption(result: Any, signal_number: int) -> Interrupted:
 @contextlib.contextmanager
 def opened_store(plan: Plan, folder: Any, prepare: Callable[[Plan], Plan]) -> Iterator["Store"]:
     """The folder's store for this plan: the one that the same plan began, or a new one, after `prepare`."""
-    from tacosim.runs import store as stores
+    from tacosim.runs.plans import store as stores
 
     with stores.claim(folder):
         if stores.holds_result(folder):

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from tacosim.compiler.cache import engine_hash
 from tacosim.errors import InputError, ScriptError, notify
 from tacosim.runs.execution import played_again
-from tacosim.runs.pace import Pace
+from tacosim.runs.plans.pace import Pace
 from tacosim.scripting.script import Script
 from tacosim.scripting.strategy import load_stored
 
 if TYPE_CHECKING:
-    from tacosim.runs.store import Store
+    from tacosim.runs.plans.store import Store
 
 CHECK_SECONDS = 0.5
 MOST_CHECKED = 200

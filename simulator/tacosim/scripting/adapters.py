@@ -12,7 +12,7 @@ from tacosim.compiler.routines import EntryPoint, routine
 from tacosim.engine.loop import THREE_INTEGERS
 from tacosim.engine.records import MOVE, Move, View, code_of
 from tacosim.engine.streams import below
-from tacosim.scripting.identity import digest
+from tacosim.scripting.reach import digest
 
 MOVE_BYTES = MOVE.itemsize
 

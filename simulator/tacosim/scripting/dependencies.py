@@ -12,7 +12,7 @@ from numba.core.dispatcher import Dispatcher
 
 from tacosim import toolkit
 from tacosim.compiler.routines import Routine
-from tacosim.scripting.identity import GENERATORS, code_objects, is_users, names_used
+from tacosim.scripting.reach import GENERATORS, code_objects, is_users, names_used
 
 PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand)
 MASTER_HELPERS = (toolkit.master_chance, toolkit.master_choice, toolkit.master_win_chance)

@@ -19,8 +19,8 @@ from tacosim.engine.viewparts import parts_among
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
 from tacosim.scripting.dependencies import names_mentioned
-from tacosim.scripting.identity import GENERATORS, digest
 from tacosim.scripting.interpreter import Interpreter
+from tacosim.scripting.reach import GENERATORS, digest
 from tacosim.scripting.refusals import explain
 from tacosim.scripting.script import Params, Script
 

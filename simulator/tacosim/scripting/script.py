@@ -17,7 +17,7 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
 from tacosim.scripting.dependencies import Dependencies
-from tacosim.scripting.identity import Description, digest
+from tacosim.scripting.reach import Reach, digest
 from tacosim.scripting.snapshot import Snapshot
 from tacosim.scripting.source import Source, run_file
 
@@ -55,13 +55,13 @@ class Script:
 
     def _identify(self) -> None:
         """`code_key` names the machine code, and `digest` the play. If they cannot be exact, they are unique."""
-        self.reached = Description(self.function)
+        self.reached = Reach(self.function)
         self.loaded_globals = Snapshot(self.reached)
         unique = "" if self.reached.is_exact else secrets.token_hex(8)
         kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
         self.code_key = digest(self.form, kinds, self.reached.text, unique)
         source = self.source
-        values = Description(self.function, lasting=True) if source.files else self.reached
+        values = Reach(self.function, lasting=True) if source.files else self.reached
         settings = (self.form, self.defaults, self.playout)
         source.is_exact = self.reached.is_exact
         source.fingerprint = digest(
@@ -141,7 +141,7 @@ def load_function(function: Any) -> Script:
     takes_moves = plain.__name__ != "rate" and list(inspect.signature(plain).parameters)[1:2] == ["moves"]
     form = "choose" if plain.__name__ == "choose" or takes_moves else "rate"
     # A notebook's globals serve many functions, so one takes only the settings that it can use.
-    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Description(plain).names else ("PLAYOUT",)
+    names = ("PLAYOUT", "PARAMS", "RANGES") if "params" in Reach(plain).names else ("PLAYOUT",)
     namespace = {name: plain.__globals__[name] for name in names if name in plain.__globals__}
     return Script(plain, form, namespace, Source(plain.__name__, is_interpreted=hasattr(plain, "is_interpreted")))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.scripting.identity import Description, is_users
+from tacosim.scripting.reach import Reach, is_users
 
 ABSENT = object()
 
@@ -66,7 +66,7 @@ def _restorer(value: Any) -> Callable[[], object] | None:
 class Snapshot:
     """Values are restored in place, so whatever shared one of them still does."""
 
-    def __init__(self, reached: Description) -> None:
+    def __init__(self, reached: Reach) -> None:
         self._reached = reached
         self._restorers = [restore for _, value in reached.met.values() if (restore := _restorer(value))]
         self._restorers += [

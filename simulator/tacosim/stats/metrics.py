@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tacosim.engine.game import Game
-from tacosim.runs.rows import Rows
+from tacosim.runs.plans.rows import Rows
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate, Moments
 

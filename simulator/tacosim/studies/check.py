@@ -8,13 +8,14 @@ from typing import Any
 from tacosim.errors import ScriptError, StuckScript, TacosimWarning, warn
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.render.findings import Findings, Table
-from tacosim.runs.batches import BatchPlayer
-from tacosim.runs.driver import batches_in_order
-from tacosim.runs.threads import Threads
+from tacosim.runs.backends.batches import BatchPlayer
+from tacosim.runs.backends.driver import batches_in_order
+from tacosim.runs.backends.threads import Threads
+from tacosim.runs.checks.vetting import cross_check
+from tacosim.runs.request import Request
 from tacosim.scripting.strategy import StrategySpec, load_strategies, script_games
-from tacosim.studies.common import catalogue
-from tacosim.studies.common.request import Request
-from tacosim.studies.common.result import Summary
+from tacosim.studies import catalogue
+from tacosim.studies.result import Summary
 
 SECONDS_PER_TRY = 0.2
 FAULTS_SHOWN = 3
@@ -48,7 +49,7 @@ def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
             batches = BatchPlayer(request.plan("run", [arm]), request.scripts, catalogue.tally, keeps_rows=True)
             player = batches.contestants.player(arm, arm.lineup[0])
             if player.entry and not tested.script.source.built_in:
-                batches.contestants.cross_check(player, batches.plan.games, SECONDS_PER_TRY)
+                cross_check(batches.contestants, player, batches.plan.games, SECONDS_PER_TRY)
             row = {"game": game.name, "variant": variant, "players": players, "compiled": player.entry is not None}
             try:
                 games, seconds = _try(request, batches)

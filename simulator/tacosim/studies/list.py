@@ -6,7 +6,7 @@ from tacosim.games import GAMES, find_game
 from tacosim.houserules.writing import as_assignment
 from tacosim.render.findings import Findings, Table
 from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies.common.result import Summary
+from tacosim.studies.result import Summary
 
 
 def list_choices(game: str | None = None) -> Summary:

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from tacosim.runs.pace import Pace
-from tacosim.studies.common.request import Running
-from tacosim.studies.common.result import Origin, Result
+from tacosim.runs.plans.pace import Pace
+from tacosim.runs.request import Running
+from tacosim.studies.result import Origin, Result
 
 
 def is_stored(folder: str | os.PathLike[str]) -> bool:
@@ -15,7 +15,7 @@ def is_stored(folder: str | os.PathLike[str]) -> bool:
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """A result stored with `out=`. This reads the folder, and runs none of its scripts."""
-    from tacosim.runs.store import blaming_manifest, read_store
+    from tacosim.runs.plans.store import blaming_manifest, read_store
 
     store = read_store(Path(folder).expanduser())
     with blaming_manifest(store.folder):  # only a study knows what its arms and sums must hold

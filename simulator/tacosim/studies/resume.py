@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from tacosim.errors import InputError
-from tacosim.runs.pace import Pace
+from tacosim.runs.plans.pace import Pace
+from tacosim.runs.request import DEFAULT_CAP, Running
 from tacosim.runs.verifying import check_rows, trusted_scripts
-from tacosim.studies.common.playing import finish
-from tacosim.studies.common.request import DEFAULT_CAP, Running
-from tacosim.studies.common.result import Result
 from tacosim.studies.load import load
+from tacosim.studies.playing import finish
+from tacosim.studies.result import Result
 
 
 class Resuming(Running, total=False):
@@ -20,7 +20,7 @@ class Resuming(Running, total=False):
 
 def resume(folder: str | os.PathLike[str], *, trust: bool = False, **options: Unpack[Resuming]) -> Result:
     """Finish a stored study, or extend it to `games` in all, or to a `precision`."""
-    from tacosim.runs.store import claim, read_store
+    from tacosim.runs.plans.store import claim, read_store
 
     pace, path = Pace(options, Resuming), Path(folder).expanduser()
     stored = load(path)  # which names any damage before the folder is touched

@@ -2,7 +2,7 @@
 
 from tacosim.houserules.resolve import RulesSources
 from tacosim.houserules.writing import rules_as_toml
-from tacosim.studies.common.request import Request
+from tacosim.runs.request import Request
 
 
 def rules(game: str, *, variant: str | None = None, rules: RulesSources = None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tacosim import limits
-from tacosim.engine.described import Deck, Description
+from tacosim.engine.described import Deck, Section
 from tacosim.engine.game import TableFormat
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, State
 from tacosim.errors import InputError, unknown
@@ -58,15 +58,15 @@ meal = ["Food +3", "Tummy Ache -1"]
 """
 
 
-def _opponents(table: Description) -> list[Description]:
+def _opponents(table: Section) -> list[Section]:
     listed = table.names("opponents")
     if not 1 <= len(listed) < limits.SEATS:
         raise InputError(f"The table has {len(listed)} opponents. Give 1 to 7, each under a line [[opponents]].")
-    return [Description(each, OPPONENT_PARTS, f"opponent {number}") for number, each in enumerate(listed, 1)]
+    return [Section(each, OPPONENT_PARTS, f"opponent {number}") for number, each in enumerate(listed, 1)]
 
 
 def player_names(parts: Mapping[str, Any]) -> list[str]:
-    opponents = _opponents(Description(parts, PARTS))
+    opponents = _opponents(Section(parts, PARTS))
     names = [ME, *(each.read("name", NAME, f"opponent {number}") for number, each in enumerate(opponents, 1))]
     if len(set(map(fold, names))) < len(names):
         raise InputError('Two players have the same name. Give each opponent another; you are "me".')
@@ -74,15 +74,15 @@ def player_names(parts: Mapping[str, Any]) -> list[str]:
 
 
 class Arrangement:
-    """Unknown cards get stand-ins. Nothing that seat 0 sees, and so no sampled world, depends on which."""
+    """Unknown cards get placeholders. Nothing that seat 0 sees, and so no sampled world, depends on which."""
 
     def __init__(self, state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
-        self.state, self.table, self.names = state, Description(parts, PARTS), player_names(parts)
+        self.state, self.table, self.names = state, Section(parts, PARTS), player_names(parts)
         self.players = [self.table, *_opponents(self.table)]
         titles, short = card_titles(rules), Words(rules).short
         spellings = {card: (titles[key], key, short[card]) for key, card in card_numbers(rules).items()}
         self.deck = Deck(state.rules.deck, spellings)
-        self.pending = Description(self.table.parts.get("pending", {}), PENDING_PARTS, "pending")
+        self.pending = Section(self.table.parts.get("pending", {}), PENDING_PARTS, "pending")
         self.is_hidden = state.rules.meals != cards.OPEN
 
     def seat_named(self, key: str, default: int | None = None) -> int:
@@ -93,14 +93,14 @@ class Arrangement:
             raise unknown("player", name, self.names, f" in the {key} of pending")
         return folded.index(fold(name))
 
-    def stand_in(self, what: str, is_for_meal: bool) -> int:
+    def placeholder(self, what: str, is_for_meal: bool) -> int:
         for card in +self.deck.left:
             if goes_in_meals(self.state.rules, card) if is_for_meal else card != HEALTH_INSPECTOR:
                 self.deck.left[card] -= 1
                 return card
         raise InputError(f"The deck has too few cards for {what}, besides those that the table names. Count again.")
 
-    def place_known(self, seat: int, player: Description) -> None:
+    def place_known(self, seat: int, player: Section) -> None:
         state = self.state
         for card in self.deck.take_all(player, "hand"):
             if card == HEALTH_INSPECTOR:
@@ -115,22 +115,22 @@ class Arrangement:
         state.seats[seat].panda_retakes = player.count("panda_retakes", *[int(state.rules.panda_retakes)] * 2)
         state.seats[seat].skips = player.count("skips", 0, 9)
 
-    def place_face_down(self, seat: int, player: Description) -> None:
+    def place_face_down(self, seat: int, player: Section) -> None:
         count = player.count("face_down", 0)
         if count and may_look(self.state, 0, seat):
             raise InputError(f'You may look at the meal{player.where}, so name its cards, or set variant = "secret".')
         by_others = player.count("played_by_others", 0, count)
         for place in range(count):
             player_of_it = seat if place >= by_others else seat % (self.state.players - 1) + 1
-            serve(self.state, seat, self.stand_in(f"face_down{player.where}", True), player_of_it, 0)
+            serve(self.state, seat, self.placeholder(f"face_down{player.where}", True), player_of_it, 0)
 
-    def fill_hand(self, seat: int, player: Description) -> None:
+    def fill_hand(self, seat: int, player: Section) -> None:
         state = self.state
         size = player.count("hand_size", None if state.rules.show_hand_sizes else int(state.rules.hand_size))
         if size < state.seats[seat].hand_size:
             raise InputError(f"hand_size{player.where} is {size}, but the hand names more cards. Correct one.")
         while state.seats[seat].hand_size < size:
-            gain(state, seat, self.stand_in(f"a hand_size{player.where} of {size}", False))
+            gain(state, seat, self.placeholder(f"a hand_size{player.where} of {size}", False))
 
     def take_pending(self, key: str) -> int:
         """NO_CARD if it is face down."""
@@ -156,7 +156,7 @@ class Arrangement:
         played = {key: self.take_pending(key) for key in ("card", "lifted") if key in self.pending}
         for seat, player in enumerate(self.players):
             self.place_face_down(seat, player)
-        placed = {key: self.stand_in("pending", True) if card == NO_CARD else card for key, card in played.items()}
+        placed = {key: self.placeholder("pending", True) if card == NO_CARD else card for key, card in played.items()}
         for seat, player in enumerate(self.players[1:], 1):
             self.fill_hand(seat, player)
         self.count_the_rest()

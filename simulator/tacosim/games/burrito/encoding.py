@@ -158,7 +158,7 @@ def episode_of(view: View) -> tuple[int, int]:
     return 0, 0
 
 
-def stand_in(rules: Rules, key: str) -> str:
+def nearest_card(rules: Rules, key: str) -> str:
     if is_meal_key(rules, key):
         points = points_of(rules, key)
         return f"food{min(max(points, 1), 3)}" if points >= 0 else f"ache{min(-points, 3)}"
@@ -174,6 +174,6 @@ ENCODING = Encoding(
     action_of=action_of,
     episode_of=episode_of,
     kinds=lambda rules: list(card_numbers(rules)),
-    stand_in=stand_in,
+    nearest_card=nearest_card,
     borrowed_planes=3,
 )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tacosim.engine.described import Deck, Description
+from tacosim.engine.described import Deck, Section
 from tacosim.engine.game import TableFormat
 from tacosim.engine.records import NO_TARGET, State
 from tacosim.errors import InputError
@@ -36,18 +36,18 @@ name = "Ana"
 """
 
 
-def _opponent(table: Description) -> Description:
+def _opponent(table: Section) -> Section:
     listed = table.names("opponents") or [{}]
     if len(listed) > 1:
         raise InputError(f"The table has {len(listed)} opponents, and this game is for two. Keep one.")
-    return Description(listed[0], OPPONENT_PARTS, "the opponent")
+    return Section(listed[0], OPPONENT_PARTS, "the opponent")
 
 
 def player_names(parts: Mapping[str, Any]) -> list[str]:
-    return ["me", _opponent(Description(parts, PARTS)).read("name", Text(40, "a name"), "the opponent")]
+    return ["me", _opponent(Section(parts, PARTS)).read("name", Text(40, "a name"), "the opponent")]
 
 
-def _set_board(state: State, table: Description) -> None:
+def _set_board(state: State, table: Section) -> None:
     set_table(state, 0)
     if table.count("seat", 0, 1):
         state.boards[0] = state.boards[1]
@@ -61,7 +61,7 @@ def _set_board(state: State, table: Description) -> None:
     clear_round(state)
 
 
-def _set_attack(state: State, table: Description, attack: list[int]) -> None:
+def _set_attack(state: State, table: Section, attack: list[int]) -> None:
     ranks = sorted(attack, reverse=True)
     step = ranks[0] - ranks[1] if len(ranks) > 1 else 0
     if not ranks or step > 1 or ranks != [ranks[0] - step * place for place in range(len(ranks))]:
@@ -70,7 +70,7 @@ def _set_attack(state: State, table: Description, attack: list[int]) -> None:
     state.breached = table.read("breached", Switch(), False)
 
 
-def _check_exchange(state: State, opponent: Description) -> None:
+def _check_exchange(state: State, opponent: Section) -> None:
     me, other = state.seats[0], state.seats[1]
     dealt = state.boards[0].hand_size[state.pawn]
     if not state.rules.exchange:
@@ -85,7 +85,7 @@ def _check_exchange(state: State, opponent: Description) -> None:
 
 
 def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
-    table, me, other = Description(parts, PARTS), state.seats[0], state.seats[1]
+    table, me, other = Section(parts, PARTS), state.seats[0], state.seats[1]
     opponent = _opponent(table)
     deck = Deck(state.rules.deck, {rank: (TITLES[key], key, str(rank)) for key, rank in CARDS.items()})
     _set_board(state, table)

@@ -12,7 +12,7 @@ from tacosim.compiler import arithmetic, containers, dicts, facts
 from tacosim.compiler.faithful import OWN_PREFIX
 from tacosim.compiler.routines import script_routine
 from tacosim.scripting.dependencies import has_own_members, members_named, own_function
-from tacosim.scripting.identity import code_objects, names_used
+from tacosim.scripting.reach import code_objects, names_used
 from tacosim.scripting.translation.constants import as_constant
 from tacosim.scripting.translation.loops import Loops
 from tacosim.scripting.translation.matching import Matching
@@ -23,7 +23,7 @@ from tacosim.scripting.translation.values import Containers, FrozenGlobals, Move
 # The first rules see a whole function once. The others also see each function that is lifted out of it.
 WHOLE_FUNCTION_RULES = (Matching, UniqueNames, FrozenGlobals, KeysAsLambdas)
 RULES = (NestedFunctions, Loops, Numbers, Containers)
-STAND_INS = arithmetic.STAND_INS | containers.STAND_INS
+REPLACEMENTS = arithmetic.REPLACEMENTS | containers.REPLACEMENTS
 # What the rules call, as own_NAME.
 SUPPORT = {
     OWN_PREFIX + name: member for module in (arithmetic, containers, dicts) for name, member in vars(module).items()
@@ -96,5 +96,5 @@ class Translator:
         if isinstance(value, types.ModuleType):
             return self._module(value, names)
         if isinstance(value, types.BuiltinFunctionType | types.MethodType):
-            return STAND_INS.get(value, value)
+            return REPLACEMENTS.get(value, value)
         return as_constant(value)

@@ -12,11 +12,11 @@ from typing import Any, NoReturn
 
 from tacosim.compiler.faithful import LIFTED_PREFIX, OWN_PREFIX
 from tacosim.errors import Unfaithful
-from tacosim.scripting.identity import code_objects
+from tacosim.scripting.reach import code_objects
 
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SCOPES = (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)
-UNKNOWN = object()
+NOT_CONSTANT = object()
 VERBATIM = "verbatim_"  # goes before a script's own name in a template, in case that starts with own_
 
 
@@ -143,14 +143,14 @@ class Rule(ast.NodeTransformer):
         raise Unfaithful(self.unit.file, node.lineno, reason)
 
     def value_of(self, node: ast.AST) -> Any:
-        """Of a literal, a global or a module's member. Otherwise UNKNOWN."""
+        """Of a literal, a global or a module's member. Otherwise NOT_CONSTANT."""
         if isinstance(node, ast.Constant):
             return node.value
         if isinstance(node, ast.Name) and node.id not in self.locals:
-            return self.unit.namespace.get(node.id, UNKNOWN)
+            return self.unit.namespace.get(node.id, NOT_CONSTANT)
         if isinstance(node, ast.Attribute) and isinstance(module := self.value_of(node.value), types.ModuleType):
-            return getattr(module, node.attr, UNKNOWN)
-        return UNKNOWN
+            return getattr(module, node.attr, NOT_CONSTANT)
+        return NOT_CONSTANT
 
     def fresh(self, name: str = "") -> str:
         return f"{name}__{next(self.unit.numbers)}" if name else f"{OWN_PREFIX}{next(self.unit.numbers)}"

@@ -4,7 +4,7 @@ import ast
 import random
 from typing import Any
 
-from tacosim.scripting.translation.trees import UNKNOWN, VERBATIM, Rule, expression, statements
+from tacosim.scripting.translation.trees import NOT_CONSTANT, VERBATIM, Rule, expression, statements
 
 CHANGING_METHODS = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse"}
 CHANGING_METHODS |= {"add", "discard", "update", "setdefault", "popitem", "fill"}
@@ -41,7 +41,7 @@ class MovesAsList(Rule):
             )
 
     def needs_list(self, node: ast.AST) -> Any:
-        if isinstance(node, ast.Call) and self.value_of(node.func) is not UNKNOWN:
+        if isinstance(node, ast.Call) and self.value_of(node.func) is not NOT_CONSTANT:
             return node.args[0] if node.args and random.shuffle == self.value_of(node.func) else None
         if isinstance(node, ast.If | ast.IfExp | ast.While):
             return node.test
@@ -81,7 +81,9 @@ class Numbers(Rule):
         self.generic_visit(node)
         if function is int and len(node.args) == 1:
             node.func = expression("own_whole", node)
-        elif isinstance(node.func, ast.Attribute) and function is UNKNOWN and node.func.attr not in CHANGING_METHODS:
+        elif (
+            isinstance(node.func, ast.Attribute) and function is NOT_CONSTANT and node.func.attr not in CHANGING_METHODS
+        ):
             node.func.value = self.widened(node.func.value)
         elif (getattr(function, "__module__", None) or type(function).__module__).startswith("numpy"):
             node.args = [
@@ -99,7 +101,7 @@ class Numbers(Rule):
         return expression(template, node, LEFT=node.left, RIGHT=node.comparators[0])
 
     def varies(self, node: ast.expr) -> bool:
-        return self.value_of(node) is UNKNOWN and not isinstance(node, ast.Tuple | ast.List | ast.Starred)
+        return self.value_of(node) is NOT_CONSTANT and not isinstance(node, ast.Tuple | ast.List | ast.Starred)
 
     def needs_whole(self, *nodes: ast.AST) -> None:
         for node in nodes:
@@ -130,7 +132,7 @@ class Containers(Rule):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        if getattr(node.func, "attr", "") in ("append", "insert") and self.value_of(node.func) is UNKNOWN:
+        if getattr(node.func, "attr", "") in ("append", "insert") and self.value_of(node.func) is NOT_CONSTANT:
             node.args = list(map(self.held, node.args))
         return node
 

@@ -12,10 +12,10 @@ from tacosim.houserules.resolve import as_list, find_setting, resolve_rules, spl
 from tacosim.houserules.rulesfile import parse_value
 from tacosim.houserules.settings import Rules, fold, plain_text
 from tacosim.houserules.writing import as_assignment
-from tacosim.runs.pace import whole
-from tacosim.runs.plan import Arm
+from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.plan import Arm
+from tacosim.runs.request import Request
 from tacosim.scripting.strategy import Strategy
-from tacosim.studies.common.request import Request
 
 Axes: TypeAlias = "str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]"
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from tacosim.render.findings import Chart, Claim, Dots, Findings, Heat, Panel, Table, decimals, in_words, shown
-from tacosim.runs.plan import Arm, Plan
-from tacosim.runs.sums import Sums
+from tacosim.runs.plans.plan import Arm, Plan
+from tacosim.runs.plans.sums import Sums
 from tacosim.stats.estimates import Estimate
 
 HOLDS, UNCLEAR, REVERSES = "holds", "unclear", "reverses"

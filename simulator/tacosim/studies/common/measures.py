@@ -7,13 +7,13 @@ from dataclasses import replace
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
 from tacosim.houserules.settings import fold
-from tacosim.runs.plan import Arm
-from tacosim.runs.rows import Rows
-from tacosim.runs.sums import Sums, moments
+from tacosim.runs.plans.plan import Arm
+from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.sums import Sums, moments
+from tacosim.runs.request import Request, filled
 from tacosim.scripting.strategy import Strategy, load_strategies
 from tacosim.stats import metrics
 from tacosim.stats.metrics import CARD, SKILL, STRONGEST_CARD, Metric
-from tacosim.studies.common.request import Request, filled
 
 
 def is_side_arm(arm: Arm) -> bool:

@@ -1,0 +1,1 @@
+"""Playing a plan's batches on threads, processes or a Dask cluster."""

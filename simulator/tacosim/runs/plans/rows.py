@@ -1,0 +1,53 @@
+"""The figures of a batch of games, as columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tacosim.engine.game import Game
+from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, SEAT_FIGURE_SLOTS
+from tacosim.runs.plans.plan import Arm
+
+ALWAYS = ("winner_seat", "turns", "strategy", "score")
+
+
+def column_slots(game: Game, arm: Arm) -> dict[str, int]:
+    """The columns that an arm keeps, and where a job's figures hold each."""
+    counted = {name for part in game.breakdowns(arm.rules) for name in (part.hits, part.chances)}
+    tracked = (*CORE_FIGURES, *CORE_SEAT_FIGURES, *game.seat_figures(arm.rules), *game.stages.values())
+    kept = {*ALWAYS, *game.plain_figures(arm.rules), *(tracked if arm.tracking else counted)}
+    slots = {name: slot for slot, name in enumerate((*CORE_FIGURES, *game.figures)) if name in kept}
+    for slot, name in enumerate((*CORE_SEAT_FIGURES, *game.seat_figures(arm.rules))):
+        if name in kept:
+            for seat in range(arm.players):
+                slots[f"{name}_{seat}"] = FIGURE_SLOTS + seat * SEAT_FIGURE_SLOTS + slot
+    return slots
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One arm's games from `start` on. `strategy` is an index into the arm's line-up."""
+
+    arm: Arm
+    start: int
+    columns: dict[str, np.ndarray]
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.columns[name]
+
+    def __len__(self) -> int:
+        return len(self["turns"])
+
+    def by_seat(self, name: str) -> np.ndarray:
+        return np.array([self[f"{name}_{seat}"] for seat in range(self.arm.players)])
+
+    def won_by_seat(self, winner: str = "winner_seat") -> np.ndarray:
+        return self[winner] == np.arange(self.arm.players, dtype=np.int32)[:, None]
+
+    def winning_entrant(self, winner: str = "winner_seat") -> np.ndarray:
+        """The winner's place in the line-up, or -1."""
+        seats = self[winner]
+        return np.where(seats < 0, -1, np.take_along_axis(self.by_seat("strategy"), seats[None], 0)[0])
+
+    def is_labelled(self, entrants: np.ndarray, label: str) -> np.ndarray:
+        return np.array([*(entrant.label == label for entrant in self.arm.lineup), False])[entrants]

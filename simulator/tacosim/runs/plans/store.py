@@ -1,0 +1,228 @@
+"""A stored result: `run.json`, and the Parquet parts that it lists.
+
+A part is written first and `run.json` second, each by an atomic rename. So whenever the process
+stops, the folder holds a whole prefix of the games. Reading never runs a script.
+"""
+
+import contextlib
+import json
+import operator
+import os
+import time
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import filelock
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tacosim.compiler.cache import engine_hash
+from tacosim.errors import InputError, TacosimError
+from tacosim.files import write_whole
+from tacosim.games import find_game
+from tacosim.learning.players import SUFFIX, read_player
+from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json
+from tacosim.runs.plans.progress import Progress
+from tacosim.version import VERSION
+
+FORMAT_VERSION = 2
+MANIFEST, PARTS, PLAYERS, LOCK = "run.json", "games", "players", ".lock"
+ROWS_PER_PART = 250_000
+SECONDS_PER_PART = 5
+
+
+@dataclass(frozen=True)
+class Part:
+    start: int
+    stop: int
+    crc32: int
+
+    @property
+    def name(self) -> str:
+        return f"part-{self.start:013d}.parquet"
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _sums_checksum(progress: Progress) -> int:
+    return zlib.crc32(json.dumps(progress.sums, sort_keys=True).encode())
+
+
+@dataclass
+class Store:
+    folder: Path
+    plan: Plan
+    progress: Progress = field(default_factory=Progress)
+    parts: list[Part] = field(default_factory=list)
+    engine: str = field(default_factory=engine_hash)  # that played the first games
+    failed: bool = False
+    _waiting: list[pa.Table] = field(default_factory=list)
+    _saved_at: float = field(default_factory=time.monotonic)
+
+    def tables(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        for part in self.parts:
+            self.check_part(part)
+            yield pq.ParquetFile(self.folder / PARTS / part.name).read(columns)
+
+    def rows_between(self, start: int, stop: int) -> Iterator[pa.Table]:
+        for part in self.parts:
+            if part.start < stop and start < part.stop:
+                table = pq.ParquetFile(self.folder / PARTS / part.name).read()
+                game_ids = table["game_id"].to_numpy()
+                yield table.filter((start <= game_ids) & (game_ids < stop))
+
+    def check_part(self, part: Part) -> None:
+        path = self.folder / PARTS / part.name
+        if not path.is_file() or _checksum(path) != part.crc32:
+            raise InputError(
+                f"{path} is {'damaged' if path.is_file() else 'missing'}: it held games {part.start:,} to "
+                f"{part.stop - 1:,}. Restore it, or play the run again into a new folder: {self.plan.command_line()}"
+            )
+
+    def add(self, rows: pa.Table, progress: Progress) -> None:
+        self._waiting.append(rows)
+        if sum(map(len, self._waiting)) >= ROWS_PER_PART or time.monotonic() - self._saved_at > SECONDS_PER_PART:
+            self.save(progress)
+
+    def save(self, progress: Progress) -> None:
+        """Write the rows that wait, and then the manifest that makes them count."""
+        waiting, self._waiting = self._waiting, []
+        parts = list(self.parts)
+        try:
+            self._write_networks()
+            if waiting:
+                parts.append(self._write_part(pa.concat_tables(waiting), progress.games))
+            plan = plan_as_json(self.plan)
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "tacosim_version": VERSION,
+                "engine": self.engine,
+                "resumable": not self.plan.functions(),
+                "plan": plan,
+                "plan_crc32": plan_checksum(plan),
+                "parts": [vars(part) for part in parts],
+                "progress": vars(progress),
+                "sums_crc32": _sums_checksum(progress),
+            }
+            write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
+        except OSError as error:
+            self.failed = True
+            raise TacosimError(
+                f"Cannot write to {self.folder}: {error.strerror or error}. The first {self.progress.games:,} "
+                f"games are safe. Make room, then go on with: tacosim resume {self.folder}"
+            ) from None
+        self.parts, self.progress, self._saved_at = parts, progress, time.monotonic()
+
+    def _write_networks(self) -> None:
+        for key, player in self.plan.networks.items():
+            path = self.folder / PLAYERS / f"{key}{SUFFIX}"
+            if not path.exists():
+                path.parent.mkdir(exist_ok=True)
+                write_whole(path, operator.methodcaller("write", player.content))
+
+    def _write_part(self, table: pa.Table, stop: int) -> Part:
+        path = self.folder / PARTS / Part(self.progress.games, stop, 0).name
+        path.parent.mkdir(exist_ok=True)
+        small = [name for name in table.column_names if name != "game_id"]
+        options = {"use_dictionary": small, "column_encoding": {"game_id": "DELTA_BINARY_PACKED"}}
+        write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
+        return Part(self.progress.games, stop, _checksum(path))
+
+    def drop_unlisted(self) -> None:
+        """Remove what a crash left half done."""
+        listed = {part.name for part in self.parts}
+        for pattern in ("part-*.parquet", ".part-*.tmp"):
+            for path in (self.folder / PARTS).glob(pattern):
+                if path.name not in listed:
+                    with contextlib.suppress(OSError):  # unlisted, it does no harm
+                        path.unlink()
+
+
+def holds_result(folder: Path) -> bool:
+    return os.path.exists(folder / MANIFEST)
+
+
+def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
+    game = find_game(manifest["plan"]["game_name"])
+    plan = plan_from_json(manifest["plan"], lambda key: read_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
+    progress = Progress(**manifest["progress"])
+    parts = [Part(**part) for part in manifest["parts"]]
+    if (manifest["format_version"] > 1 or "plan_crc32" in manifest) and manifest["plan_crc32"] != plan_checksum(
+        manifest["plan"]
+    ):
+        raise ValueError("its plan has been edited, and no longer describes its games")
+    whole("the count of games played", progress.games, 0, plan.games)
+    if not (isinstance(progress.complete, bool) and progress.seconds >= 0):
+        raise ValueError("its progress makes no sense")
+    if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), progress.games]:
+        raise ValueError("its parts do not add up to its games")
+    if _sums_checksum(progress) != manifest["sums_crc32"]:
+        raise ValueError("its sums do not match their checksum")
+    return Store(folder, plan, progress, parts, manifest["engine"])
+
+
+@contextlib.contextmanager
+def blaming_manifest(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+        StopIteration,
+    ) as error:
+        cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+        raise InputError(f"{folder / MANIFEST} is damaged ({cause.rstrip('.')}). Restore it from a copy.") from None
+
+
+def read_store(folder: Path) -> Store:
+    if not holds_result(folder):
+        raise InputError(f"{folder} holds no stored result: it has no {MANIFEST}. Name a folder made by --out.")
+    with blaming_manifest(folder):
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        version = whole("format_version", manifest["format_version"], 1, 10**6)
+        store = _checked(folder, manifest) if version <= FORMAT_VERSION else None
+    if store is None:
+        raise InputError(
+            f"{folder} has the newer format {version}, and this tacosim reads up to {FORMAT_VERSION}. Upgrade tacosim."
+        )
+    for part in store.parts:
+        store.check_part(part)
+    return store
+
+
+@contextlib.contextmanager
+def claim(folder: Path) -> Iterator[None]:
+    """Be the only writer of a folder that is empty or holds a result."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(folder / LOCK, blocking=False)
+        present = {path.name for path in folder.iterdir()}
+        # A crash before the first manifest leaves a lock, and perhaps these.
+        begun = {LOCK, f".{MANIFEST}.tmp", *([PLAYERS] if LOCK in present else [])}
+        if not holds_result(folder) and present - begun:
+            raise InputError(f"{folder} holds other files, which are never overwritten. Name a new folder.")
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"Another process is writing to {folder}. Wait for it, or name another folder.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to the folder {folder}: {error.strerror}. Name another.") from None
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,197 @@
+"""The options that every simulating function takes, and what they come to."""
+
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+from tacosim import limits
+from tacosim.errors import InputError, warn
+from tacosim.games import find_game
+from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
+from tacosim.houserules.settings import Rules
+from tacosim.houserules.writing import rules_name
+from tacosim.learning.players import SavedPlayer
+from tacosim.runs.plans.pace import Pace, game_count, whole
+from tacosim.runs.plans.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
+from tacosim.scripting.script import Script
+from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies, spec_list
+
+DEFAULT_GAMES = 100_000
+DEFAULT_CAP = 10**9
+LEVELS = ("casual", "master")
+
+
+class TableOptions(TypedDict, total=False):
+    """Who plays, and by which rules."""
+
+    strategy: StrategySpecs
+    players: int | None
+    seed: int | None
+    variant: str | None
+    rules: RulesSources
+    timeout: float | None
+    fixed_seats: bool | None
+
+
+class Running(TypedDict, total=False):
+    """How many games are played, and where."""
+
+    games: int | str | None
+    precision: float | str | None
+    workers: int | None
+    scheduler: Any
+    progress: bool | None
+
+
+class Options(TableOptions, Running, total=False):
+    out: str | os.PathLike[str] | None
+
+
+class Adapting(Options, total=False):
+    adapt: int | str | None
+
+
+class AtLevels(Adapting, total=False):
+    levels: bool | None
+
+
+class Request:
+    """A call's game, rules and options, checked, and the scripts loaded for it."""
+
+    def __init__(self, game: str, options: Mapping[str, Any], allowed: Any = Options) -> None:
+        self.pace = Pace(options, allowed)
+        self.game = find_game(game)
+        self.options = {name: value for name, value in options.items() if value is not None}
+        self.out = Path(self.options["out"]).expanduser() if "out" in self.options else None
+        self.players: int | None = self.options.get("players")
+        if self.players is not None:
+            whole("players", self.players, -limits.SEED, limits.SEED)
+        variant = variant_settings(self.game, str(self.options.get("variant", "classic")))
+        self.rules = resolve_rules(self.game, [variant, *as_list(self.options.get("rules"))])
+        named = [*as_list(self.options.get("variant")), *as_list(self.options.get("rules"))]
+        self.rules_name = rules_name(self.game, named)
+        self.fixed_seats = bool(self.options.get("fixed_seats"))
+        self._warned_of_rotation = False
+        self.adapt = 0 if str(adapt := self.options.get("adapt", 0)).strip() == "0" else game_count(adapt, "adapt")
+        self.levels = bool(self.options.get("levels"))
+        self._default_lineup = False
+        self.networks: dict[str, SavedPlayer] = {}
+        self.scripts: dict[str, Script] = {}
+        self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
+
+    def _seed(self) -> int:
+        """A stored result lends its seed, so that the same command again finds its work."""
+        if self.out:
+            from tacosim.runs.plans import store
+
+            if store.holds_result(self.out):
+                return store.read_store(self.out).plan.seed
+        return secrets.randbelow(10**9)
+
+    def strategies(self, *specs: StrategySpecs, default: Sequence[str] = ("expert",)) -> list[Strategy]:
+        named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
+        if self.adapt:
+            default = ["master" if name == "expert" else name for name in default]
+        return load_strategies(self.game, named or default)
+
+    def lineups(self, *specs: StrategySpecs) -> dict[str, list[Strategy]]:
+        """One for each level of play, or else the user's own, at a level with no name."""
+        is_named = bool(spec_list([*specs, self.options.get("strategy")]))  # type: ignore[list-item]
+        if self.levels and is_named:
+            raise InputError("--levels seats casual everywhere, and then master. Drop it, or drop the line-up.")
+        if self.levels:
+            return {level: load_strategies(self.game, level) for level in LEVELS}
+        self._default_lineup = not is_named and not self.adapt
+        return {"": self.strategies(*specs)}
+
+    def lineup_arguments(self, lineup: Sequence[Strategy], option: str = "") -> list[str]:
+        return ["--levels"] if self.levels else typed(lineup, option)
+
+    def table_size(self, lineup: Sequence[Strategy]) -> int:
+        if self.players is not None:
+            return self.players
+        return len(lineup) if len(lineup) > 1 else self.game.printed_seats[-1]
+
+    def arm(self, name: str, lineup: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any) -> Arm:
+        """The last strategy fills the table."""
+        check_table(self.game, rules or self.rules, players)
+        if len(lineup) > players:
+            raise InputError(f"{len(lineup)} strategies do not fit {players} seats. Drop one, or raise --players.")
+        self._check_rotation(lineup, players, rules or self.rules)
+        return self.pool_arm(name, filled(lineup, players), players, rules, fixed_seats=self.fixed_seats, **more)
+
+    def _check_rotation(self, lineup: Sequence[Strategy], players: int, rules: Rules) -> None:
+        if self.fixed_seats or self._warned_of_rotation or len({each.label for each in lineup}) == 1:
+            return
+        for setting in self.game.settings:
+            if setting.by_seat and len(set([*rules[setting.key], *[0] * players][:players])) > 1:
+                self._warned_of_rotation = True
+                warn(
+                    f"{setting.key} belongs to a seat, and the entrants take turns in the seats, so each gets it "
+                    "equally often. To keep it with one entrant, add --fixed-seats."
+                )
+                return
+
+    def pool_arm(
+        self, name: str, pool: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any
+    ) -> Arm:
+        """Each game's players are drawn from the pool, which is repeated until it could fill the table."""
+        check_table(self.game, rules or self.rules, players)
+        self.scripts |= {each.script.digest: each.script for each in pool}
+        entrants = tuple(self._entrant(each, rules or self.rules, players) for each in pool)
+        return Arm(name, rules or self.rules, entrants * -(-players // len(pool)), players, **more)
+
+    def _entrant(self, strategy: Strategy, rules: Rules, players: int) -> Entrant:
+        network = strategy.network(self.game, rules, players)
+        if network:
+            self.networks[network.key] = network
+        return Entrant(
+            strategy.label,
+            strategy.script.digest,
+            strategy.overrides,
+            network.key if network else None,
+            strategy.saved_as,
+        )
+
+    def plan(self, command: str, arms: Sequence[Arm], arguments: Sequence[str] = (), **details: Any) -> Plan:
+        if len(arms) > limits.ARMS:
+            raise InputError(f"That makes {len(arms):,} arms, and the limit is {limits.ARMS:,}. Split the study.")
+        games = self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES)
+        used = {entrant.script for arm in arms for entrant in arm.lineup}
+        sources = {key: script.source for key, script in self.scripts.items() if key in used}
+        networks = {each.network: self.networks[each.network] for arm in arms for each in arm.lineup if each.network}
+        if self.adapt and not networks:
+            raise InputError(
+                "--adapt trains a learned player, and the line-up has none. Name master or a .npz file, or drop it."
+            )
+        arguments = [*arguments, *["--adapt", str(self.adapt)] * bool(self.adapt)]
+        players = ["--players", str(self.players)] * (self.players is not None)
+        words = (*arguments, *players, *["--fixed-seats"] * self.fixed_seats, *rules_arguments(self.game, self.rules))
+        return Plan(
+            command,
+            self.game.name,
+            self.seed,
+            games,
+            tuple(arms),
+            sources,
+            self.pace.precision,
+            details,
+            words,
+            self.game.version,
+            self.rules_name,
+            self.adapt,
+            self._default_lineup,
+            networks=networks,
+        )
+
+
+def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
+    return [*lineup, *[lineup[-1]] * (players - len(lineup))]
+
+
+def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
+    """Strategies as arguments of a command line."""
+    words = [each.saved_as or typed_strategy(each.script.source, each.overrides) for each in strategies]
+    return repeated(option, words) if option else words

@@ -1,0 +1,1 @@
+"""Seating a plan's scripts at the compiled loop's table."""

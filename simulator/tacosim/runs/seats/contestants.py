@@ -1,0 +1,120 @@
+"""A plan's scripts made ready to play, and seated in a job for one of its arms."""
+
+import contextlib
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tacosim.compiler.intrinsics import address_of, as_bytes
+from tacosim.engine import loop, playouts
+from tacosim.engine.game import Game
+from tacosim.engine.job import job_record
+from tacosim.engine.records import NO_CARD, Record, blank
+from tacosim.houserules.newcards import new_card_names
+from tacosim.houserules.settings import Rules
+from tacosim.learning.network import new_network, think
+from tacosim.runs.plans.plan import Arm, Entrant, Plan
+from tacosim.scripting.player import Player
+from tacosim.scripting.script import Script
+from tacosim.scripting.source import own_random_state
+from tacosim.scripting.strategy import playout_strategy
+
+
+def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
+    """Built-ins read any view, so one compilation of them serves all rules."""
+    return game.engine.view if script.source.built_in else game.script_view(rules)
+
+
+class Contestants:
+    """The players of a plan. Those in `interpreted` are not compiled."""
+
+    def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
+        self.plan, self.game = plan, plan.game
+        self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
+        self._scripts = scripts
+        self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
+        self.players = {
+            (key, view): Player(scripts[key], view, key in interpreted or plan.scripts[key].is_interpreted)
+            for key, view in wanted
+        }
+        self.playout_players = {}
+        for (key, _), player in self.players.items():
+            if player.script.dependencies.uses_playouts:
+                playout = playout_strategy(self.game, player.script)
+                self.playout_players[key] = (Player(playout.script, self.game.engine.view), playout.overrides)
+        self.playouts = playouts.explore(self.game).address if self.playout_players else 0
+        self._think = think(self.game).address if plan.networks else 0
+        self._networks: dict[tuple[Any, ...], Record] = {}
+        uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
+        self.reseed = loop.reseed().address if uses_random else 0
+
+    @property
+    def interpreted(self) -> list[Player]:
+        return [player for player in self.players.values() if player.entry is None]
+
+    def player(self, arm: Arm, entrant: Entrant) -> Player:
+        return self.players[self._player_key(arm, entrant)]
+
+    def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
+        return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
+
+    def network(self, arm: Arm, entrant: Entrant) -> Record:
+        """Arms with the same cards and table size share one."""
+        key, kinds = arm.adapted.get(str(entrant.network), str(entrant.network)), self.game.encoding.kinds(arm.rules)
+        likenesses = tuple(
+            (name, self.game.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules)
+        )
+        if (key, likenesses, arm.players) not in self._networks:
+            weights = self.plan.networks[key].weights_for(arm.rules, arm.players)
+            self._networks.setdefault((key, likenesses, arm.players), new_network(weights, len(kinds), arm.players))
+        return self._networks[key, likenesses, arm.players]
+
+    def new_job(self, arm: Arm, first_game: int) -> Record:
+        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
+        if arm.name not in self._set_ups:
+            set_up = as_bytes(self._set_up(arm))
+            places = np.flatnonzero(set_up)
+            self._set_ups[arm.name] = places, set_up[places]
+        job = blank(job_record(self.game.engine))
+        places, values = self._set_ups[arm.name]
+        as_bytes(job)[places] = values
+        job["first_game"] = job["game_id"] = first_game
+        return job
+
+    def reseat(self) -> None:
+        """Set the jobs up afresh, since a player has gone over to the interpreter."""
+        self._set_ups.clear()
+
+    def _set_up(self, arm: Arm) -> Record:
+        job = blank(job_record(self.game.engine))
+        job["seed"] = self.plan.arm_seed(arm)
+        job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
+        job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
+        for seated, entrant in zip(job["entrants"], arm.lineup):
+            player = self.player(arm, entrant)
+            player.seat(seated["own"], self.game, player.entry, entrant.overrides)
+            if entrant.script in self.playout_players:
+                playout_player, overrides = self.playout_players[entrant.script]
+                playout_player.seat(seated["playout"], self.game, playout_player.callable_entry, overrides)
+            if entrant.network:
+                for policy in (seated["own"], seated["playout"]):
+                    policy["think"], policy["network"] = self._think, address_of(self.network(arm, entrant))
+        state = job["table"]["state"]
+        state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
+        card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
+        state["treatment"] = (0, card, arm.points, arm.serve_turn)
+        self.game.pack_rules(arm.rules, state)
+        return job
+
+    def decider(self, arm: Arm, job: Record) -> Player:
+        return self.player(arm, arm.lineup[job["seating"][job["table"]["state"]["decider"]]])
+
+    @contextlib.contextmanager
+    def interpreting(self, *more: Player) -> Iterator[None]:
+        """Scripts find their globals as they were loaded, and the caller's own are left as they are."""
+        with own_random_state(), contextlib.ExitStack() as stack:
+            for player in (*self.interpreted, *more):
+                stack.enter_context(player.script.loaded_globals.in_force())
+            yield

@@ -1,0 +1,1 @@
+"""`design`: the rules that meet some goals."""

@@ -1,0 +1,1 @@
+"""`report`: a page to share."""

@@ -1,0 +1,108 @@
+"""`report`: one HTML page, from stored results or straight from a game."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
+
+from tacosim.errors import InputError, TacosimError
+from tacosim.games import GAMES
+from tacosim.houserules.resolve import as_list
+from tacosim.houserules.writing import changes, rules_as_toml
+from tacosim.render import plots
+from tacosim.render.html import Chapter, page
+from tacosim.runs.request import LEVELS, AtLevels, Request
+from tacosim.studies.compare.command import compare
+from tacosim.studies.load import is_stored, load
+from tacosim.studies.report.cover import cover
+from tacosim.studies.result import Result
+from tacosim.studies.tournament.command import tournament
+from tacosim.studies.value.command import value
+
+ReportSource: TypeAlias = "Result | str | os.PathLike[str]"
+
+MOST_RULE_SETS = 12
+OWN_PAGE = "<title>tacosim report"
+
+
+def _chapter(result: Result) -> Chapter:
+    plan = result._origin.plan
+    rule_sets: dict[str, str] = {}
+    for arm in plan.arms:
+        text = rules_as_toml(plan.game, arm.rules)
+        if text not in rule_sets.values() and len(rule_sets) < MOST_RULE_SETS:
+            rule_sets[
+                arm.name if plan.command in ("compare", "sweep", "design") or rule_sets else plan.base_rules_name()
+            ] = text
+    png = plots.as_png(result.plot()) if result.games_played else b""
+    return Chapter(result._findings, png, rule_sets, result.seed, result.command)
+
+
+def _study(game: str, options: dict[str, Any]) -> list[Result]:
+    """Which strategies win, what the cards are worth, and what the rules change from the classic ones."""
+    folder = options.pop("out", None)
+
+    def kept_in(name: str) -> dict[str, Any]:
+        return {"out": Path(folder, name) if folder else None}
+
+    request = Request(game, options | kept_in("strategies"), AtLevels)
+    lineup = options.pop("strategy", None)
+    players = request.table_size(request.strategies())
+    options |= {"seed": request.seed, "players": players}
+    users = [spec for spec in dict.fromkeys(as_list(lineup)) if spec not in request.game.roster]
+    plain = {name: each for name, each in options.items() if name not in ("variant", "rules")}
+    changed = changes(request.game, request.rules)
+    named: Any = [*as_list(options.get("variant")), *as_list(options.get("rules"))]
+    rotating = {name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "adapt")}
+    roster = [*request.game.roster, *LEVELS * request.levels]
+    return [
+        tournament(game, [*roster, *users], **rotating, **kept_in("strategies")),
+        value(game, lineup, card="all", **options, **kept_in("cards")),
+        compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
+    ]
+
+
+def _check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report's name ends in .html. Try {path}.html.")
+    if os.path.exists(path) and (path.is_dir() or OWN_PAGE.encode() not in path.read_bytes()[:1000]):
+        raise InputError(f"{path} exists and is not a tacosim report. Name another file with --html.")
+
+
+def report(
+    sources: "ReportSource | Sequence[ReportSource]",
+    *more: ReportSource,
+    html: str | os.PathLike[str] = "report.html",
+    title: str | None = None,
+    **options: Unpack[AtLevels],
+) -> Path:
+    """Write a self-contained page on results, on their folders, or on a game by its name.
+
+    One on house rules opens with a single printed page, under `title`.
+    """
+    given = {name: each for name, each in options.items() if each not in (None, [], ())}
+    path = Path(html).expanduser()
+    _check_target(path)
+    results: list[Result] = []
+    named = [*as_list(sources), *more]
+    games = [each for each in named if isinstance(each, str) and each in GAMES and not is_stored(each)]
+    if given and not games:
+        raise InputError(
+            f"A report on stored results plays no games, so it takes no --{next(iter(given))}. "
+            "For the page's name, use --html."
+        )
+    for source in named:
+        if source in games:
+            results += _study(source, given | ({"out": Path(str(given["out"]), source)} if "out" in given else {}))
+        else:
+            results.append(source if isinstance(source, Result) else load(source))
+    comparisons = [each for each in results if each._origin.plan.command == "compare" and each.games_played]
+    has_cover = comparisons and (not games or given.keys() & {"variant", "rules"})
+    first_page = cover(comparisons[0], title) if has_cover else None
+    text = page([_chapter(result) for result in results], first_page, "" if first_page else title or "")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise TacosimError(f"Cannot write the report to {path}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,227 @@
+"""What every study returns."""
+
+import copy
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tacosim.errors import InputError, ScriptError, unknown
+from tacosim.render import terminal
+from tacosim.render.findings import Findings
+from tacosim.runs.execution import played_again
+from tacosim.runs.plans.pace import Pace
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.progress import Progress
+from tacosim.runs.plans.sums import Sums, merged
+from tacosim.scripting.script import Script
+from tacosim.scripting.strategy import pack_script, unpack_script
+from tacosim.stats.measure import measured
+from tacosim.studies import catalogue
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from tacosim.runs.plans.store import Store
+
+
+class Summary:
+    """Tables and findings, which show themselves in a terminal or a notebook."""
+
+    def __init__(self, findings: Findings) -> None:
+        self._findings = findings
+
+    @functools.cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        """Every table, by name. The first is `table`."""
+        import pandas as pd
+
+        return {table.name: pd.DataFrame(table.rows) for table in self._findings.tables}
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return next(iter(self.tables.values()))
+
+    @property
+    def findings(self) -> list[str]:
+        """What the tables say, in plain sentences."""
+        return list(self._findings.sentences)
+
+    def __repr__(self) -> str:
+        return terminal.as_text(self._findings)
+
+    def _repr_html_(self) -> str:
+        from tacosim.render import html
+
+        return html.fragment(self._findings)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a result's rows come from: its store, or else its scripts and seed."""
+
+    plan: Plan
+    progress: Progress
+    pace: Pace
+    scripts: Mapping[str, Script] | None = None
+    store: "Store | None" = None
+    # Scripts that came from another process, and load on first use. A function's is pickled, a file's is empty.
+    packed_scripts: Mapping[str, bytes] | None = None
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether the caller supplied the scripts, rather than a stored folder."""
+        return self.scripts is not None or self.packed_scripts is not None
+
+    def loaded_scripts(self) -> Mapping[str, Script]:
+        packed = self.packed_scripts or {}
+        return self.scripts or {
+            key: unpack_script(self.plan.game, self.plan.scripts[key], packed[key]) for key in packed
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        packed = (
+            {key: pack_script(script) for key, script in self.scripts.items()} if self.scripts else self.packed_scripts
+        )
+        pace = copy.copy(self.pace)
+        pace.scheduler = None
+        return Origin, (self.plan, self.progress, pace, None, self.store, packed)
+
+
+class Result(Summary):
+    """A study's findings, with its per-game rows on demand."""
+
+    def __init__(self, origin: Origin) -> None:
+        super().__init__(catalogue.findings(origin.plan, origin.progress))
+        self._origin = origin
+        self.seed: int = origin.plan.seed
+        self.games_played: int = origin.progress.games
+        self.partial: bool = not origin.progress.complete
+        self.resumable: bool = not origin.plan.functions()
+        self.folder: Path | None = origin.store.folder if origin.store else None
+        self.command: str = origin.plan.command_line()
+
+    @functools.cached_property
+    def tables(self) -> "dict[str, pd.DataFrame]":
+        tables = super().tables
+        for table in tables.values():
+            table.attrs["rules"] = self._origin.plan.base_rules_name()
+        return tables
+
+    def plot(self) -> "Figure":
+        from tacosim.render import plots
+
+        plan = self._origin.plan
+        if self._findings.chart is None:
+            raise InputError("There is nothing to plot: no game has been played yet.")
+        size = f"{self.games_played:,} games{' an arm' * (len(plan.arms) > 1)}, seed {self.seed}"
+        speaks_twice = plan.arms[0].level and not self._findings.leads_with_verdict  # once for each level
+        finding = " ".join(self.findings[: 2 if speaks_twice else 1])
+        footer = f"{finding}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
+        return plots.draw(self._findings.chart, (footer + catalogue.caveat(plan)).strip())
+
+    def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
+        from tacosim.runs.plans import frames
+
+        known = frames.schema(self._origin.plan).names
+        names = known if columns is None else [columns] if isinstance(columns, str) else list(columns)
+        for name in names:
+            if name not in known:
+                raise unknown("column", name, known)
+        return names
+
+    def _columns(self, columns: str | Sequence[str] | None) -> dict[str, Any]:
+        from tacosim.runs.plans import frames
+
+        names = self._column_names(columns)
+        return frames.game_columns(self._origin.plan, self._arrow(names), names, range(self.games_played))
+
+    def _arrow(self, columns: Sequence[str]) -> Iterator[Any]:
+        needed = [name for name in self._column_names(None) if name in (*columns, "game_id", "arm")]
+        if self._origin.store:
+            return self._origin.store.tables(needed)
+        return (rows.select(needed) for rows in self._rows_played_again())
+
+    def _rows_played_again(self) -> Iterator[Any]:
+        origin = self._origin
+        sums: Sums = {}
+        for batch in played_again(
+            origin.plan, origin.loaded_scripts(), origin.pace, 0, self.games_played, catalogue.tally
+        ):
+            sums = merged(sums, batch.sums)
+            yield batch.rows
+        if sums != origin.progress.sums:
+            raise ScriptError(
+                "Played again, the games do not add up to the table: a script depends on something besides its view, "
+                "such as a file or the clock. To keep the rows as they are played, run it with out=."
+            )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result, (self._origin,)
+
+    def read(self, columns: str | Sequence[str] | None = None) -> "pd.DataFrame":
+        """Some columns of `games`, without holding the others in memory."""
+        from tacosim.runs.plans import frames
+
+        return frames.as_frame(self._columns(columns))
+
+    def parts(self, columns: str | Sequence[str] | None = None) -> "Iterator[pd.DataFrame]":
+        """`games` a piece at a time."""
+        from tacosim.runs.plans import frames
+
+        def as_frame(table: Any) -> "pd.DataFrame":
+            game_ids = table["game_id"].to_numpy()
+            games = range(game_ids.min(), game_ids.max() + 1)
+            return frames.as_frame(frames.game_columns(self._origin.plan, [table], names, games))
+
+        names = self._column_names(columns)
+        return map(as_frame, self._arrow(names))
+
+    @functools.cached_property
+    def games(self) -> "pd.DataFrame":
+        """A row for each game."""
+        return self.read()
+
+    @functools.cached_property
+    def seats(self) -> "pd.DataFrame":
+        """A row for each game and seat."""
+        from tacosim.runs.plans import frames
+
+        if self._origin.store and "games" not in vars(self):
+            return frames.seats_frame(self._origin.plan, self._columns(None))
+        plain = {
+            name: each.to_numpy() if isinstance(each.dtype, np.dtype) else each.array
+            for name, each in self.games.items()
+        }
+        return frames.seats_frame(self._origin.plan, plain)
+
+    def measure(self, values: Any) -> "pd.DataFrame":
+        """The mean in each arm of a number for each row of `games`, and its paired change from the first arm.
+
+        `values` may also be a column's name, or a function of `games`. Missing values are left out.
+        """
+        import pandas as pd
+
+        arms, given = self._origin.plan.arms, values(self.games) if callable(values) else values
+        given = self.read(given)[given] if isinstance(given, str) else given
+        count = self.games_played * len(arms)
+        try:
+            series = given if isinstance(given, pd.Series) else pd.Series(given)
+            is_reordered = len(series) == count and series.index.isin(range(count)).all() and series.index.is_unique
+            numbers = (
+                (series.sort_index() if is_reordered else series).astype("Float64").to_numpy(float, na_value=np.nan)
+            )
+        except (TypeError, ValueError) as error:
+            raise InputError(f"measure needs a number, or True or False, for each row of games ({error}).") from None
+        if len(numbers) != count or not count or np.isinf(numbers).any():
+            raise InputError(
+                f"measure needs one finite number for each of the {count:,} rows of games, and got {len(numbers):,} "
+                "values. To leave a game out, give it NaN, as values.where(...) does."
+            )
+        levels = [arm.level for arm in arms]
+        rows = measured([arm.name for arm in arms], list(map(levels.index, levels)), numbers.reshape(len(arms), -1))
+        return pd.DataFrame(rows)

@@ -1,0 +1,111 @@
+"""What `run` makes of its games: win rates by strategy and by seat, and an average game."""
+
+from collections import Counter
+
+import numpy as np
+
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Panel, Table, in_words, listed_briefly, shown
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.sums import Sums, moments
+from tacosim.stats import metrics
+from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share, wilson
+
+
+def tally(plan: Plan, batch: list[Rows]) -> Sums:
+    (rows,) = batch
+    sums = {
+        "entrant_wins": np.bincount(rows.winning_entrant() + 1, minlength=rows.arm.players + 1)[1:].tolist(),
+        "seat_wins": np.bincount(rows["winner_seat"] + 1, minlength=rows.arm.players + 1)[1:].tolist(),
+    }
+    for metric in metrics.basics(plan.game, rows.arm.players):
+        sums[metric.key] = moments(*metric.columns(rows))
+    for part in plan.game.breakdowns(rows.arm.rules):
+        sums[part.hits] = moments(rows[part.hits], rows[part.chances])
+    return sums
+
+
+def _seat_moments(wins: list[int], games: int) -> Moments:
+    """One seat wins at most, so the counts give every product."""
+    return Moments([games, *wins, *np.diag(wins).ravel().tolist()])
+
+
+def _by_strategy(plan: Plan, sums: Sums, games: int) -> tuple[Table, dict[str, Estimate]]:
+    lineup = plan.arms[0].lineup
+    table = Table("strategies", "Win rate for each seat held", ("Strategy", "Seats", "Wins", "Win rate", INTERVAL))
+    rates = {}
+    for label, seats in Counter(entrant.label for entrant in lineup).items():
+        wins = sum(count for entrant, count in zip(lineup, sums["entrant_wins"]) if entrant.label == label)
+        rate = rates[label] = wilson(wins, games).scaled(1 / seats)
+        row = {"strategy": label, "seats": seats, "games": games, "wins": wins, **rate.columns("win_rate")}
+        table.add(row | {"unfinished": games - sum(sums["seat_wins"])}, label, seats, f"{wins:,}", *shown(rate))
+    return table, rates
+
+
+def _summary(plan: Plan, sums: Sums) -> Table:
+    table = Table("summary", "An average game", ("Figure", "Value", INTERVAL))
+    for metric in metrics.basics(plan.game, plan.arms[0].players):
+        if metric.key not in sums:
+            continue  # stored before there was such a metric
+        estimate = metric.estimate(Moments(sums[metric.key]))
+        if metric is not metrics.UNFINISHED or estimate.value:
+            table.add(
+                {"metric": metric.key, **estimate.columns("value")}, metric.title, *shown(estimate, metric.percent)
+            )
+    return table
+
+
+def _breakdown(plan: Plan, sums: Sums) -> tuple[list[Table], list[Panel]]:
+    title = plan.game.breakdown_title
+    table = Table("breakdown", title, ("Where", "Who", "Cases", "Share", INTERVAL), text_columns=2)
+    found = {}
+    for part in plan.game.breakdowns(plan.arms[0].rules):
+        if part.hits in sums and (cases := (counted := Moments(sums[part.hits])).totals[1]):
+            rate = found[part.place, part.what] = clustered_share(counted)
+            row = {"place": part.place, "who": part.what, "cases": cases, **rate.columns("share")}
+            table.add(row, part.place, part.what, f"{cases:,}", *shown(rate))
+    if not found:
+        return [], []
+    places = list(dict.fromkeys(place for place, _ in found))
+    series = {who: [found.get((place, who), MISSING) for place in places] for _, who in found}
+    return [table], [Dots(title, "Share of cases", places, series, reference=0.5)]
+
+
+def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate) -> str:
+    par = f"par is {1 / len(seats):.1%}".replace(".0%", "%")
+    if len(rates) == 1:
+        if gap.low == 0:
+            return f"With {next(iter(rates))} in every seat, no seat can be told from another; {par}."
+        _, best = extremes(dict(enumerate(seats)))
+        leaders = f"seat {best[0]} wins" if len(best) == 1 else f"seats {listed_briefly(best, len(best))} win"
+        return f"With {next(iter(rates))} in every seat, {leaders} most: {in_words(seats[best[0]])}; {par}."
+    first, second = sorted(rates, key=lambda label: -rates[label].value)[:2]
+    if rates[first].low <= rates[second].high:
+        return f"{first} and {second} are too close to call: {in_words(rates[first])} and {in_words(rates[second])}."
+    return f"{first} wins most: {in_words(rates[first])} of games for each seat held; {par}."
+
+
+def findings(plan: Plan, sums: Sums) -> Findings:
+    players, games = plan.arms[0].players, sums["turns"][0]
+    by_strategy, rates = _by_strategy(plan, sums, games)
+    seat_moments = _seat_moments(sums["seat_wins"], games)
+    seats = [share(seat_moments, seat) for seat in range(players)]
+    by_seat = Table("seats", "Win rate by seat (0 plays first)", ("Seat", "Win rate", INTERVAL))
+    for seat, rate in enumerate(seats):
+        by_seat.add({"seat": seat, **rate.columns("win_rate")}, seat, *shown(rate))
+    sentences = [_verdict(rates, seats, seat_gap(seat_moments, players))]
+    if unfinished := games - sum(sums["seat_wins"]):
+        lost = f"{unfinished:,} of {games:,} games were unfinished, and nobody won them."
+        sentences = [lost] if unfinished == games else [*sentences, lost]
+    more_tables, more_panels = _breakdown(plan, sums)
+    seat_names = [f"seat {seat}" for seat in range(players)]
+    panels = [
+        Dots(
+            "By strategy", "Win rate for each seat held", list(rates), {"": list(rates.values())}, reference=1 / players
+        ),
+        Dots("By seat", "Win rate", seat_names, {"": seats}, reference=1 / players),
+        *more_panels,
+    ]
+    tables = [by_strategy, by_seat, _summary(plan, sums), *more_tables]
+    headline = list(rates.values()) if len(rates) > 1 else seats
+    return Findings("win rates", tables, sentences, Chart("Who wins?", panels), headline)

@@ -1,0 +1,1 @@
+"""`sweep`: metrics over a grid."""

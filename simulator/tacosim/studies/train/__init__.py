@@ -1,0 +1,1 @@
+"""`train`: a player for some rules."""

@@ -1,0 +1,1 @@
+"""`tune`: better parameters for a script."""

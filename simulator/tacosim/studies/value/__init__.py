@@ -1,0 +1,1 @@
+"""`value`: what a card is worth."""

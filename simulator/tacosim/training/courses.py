@@ -1,0 +1,114 @@
+"""Training a player at a study's table: for `train`, for --adapt, and for the shipped players."""
+
+import contextlib
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tacosim.compiler.intrinsics import scramble
+from tacosim.houserules.settings import Rules
+from tacosim.learning.network import load_weights
+from tacosim.learning.players import SavedPlayer
+from tacosim.learning.weights import Weights, untrained
+from tacosim.runs.backends.batches import BatchPlayer
+from tacosim.runs.backends.driver import batches_in_order
+from tacosim.runs.backends.threads import Threads
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.sums import Sums, merged
+from tacosim.runs.request import Request, filled
+from tacosim.scripting.reach import digest
+from tacosim.scripting.strategy import Strategy, load_strategies
+from tacosim.training.practice import Practice
+from tacosim.training.trainer import FROM_A_PLAYER, FROM_SCRATCH, Schedule, Training, carry_out_training
+
+# Neither shares its deals with the study that follows.
+PRACTICE_SEEDS, CURVE_SEEDS = -1, -2
+TABLE_SEED_STEP = 10**12 + 39
+MOST_CURVE_GAMES = 4000
+
+
+@dataclass(frozen=True)
+class Course:
+    """What to train."""
+
+    start: SavedPlayer | None  # None for scratch
+    rules: Sequence[Rules]  # the games are shared equally among these
+    players: int
+    games: int
+    field: Sequence[Strategy] = ()  # the other seats; without them, it plays itself
+    schedule: Schedule | None = None
+
+
+def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str | None = None) -> Strategy:
+    return replace(load_strategies(request.game, "master")[0], name=name, saved=player, saved_as=saved_as)
+
+
+def _plan(
+    request: Request, course: Course, learner: Strategy, fields: Sequence[Sequence[Strategy]], seeds: int
+) -> Plan:
+    tables = [(rules, filled([learner, *field], course.players)) for field in fields for rules in course.rules]
+    arms = [
+        request.pool_arm(
+            str(number),
+            lineup,
+            course.players,
+            rules,
+            seed_offset=number * TABLE_SEED_STEP,
+            fixed_seats=request.fixed_seats and len(set(map(id, lineup))) > 1,
+        )
+        for number, (rules, lineup) in enumerate(tables)
+    ]
+    return replace(request.plan("train", arms), seed=scramble(request.seed, seeds), precision=None)
+
+
+def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
+    return {rows.arm.name: [int((rows.winning_entrant() == 0).sum())] for rows in batch}
+
+
+def _wins(request: Request, player: BatchPlayer, weights: Weights, games: int) -> list[list[int]]:
+    plan, sums = player.plan, Sums()
+    load_weights(player.contestants.network(plan.arms[0], plan.arms[0].lineup[0]), weights)
+    with contextlib.closing(Threads(player.fork(), request.pace.workers, request.pace.timeout)) as threads:
+        for batch in filter(None, batches_in_order(plan, threads, 0, games)):
+            sums = merged(sums, batch.sums)
+    return [[sums[arm.name][0], games] for arm in plan.arms]
+
+
+def identity(request: Request, course: Course) -> str:
+    field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
+    start = course.start and course.start.key
+    rules = [list(each.items()) for each in course.rules]
+    table = (request.game.name, request.game.version, rules, course.players, request.fixed_seats and bool(field))
+    return digest(table, start, course.games, field, course.schedule, request.seed)
+
+
+def trained(
+    request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
+) -> SavedPlayer:
+    """Its history has the learning curve against each field of `rivals`."""
+    game, rules, players = request.game, course.rules[0], course.players
+    if course.start:
+        weights = course.start.weights_for(rules, players)
+    else:
+        weights = untrained(game, len(game.encoding.kinds(rules)), players, request.seed)
+    distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
+    first = SavedPlayer(game, weights, players, distinct_rules, course.games, is_learning=True)
+    learner = as_strategy(request, first, "learner")
+    measure = None
+    if rivals:
+        curve_plan = _plan(request, replace(course, rules=[rules]), learner, rivals, CURVE_SEEDS)
+        curve_player = BatchPlayer(curve_plan, request.scripts, _first_entrants_wins, keeps_rows=False)
+        curve_games = max(1, min(MOST_CURVE_GAMES, course.games // 50))
+        measure = functools.partial(_wins, request, curve_player, games=curve_games)
+    plan = _plan(request, course, learner, [course.field], PRACTICE_SEEDS)
+    schedule = course.schedule or (FROM_A_PLAYER if course.start else FROM_SCRATCH)
+    own = identity(request, course)
+    with contextlib.closing(Practice(plan, request.scripts, request.pace)) as practice:
+        training = Training(
+            weights, course.games, len(plan.arms), request.seed, schedule, practice.play, measure, checkpoint, own
+        )
+        weights, curve = carry_out_training(training, request.pace.progress)
+    history = {"identity": own, "seed": request.seed, "against": [each.label for each in course.field], "curve": curve}
+    return SavedPlayer(game, weights, players, distinct_rules, course.games, history)
