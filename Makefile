@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TACOSIM := $(BIN)/tacosim
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The tests start many Pythons, and each would compile the same source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench bench-long strength players reports notebook notebooks
+.PHONY: demo test test-all compiled lint bench bench-long strength players reports notebook notebooks
 
 demo: .venv/.core
 	$(TACOSIM) run burrito master casual --players 4 --games 50k --seed 1 --plot demo/win-rates.png
@@ -15,8 +16,15 @@ demo: .venv/.core
 	$(TACOSIM) run tacocat master casual --games 20k --seed 1 --plot demo/tacocat.png
 	@echo "The plots are in demo/. For a script of your own: $(TACOSIM) new burrito my_bot.py"
 
-test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+test: compiled
+	$(PYTEST) -m "not slow"
+
+test-all: compiled
+	$(PYTEST)
+
+# Left to the tests, each of their processes would compile both engines.
+compiled: .venv/.dev
+	$(BIN)/python tests/compile_engines.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

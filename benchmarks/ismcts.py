@@ -49,7 +49,7 @@ def make_ismcts(name: str, playouts: int) -> Callable[..., Any]:
     table_type, play_on = table_record(game.engine), loop.play_on(game).address
     fill_world, list_moves, apply = game.engine.sample_world, game.engine.list_moves, game.engine.apply
     expert, policies = Player(load_built_in(game, "expert"), game.engine.view), np.zeros(1, POLICY)
-    expert.seat(policies[0], game, expert.entry, {})
+    expert.seat(policies[0], game, None, expert.entry, {})
     job_at = pointer_to(job_record(game.engine))
 
     def ismcts(view: Any, moves: Any) -> Any:

@@ -39,7 +39,7 @@ def peak_megabytes(games: str, out: Path | None) -> str:
 
 
 def memory_of(frame: str) -> str:
-    """In a new process, whose own 200 MB or so count too."""
+    """Memory is measured in a new process, whose own 200 MB or so count too."""
     code = f"import resource, tacosim; print({frame}.memory_usage().sum(), resource.getrusage(0).ru_maxrss * 1024)"
     size, peak = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
     return f"{peak / 1e6:,.0f} MB, for a frame of {size / 1e6:,.0f} MB"
@@ -74,7 +74,7 @@ def dask_against_threads() -> str:
 
 
 def training_speed(out: Path) -> str:
-    """By processor time, at three seats."""
+    """Training is timed by processor time, at three seats."""
 
     def per_second(strategy: str, work: Callable[[], object], games: int) -> float:
         rows = tacosim.sweep("burrito", "players=3", strategy=strategy, games=2000).games

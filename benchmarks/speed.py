@@ -89,7 +89,7 @@ def rounds(scratch: Path) -> dict[str, list[float]]:
 
 
 def throughput(scratch: Path) -> None:
-    """In several processes, since each has luck of its own in where its memory lands."""
+    """Speed is measured in several processes, since each has luck of its own in where its memory lands."""
     program, speeds = peers.build_limit(scratch), dict[str, list[float]]()
     (scratch / "interpreted.py").write_text((HERE / "everyday" / "global_dict.py").read_text() + INTERPRETED)
     for number in range(PROCESSES):

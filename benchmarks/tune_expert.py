@@ -10,8 +10,8 @@ import sys
 
 import tacosim
 from tacosim.games import find_game
+from tacosim.runs.plans.strategy import load_strategies, with_params
 from tacosim.scripting.script import Params
-from tacosim.scripting.strategy import load_strategies, with_params
 from tacosim.studies.tune.optimiser import optimise
 
 GENERATIONS = 40

@@ -33,7 +33,7 @@ def played(name: str, results: dict[str, tacosim.Result]) -> tacosim.Result:
 
 
 def table(result: tacosim.Result, name: str, *starts: str) -> str:
-    """As the terminal shows it. With `starts`, only the rows whose first cell holds one of them."""
+    """A table as the terminal shows it. With `starts`, only rows whose first cell holds one of them are kept."""
     found = next(each for each in result._findings.tables if each.name == name)
     rule = ["---"] * found.text_columns + ["--:"] * (len(found.headers) - found.text_columns)
     rows = [cells for cells in found.cells if not starts or any(start in cells[0] for start in starts)]
@@ -66,7 +66,7 @@ def lost(found: Any) -> str:
 def both_show(
     first: Any, second: Any, prefix: str = "", above: float | None = None, below: float | None = None
 ) -> bool:
-    """Whether the intervals of the two independently trained players both lie on that side."""
+    """True if the intervals of the two independently trained players both lie on that side."""
     return all(
         (above is None or each[f"{prefix}low"] > above) and (below is None or each[f"{prefix}high"] < below)
         for each in (first, second)

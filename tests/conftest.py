@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from compile_engines import CACHE
+
 # Tests share compiled code with each other, and leave the user's own cache alone.
-os.environ["TACOSIM_CACHE"] = str(Path(__file__).parent.parent / "build" / "test-cache")
+os.environ["TACOSIM_CACHE"] = str(CACHE)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)

@@ -29,7 +29,7 @@ class StuckScript(ScriptError):
 
 
 class Unfaithful(Exception):
-    """Compiled, this part of a script could not do what Python does. The script is interpreted instead."""
+    """This part of a script would not do what Python does if it were compiled, so the script is interpreted."""
 
     def __init__(self, file: str, line: int, reason: str) -> None:
         super().__init__(f"{file}, line {line}: {reason}")

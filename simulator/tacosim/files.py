@@ -20,7 +20,7 @@ CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS)
 
 
 def read_text(path: Path) -> str:
-    """However its editor saved it."""
+    """Read a text file, however its editor saved it."""
     import charset_normalizer
 
     try:

@@ -12,4 +12,5 @@ SEATS = 8
 CARDS = 200
 ENTRANTS = 16
 PARAMS = 64
+COMPILING_SECONDS = 20  # of processor time, after which a script is interpreted
 PLAYOUTS_PER_DECISION = 1_000_000

@@ -1,29 +1,34 @@
 """Either game as a PettingZoo environment, with the observations and action numbers that `master` uses."""
 
+import numbers
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from tacosim import extras
+from tacosim.compiler.intrinsics import as_argument
 from tacosim.engine.encoding import Encoding
 from tacosim.engine.records import INPUT_WORDS, MOVE_ODDS, Move, Record, View
-from tacosim.errors import InputError
+from tacosim.errors import InputError, unknown
 from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources
 from tacosim.learning.network import network_at, think
 from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
+from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
 from tacosim.runs.request import Request
 from tacosim.toolkit import master_win_chance
 
-try:
-    from gymnasium import spaces
-    from pettingzoo import AECEnv
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
-except ImportError as error:
-    raise ImportError("The environment needs PettingZoo. Install it with: pip install 'tacosim[pettingzoo]'") from error
+if not extras.has_extra("pettingzoo"):
+    raise ImportError(extras.advice("pettingzoo", "The environment"))
+
+from gymnasium import spaces
+from pettingzoo import AECEnv
+from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 __all__ = ["as_strategy", "env"]
+RENDER_MODES = ("ansi", "human")
 
 
 def _observation(encoding: Encoding, table: tuple[int, int], words: Any, actions: Sequence[int]) -> dict[str, Any]:
@@ -39,30 +44,48 @@ def _actions(thoughts: Record) -> list[int]:
 
 
 class TableEnv(AECEnv):
-    """Agent `player_K` has seat K. Forced moves play themselves. The winner gets 1, and the others share -1."""
+    """Agent `player_K` has seat K, or with opponents, `player_0` has a drawn seat. Forced moves play themselves.
 
-    def __init__(self, game: str, players: int | None, rules: RulesSources, render_mode: str | None) -> None:
+    The winner gets 1, and the others share -1.
+    """
+
+    def __init__(
+        self, game: str, players: int | None, rules: RulesSources, render_mode: str | None, opponents: StrategySpecs
+    ) -> None:
         super().__init__()
-        self._request = request = Request(game, {"players": players, "rules": rules})
-        lineup = request.strategies("master")
-        self._arm = request.arm("run", lineup, request.table_size(lineup))
-        self._contestants, self._encoding = contestants_of(request, self._arm), request.game.encoding
-        self._table = len(self._encoding.kinds(request.rules)), self._arm.players
+        if render_mode not in (None, *RENDER_MODES):
+            raise unknown("render_mode", render_mode, RENDER_MODES)
+        request = Request(game, {"players": players, "rules": rules})
+        # An agent sits as master, so that the network's code encodes its view.
+        lineup, others = request.strategies("master"), load_strategies(request.game, opponents)
+        self._arm = request.arm("run", lineup + others, request.table_size(lineup + others if others[1:] else lineup))
+        self._contestants, self._has_opponents = contestants_of(request, self._arm), bool(others)
         self._seed, self._game_id = request.seed, -1
+        self._table = len(self._encoding.kinds(request.rules)), self._arm.players
         self.metadata = {
             "name": f"tacosim_{request.game.name}_v0",
-            "render_modes": ["ansi", "human"],
+            "render_modes": list(RENDER_MODES),
             "is_parallelizable": False,
         }
         self.render_mode = render_mode
-        self.possible_agents = [f"player_{seat}" for seat in range(self._arm.players)]
-        inputs, actions = (layout.size(*self._table) for layout in (self._encoding.inputs, self._encoding.actions))
-        sizes = {"observation": inputs, "action_mask": actions}
-        self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
+        self.possible_agents = [f"player_{seat}" for seat in range(1 if others else self._arm.players)]
+        self.action_names = self._encoding.action_names(request.rules, self._arm.players)
+        self.observation_names = self._encoding.input_names(request.rules, self._arm.players)
+        sizes = {"observation": len(self.observation_names), "action_mask": len(self.action_names)}
+        self.action_spaces = {agent: spaces.Discrete(sizes["action_mask"]) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict({name: spaces.Box(0, 1, (size,), np.int8) for name, size in sizes.items()})
             for agent in self.possible_agents
         }
+
+    @property
+    def _encoding(self) -> Encoding:
+        return self._contestants.game.encoding
+
+    def _thoughts(self) -> Record:
+        thoughts = self._session.table["views"][self._session.decider]["_thoughts"]
+        think(self._session.game, self._encoding).call(as_argument(thoughts), MOVE_ODDS, 0, 0)
+        return thoughts
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -71,35 +94,45 @@ class TableEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: Any = None) -> None:
-        """With a seed, game 0 of it, and otherwise the next game."""
-        self._seed, self._game_id = (self._seed, self._game_id + 1) if seed is None else (seed % 2**63, 0)
+        """Deal game 0 of a seed, or without one, the next game."""
+        if isinstance(seed, bool) or not isinstance(seed, numbers.Integral | None):
+            raise InputError(f"seed cannot be {seed!r}. Write a whole number.")
+        self._seed, self._game_id = (self._seed, self._game_id + 1) if seed is None else (int(seed) % 2**63, 0)
         self._session = Session(self._contestants, self._arm, self._game_id, None, seed=self._seed)
+        seating = self._session.job["seating"][: self._arm.players].tolist()
+        self._seats = [seating.index(0)] if self._has_opponents else list(range(self._arm.players))
         self.agents = list(self.possible_agents)
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self.infos = {
+            agent: {"seat": seat} if self._has_opponents else {} for agent, seat in zip(self.agents, self._seats)
+        }
         self.agent_selection = self.agents[0]
         self._go_on()
 
     def _go_on(self) -> None:
         session = self._session
-        while session.decider is not None and session.table["move_count"] == 1:
-            session.apply(0)
+        while session.decider is not None and (session.table["move_count"] == 1 or session.decider not in self._seats):
+            with session.blaming():
+                choice = 0 if session.table["move_count"] == 1 else session.consult_apart()
+            session.apply(choice)
         if session.decider is not None:
-            self.agent_selection = self.possible_agents[session.decider]
-            self._thoughts = session.table["views"][session.decider]["_thoughts"]
-            think(session.game).call(self._thoughts, MOVE_ODDS, 0, 0)
+            self.agent_selection = self.possible_agents[self._seats.index(session.decider)]
         elif session.winner is None:
             self.truncations = dict.fromkeys(self.agents, True)
         else:
+            loss = -1 / (self._arm.players - 1)
             self.terminations = dict.fromkeys(self.agents, True)
-            self.rewards = dict.fromkeys(self.agents, -1 / (len(self.agents) - 1)) | {self.agents[session.winner]: 1.0}
+            self.rewards = {
+                agent: 1.0 if seat == session.winner else loss for agent, seat in zip(self.agents, self._seats)
+            }
             self._accumulate_rewards()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        seat = self.possible_agents.index(agent)
+        seat = self._seats[self.possible_agents.index(agent)]
         if seat == self._session.decider:
-            return _observation(self._encoding, self._table, self._thoughts["inputs"], _actions(self._thoughts))
+            thoughts = self._thoughts()
+            return _observation(self._encoding, self._table, thoughts["inputs"], _actions(thoughts))
         words = np.zeros(INPUT_WORDS, np.int64)
         self._encoding.encode(self._session.view_record(seat), *self._table, words)
         return _observation(self._encoding, self._table, words, [])
@@ -108,7 +141,7 @@ class TableEnv(AECEnv):
         if self._session.decider is None:
             self._was_dead_step(action)
             return
-        actions = _actions(self._thoughts)
+        actions = _actions(self._thoughts())
         if action not in actions:
             raise InputError(f"Action {action} is not legal now. Choose one that the action_mask allows: {actions}.")
         self._session.apply(actions.index(action))
@@ -118,7 +151,9 @@ class TableEnv(AECEnv):
 
     def render(self) -> str | None:
         """The whole table, hidden cards too."""
-        text = "\n".join(Storyteller(self._session, None, self.possible_agents).table())
+        agents = dict(zip(self._seats, self.possible_agents))
+        names = [agents.get(seat, f"{label} ({seat})") for seat, label in enumerate(self._session.labels())]
+        text = "\n".join(Storyteller(self._session, None, names).table())
         if self.render_mode != "human":
             return text
         print(text)
@@ -128,17 +163,25 @@ class TableEnv(AECEnv):
         """It holds nothing that needs closing."""
 
 
-def env(game: str, players: int | None = None, rules: RulesSources = None, render_mode: str | None = None) -> AECEnv:
-    return OrderEnforcingWrapper(TableEnv(game, players, rules, render_mode))
+def env(
+    game: str,
+    players: int | None = None,
+    rules: RulesSources = None,
+    render_mode: str | None = None,
+    opponents: StrategySpecs = None,
+) -> AECEnv:
+    """With `opponents`, those strategies take every seat but one, and the last of them fills the table."""
+    return OrderEnforcingWrapper(TableEnv(game, players, rules, render_mode, opponents))
 
 
 def as_strategy(game: str, policy: Callable[[dict[str, Any]], int], name: str = "policy") -> Callable[..., Move]:
     """A function from an observation to an action, as a strategy for any study. It runs in the interpreter."""
-    encoding = find_game(game).encoding
+    find_game(game)
 
     def choose(view: View, moves: Sequence[Move]) -> Move:
         master_win_chance(view)  # which encodes the view
         network, actions = network_at(view._thoughts.network), _actions(view._thoughts)
+        encoding = find_game(game).encoding
         table = int(network.kinds), int(network.players)
         action = policy(_observation(encoding, table, view._thoughts.inputs, actions))
         if action not in actions:

@@ -71,7 +71,7 @@ def playout(view: View, world: int, move: Move) -> float:
 
 @helper
 def playout_round(view: View, world: int, move: Move) -> float:
-    """Like `playout`, but only until the cards are dealt again: quicker, and less noisy."""
+    """Play out as `playout` does, but only until the cards are dealt again. That is quicker, and less noisy."""
     return _ask(view, world, THIS_ROUND, code_of(move)) / WON
 
 

@@ -45,5 +45,5 @@ def cards_to_come(view: View) -> int:
 
 
 def pile_ends_it_soon(view: View) -> bool:
-    """Whether the pile ends the game, and this may be my last turn."""
+    """True if the pile ends the game, and this may be my last turn."""
     return view.rules.game_ends == ON_EMPTY_PILE and cards_to_come(view) < view.players

@@ -10,7 +10,7 @@ RANGES = {"grudge": (1, 10)}
 
 
 def leads(view: View, seat: int) -> bool:
-    """Whether an opponent is, as far as I can guess, ahead of all the other opponents."""
+    """True if an opponent is, as far as I can guess, ahead of all the other opponents."""
     if seat == 0 or seat == NO_TARGET:
         return False
     score = greedy.likely_score(view, seat) + view.seats[seat].head_start

@@ -66,7 +66,7 @@ def play(view: View, card: int, target: int) -> float:
 
 
 def hurts_me(view: View) -> bool:
-    """Whether the play, as it now stands, does."""
+    """True if the play, as it now stands, hurts me."""
     card = view.pending_card
     if view.current == 0:
         return view.blocks % 2 == 1

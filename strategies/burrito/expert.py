@@ -133,7 +133,7 @@ RANGES = {
 
 
 def race_lead(view: View, partner: int, change: int) -> int:
-    """By how many turns I run out of cards first, if all draw and play one a turn. Below zero, I trail.
+    """The turns by which I run out of cards first, if all draw and play one a turn. Below zero, I trail.
 
     That is after I have exchanged hands with `partner` (0 for nobody), and my hand has changed by `change`.
     """
@@ -204,7 +204,7 @@ def carry(view: View, card: int, source: int, receiver: int) -> float:
 
 
 def lift(view: View, card: int, source: int) -> float:
-    """From my own meal, which the swapping Crow allows, a card goes to the leader."""
+    """A card from my own meal, which the swapping Crow allows, goes to the leader."""
     return carry(view, card, source, leader(view) if source == 0 else 0)
 
 

@@ -57,7 +57,7 @@ def carry(view: View, card: int, source: int, receiver: int) -> float:
 
 
 def lift(view: View, card: int, source: int) -> float:
-    """From my own meal, which the swapping Crow allows, a card goes to the leader."""
+    """A card from my own meal, which the swapping Crow allows, goes to the leader."""
     return carry(view, card, source, leader(view) if source == 0 else 0)
 
 
@@ -92,7 +92,7 @@ def play(view: View, player: int, card: int, target: int) -> float:
 
 
 def card_worth(view: View, card: int) -> float:
-    """Of a card that I could take into my hand."""
+    """The worth of a card that I could take into my hand."""
     if card == HEALTH_INSPECTOR:
         victim = leader(view) if view.rules.inspector_targeted else 0
         return -for_me(view, victim, likely_score(view, victim))

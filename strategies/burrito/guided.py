@@ -29,7 +29,7 @@ OUTWEIGHS_POINTS = 100
 
 
 def is_early(view: View) -> bool:
-    """Whether I will draw again."""
+    """True if I will draw again."""
     return cards_to_come(view) >= view.players
 
 

@@ -41,7 +41,7 @@ def keep_better_half(rivals: np.ndarray, count: int, wins: np.ndarray) -> int:
 
 
 def best_rival(view: View, moves: Sequence[Move], usual: int, budget: int) -> tuple[int, int]:
-    """Its index, and the playouts spent. Each rival is tried, even if the budget is too small for that."""
+    """The best rival's index, and the playouts spent. Each is tried, even if the budget is too small for that."""
     rivals, wins = shuffled_rivals(view, len(moves), usual), np.zeros(len(moves))
     count, spent = len(rivals), 0
     while count > 1:

@@ -63,7 +63,7 @@ def standing(view: View, card: int) -> tuple[float, int, int]:
 
 
 def raised(base: float, exponent: int) -> float:
-    """By repeated squaring, which is several times quicker than `**`."""
+    """A power by repeated squaring, which is several times quicker than `**`."""
     result, left = 1.0, abs(exponent)
     while left:
         result *= base if left % 2 else 1.0
@@ -72,7 +72,7 @@ def raised(base: float, exponent: int) -> float:
 
 
 def as_last_card(beats: float) -> float:
-    """Roughly, the chance that a card wins a showdown."""
+    """The rough chance that a card wins a showdown."""
     return raised(1 - beats, 4)
 
 
@@ -87,7 +87,7 @@ def exchange(view: View, card: int) -> float:
 
 
 def cost(view: View, card: int, copies: int, beats: float, lower: int, higher: int) -> float:
-    """Of spending copies of one rank."""
+    """The cost of spending copies of one rank."""
     params = view.params
     left = view.hand[card] - copies
     place = lower + left

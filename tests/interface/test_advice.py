@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import tacosim
-from support import make, open_moves, share_error, standard_error
+from support import DATA, make, open_moves, share_error, standard_error
 from tacosim.games import burrito, find_game, tacocat
 
 KEYS = list(find_game("burrito").cards({}))
@@ -182,7 +182,43 @@ def test_hidden_meals_new_cards_and_equal_moves():
         pending={"card": "old mould", "by": "me", "target": "Ana"},
     )
     assert advice(spoil).table.move[0] == "spoil Food +3 in the meal of Ana"
-    assert "cannot be told apart" in advice(table(["food1"], ["food3"] * 3)).findings[0]
+    assert "cannot be told apart" in advice(table(["food1"], ["food3"] * 3, pile_size=6), games=20).findings[0]
+
+
+def test_an_exact_key_or_title_wins_over_a_likeness():
+    assert "serve Boss (+9) to me" in set(advice(DATA / "faults" / "short_title.toml").table.move)
+    assert {"discard Food +2", "discard Food +3"} <= set(advice(DATA / "faults" / "changed_points.toml").table.move)
+
+
+@pytest.mark.parametrize("typed", ["2x food3", "2 x Food +3", "Food +3 x2", "+3 ×2", "2 Food +3s", "food3 (x2)"])
+def test_a_card_may_have_a_count(typed):
+    counted, listed = (
+        advice(table(hand, pile_size=4), games=50).table
+        for hand in ([typed, "No Buenos"], ["food3", "food3", "no_bueno"])
+    )
+    assert counted.equals(listed)
+
+
+def test_counts_and_sets_in_tacocat():
+    counted, listed = (
+        advice({"decision": "attack", "hand": [1, *more]}, "tacocat", 50).table for more in (["5 x2"], [5, 5])
+    )
+    assert counted.equals(listed)
+    with pytest.raises(tacosim.InputError, match="either number"):
+        advice({"decision": "attack", "hand": [1, "5 x 2"]}, "tacocat")
+    with pytest.raises(tacosim.InputError, match="an attack is one card"):
+        advice({"hand": [1, 5, 9], "attack": [7, 7], "variant": "no-jumbo"}, "tacocat")
+
+
+def test_the_no_buenos_of_pending_blocks_are_spent():
+    pending = {"card": "food3", "by": "me", "target": "me", "blocks": 1}
+    parts = table(["no_bueno", "food1"], their_hand=3, pile_size=3, pending=pending, **{"deck.no_bueno": 2})
+    assert advice(parts).table.equals(advice(parts | {"trash": ["no_bueno"]}).table)
+
+
+def test_it_says_when_the_move_makes_no_difference():
+    assert advice(DATA / "faults" / "lost_anyway.toml").findings == ["Every move loses, in each of 300 playouts."]
+    assert advice(table(["food1"], ["food3"] * 3)).findings[0].startswith("Every move wins")
 
 
 IMPOSSIBLE = {
@@ -197,6 +233,20 @@ IMPOSSIBLE = {
     "Unknown player 'Bo'": table(["no_bueno"], pending={"card": "food1", "by": "Bo", "target": "me"}),
     "Name the cards of the trash": table(["food1"], pending={"card": "trash_panda", "by": "me"}),
     "Did you mean 'pile_size'": table(["food1"], pile_siz=3),
+    "Unknown card 'Food -3'": table(["Food -3"]),
+    "'2' in hand could be food2 .* or ache2": table(["2"]),
+    "No Bueno is no play of its own": table(["no_bueno"], pending={"card": "no_bueno", "by": "Ana", "target": "me"}),
+    "not on its own player": table(["no_bueno"], pending={"card": "order_envy", "by": "Ana", "target": "Ana"}),
+    "on an empty meal": table(["no_bueno"], pending={"card": "crafty_crow", "by": "Ana", "target": "me"}),
+    "protected from it": table(
+        ["no_bueno"],
+        ["lid"],
+        cards={"lid": {"copies": 1, "protects": "crafty_crow"}},
+        pending={"card": "crafty_crow", "by": "Ana", "target": "me"},
+    ),
+    "nothing else is pending": table(
+        ["food1"], flipped=["food2"], pending={"card": "food1", "by": "me", "target": "me"}
+    ),
     "0 opponents": {"hand": ["food1"], "pile_size": 3},
 }
 

@@ -1,6 +1,7 @@
 """The public surface, the direction of imports, and the docs and notebooks."""
 
 import ast
+import graphlib
 import importlib
 import inspect
 import re
@@ -31,12 +32,14 @@ LAYERS = [
     "learning",
     "scripting",
     "runs",
+    "training",
     "stats",
     "render",
     "studies",
     "live",
     "cli",
 ]
+RUNS = ["plans", "seats", "checks", "backends"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -87,7 +90,7 @@ def test_the_public_surface_is_pinned(matches_stored):
     lines = list(surface())
     matches_stored(DATA / "public_surface.txt", "\n".join(lines) + "\n")
     words = [re.split(r"[ (),:]+", line.rstrip("):")) for line in lines]
-    for line in (DATA / "release-1" / "public_surface.txt").read_text().splitlines():
+    for line in (line for path in DATA.glob("release-*/public_surface.txt") for line in path.read_text().splitlines()):
         released = re.split(r"[ (),:]+", line.rstrip("):"))
         assert any(now[0] == released[0] and set(released) <= set(now) for now in words), line
 
@@ -112,6 +115,22 @@ def test_imports_run_one_way_and_only_the_games_know_a_game():
             node.value for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Constant)
         }
         assert layer == "games" or not constants & {*GAMES, *find_game("burrito").cards({})}, path
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    modules = {
+        ".".join(("tacosim", *path.relative_to(PACKAGE).with_suffix("").parts)): path for path in PACKAGE.rglob("*.py")
+    }
+    needs = {
+        name: {
+            each for imported in imports(path) for each in (imported, imported.rpartition(".")[0]) if each in modules
+        }
+        for name, path in modules.items()
+    }
+    assert len(list(graphlib.TopologicalSorter(needs).static_order())) == len(modules)
+    for place, folder in enumerate(RUNS):
+        needed = {each for name in needs if name.startswith(f"tacosim.runs.{folder}.") for each in needs[name]}
+        assert {each.split(".")[2] for each in needed if each.startswith("tacosim.runs.")} <= set(RUNS[: place + 1])
 
 
 def listed_in(page, heading):

@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,10 @@ import pytest
 
 import tacosim
 from support import DATA, VARIANTS, share_error, shell
+from tacosim.compiler.intrinsics import as_argument
+from tacosim.compiler.routines import EntryPoint, routine
+from tacosim.compiler.vectors import WIDTH, dot
+from tacosim.engine.records import blank, record
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.learning.players import SHIPPED, SavedPlayer, master_for, read_player
@@ -27,7 +32,9 @@ PLAYERS = sorted(SHIPPED.glob("*.npz"))
 def test_the_integer_network_gives_the_trained_ones_chances(path):
     player = read_player(None, path)
     request = Request(player.game.name, {"seed": 1, "workers": 1})
-    learner = as_strategy(request, SavedPlayer(player.game, player.weights, player.players, player.rules, 0), "learner")
+    learner = as_strategy(
+        request, SavedPlayer(player.game, player.encoding, player.weights, player.players, player.rules, 0), "learner"
+    )
     plan = request.plan("train", [request.arm("0", [learner], player.players, player.rules[0])])
     decisions, _ = Practice(plan, request.scripts, request.pace).play(player.weights, 0, 40)
     weights = as_floats(player.weights)
@@ -152,3 +159,25 @@ def test_a_saved_player_is_stored_with_its_result_and_warns_at_another_table():
         tacosim.run("tacocat", "ours.npz", variant="no-tiles", games=1)
     Path("ours.npz").unlink()
     assert tacosim.resume("kept", games=60).games.equals(whole.games) and whole.table.strategy[0] == "ours.npz"
+
+
+def test_a_logit_cannot_wrap_round():
+    layout = record(first=("i2", WIDTH), second=("i2", WIDTH))
+    entry, held = EntryPoint(lambda rows: dot(rows.first, rows.second), (layout,), None), blank(layout)
+    for weight in (2**15 - 1, -(2**15), 700):
+        held["first"], held["second"] = 2**15 - 1, weight
+        assert entry.call(as_argument(held)) == dot(held["first"], held["second"]) == WIDTH * (2**15 - 1) * weight
+
+
+def test_a_saved_player_plays_with_its_own_encoding(monkeypatch):
+    """The next encoding is made up here: it numbers the moves otherwise."""
+    path = DATA / "player-1.npz"
+    game = read_player(None, path).game
+    before = tacosim.run(game.name, path, "casual", games=40, seed=1).games
+    newer = replace(game.encoding, version=2, action_of=routine(lambda move, kinds: 0))
+    monkeypatch.setitem(vars(game), "older_encodings", [game.encoding])
+    monkeypatch.setitem(vars(game), "encoding", newer)
+    assert tacosim.run(game.name, path, "casual", games=40, seed=1).games.equals(before)
+    monkeypatch.setitem(vars(game), "older_encodings", [])
+    with pytest.raises(tacosim.InputError, match="no release had an encoding 1"):
+        read_player(game, path)

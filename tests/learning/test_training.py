@@ -1,6 +1,7 @@
 """`train` and --adapt."""
 
 import signal
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import pytest
 import tacosim
 from tacosim.games import find_game
 from tacosim.learning.players import read_player
-from tacosim.training import ppo, trainer
+from tacosim.training import ppo
 
 ONE_SPACE = {"exchange": False, "jumbo_attacks": False}
 # Hands of two, and one duel: the card that is kept decides the game, so the best play keeps the lower.
@@ -81,10 +82,10 @@ def test_an_interrupted_training_goes_on_to_the_same_player_on_any_workers(monke
 
 
 def test_without_the_extra_master_plays_and_training_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(trainer, "can_train", lambda: False)
+    monkeypatch.setitem(sys.modules, "optax", None)
     assert tacosim.run("tacocat", "master", games=2).games_played == 2
     for study in (train, lambda: tacosim.run("tacocat", adapt=77, games=1)):
-        with pytest.raises(tacosim.InputError, match=r"pip install 'tacosim\[train\]'"):
+        with pytest.raises(tacosim.InputError, match="-m pip install .*optax"):
             study()
 
 
@@ -95,7 +96,7 @@ def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatc
     assert players[0] == players[1] != players[2] == players[3] and set(result.games.strategy_0) == {"master"}
     assert "do not cover the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
-    monkeypatch.setattr(trainer, "can_train", lambda: False)
+    monkeypatch.setitem(sys.modules, "optax", None)
     assert tacosim.resume("kept", games=60).games.equals(longer.games)
     assert tacosim.replay("kept", game_id=3).winner_seat == longer.games.winner_seat[3]
     with pytest.raises(tacosim.InputError, match="the line-up has none"):

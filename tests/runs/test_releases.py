@@ -1,8 +1,11 @@
 """What the releases played and stored. These samples are never rewritten."""
 
+import hashlib
 import io
 import json
 import shutil
+import warnings
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -59,3 +62,53 @@ def test_a_sample_of_format_2_loads_replays_and_resumes(folder):
     pd.testing.assert_frame_equal(stored.table, pd.DataFrame(expected["table"]), check_dtype=False)
     assert tacosim.replay("kept", game_id=5).scores == expected["game_5"] and stored.plot().axes
     assert int(tacosim.resume("kept", games=20).seats.score.sum()) == expected["total_score_of_20"]
+
+
+SECOND = DATA / "release-2"
+SECOND_STORED = json.loads((SECOND / "stored.json").read_text())
+
+
+@pytest.mark.parametrize("case", json.loads((SECOND / "rows.json").read_text()), ids=lambda case: case["lineup"][0])
+def test_a_seed_gives_the_games_that_it_gave_in_the_second_release(case):
+    shutil.copytree(SECOND / "bots", ".", dirs_exist_ok=True)
+    shutil.copy(DATA / "player-1.npz", ".")
+    with warnings.catch_warnings(action="ignore"):
+        games = tacosim.run(case["game"], case["lineup"], rules=case["rules"], seed=case["seed"], games=20).games
+    assert games.turns.tolist() == case["turns"] and games.filter(like="score").values.tolist() == case["scores"]
+
+
+@pytest.mark.parametrize("name", SECOND_STORED)
+def test_a_study_of_the_second_release_has_its_tables_and_is_found_replayed_and_resumed(name, capsys):
+    shutil.copytree(SECOND / "bots", ".", dirs_exist_ok=True)
+    shutil.copytree(SECOND / "stored" / name, "kept")
+    call, stored = SECOND_STORED[name], tacosim.load("kept")
+    for table, rows in call["tables"].items():
+        found = pd.DataFrame(json.loads(stored.tables[table].to_json(orient="records", double_precision=12)))
+        pd.testing.assert_frame_equal(found[list(rows[0])], pd.DataFrame(rows), check_dtype=False)
+    assert stored.plot().axes and tacosim.replay("kept", game_id=5, trust=True).scores == call["game_5"]
+    getattr(tacosim, call["function"])(*call["arguments"], **call["options"], games=12, out="kept")
+    assert "Reusing the 12 games" in capsys.readouterr().err
+    longer = tacosim.resume("kept", games=20, trust=True)
+    assert int(longer.seats.score.sum()) == call["total_score_of_20"] and list(longer.games) == call["columns"]
+
+
+@pytest.mark.parametrize(
+    "case", json.loads((SECOND / "observations.json").read_text()), ids=lambda case: case["players"]
+)
+def test_the_environment_keeps_its_observations_and_action_numbers(case):
+    table, shown = tacosim.pettingzoo.env(case["game"], players=case["players"], rules=case["rules"]), hashlib.sha256()
+    table.reset(seed=4)
+    for step, agent in enumerate(table.agent_iter(), 1):
+        seen, _, ended, _, _ = table.last()
+        shown.update(agent.encode() + seen["observation"].tobytes() + seen["action_mask"].tobytes())
+        legal = seen["action_mask"].nonzero()[0]
+        table.step(None if ended else legal[step % len(legal)])
+    assert (step, shown.hexdigest()) == (case["steps"], case["sha256"])
+
+
+def test_a_missing_player_is_named():
+    shutil.copytree(DATA / "format-2" / "value", "kept")
+    (player,) = Path("kept/players").iterdir()
+    player.unlink()
+    with pytest.raises(tacosim.InputError, match=f"^kept/players/{player.name} is missing"):
+        tacosim.load("kept")

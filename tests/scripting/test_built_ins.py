@@ -5,6 +5,7 @@ import pytest
 import tacosim
 from support import ROOT, share_error
 from tacosim.games import GAMES, find_game
+from tacosim.runs.checks.crosscheck import CrossCheck
 
 SHIPPED = sorted(
     path for path in (ROOT / "strategies").glob("*/*.py") if path.stem[0] != "_" or path.stem == "_starter"
@@ -12,10 +13,20 @@ SHIPPED = sorted(
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_every_shipped_script_passes_check(path):
+def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(path, monkeypatch):
+    compared, play = [], CrossCheck.play
+
+    def counting(self, *arguments):
+        verdict = play(self, *arguments)
+        compared.append(self.compared)
+        return verdict
+
+    monkeypatch.setattr(CrossCheck, "play", counting)
+    monkeypatch.setattr("tacosim.studies.check.SECONDS_PER_TRY", 0.05)
     name = str(path) if path.stem == "_starter" else path.stem + ":playouts=20" * (path.stem == "search")
     tries = tacosim.check(name, game=path.parent.name if path.parent.name in GAMES else None, games=30).table
     assert tries.fault.isna().all() and tries.compiled.all() and (tries.games > 0).all()
+    assert len(compared) >= len(tries) and min(compared) > 0
 
 
 @pytest.mark.parametrize(

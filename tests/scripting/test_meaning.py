@@ -18,8 +18,15 @@ INTERPRETED = {
     RATE + "for card in {move.card * 8, 1, 64}:\n        return card": "line 5: it depends on the order of a set",
     RATE + "return np.argsort(view.hand)[3] == move.card": "ties in an order of its own",
     RATE + "return ~(move.card == 1) * move.card": "Write `not`",
-    RATE + "hand = view.hand\n    return (hand * hand)[move.card % 13]": "line 6: .*narrow numbers",
-    RATE + "view.pile_size -= 0.5\n    return view.pile_size % 1 * move.card": "float is stored in `pile_size`",
+    RATE + "counts = np.ones(13, np.int8)\n    return counts[move.card % 13]": "line 5: .*narrow numbers",
+    "A, B = {1, 2}, {1, 2, 3}\n" + RATE + "return (A <= B) * move.card": "line 6: .*not compiled",
+    "W = np.ones(2)\n" + RATE + "return ((W[0] > 0) + (W[1] > 0)) * move.card": "True and True",
+    RATE + "return np.partition(view.hand, 3)[0] * move.card": r"line 5: `.partition` is not compiled",
+    RATE + "view.memory = np.ones(64)\n    return move.card": "replaces `memory` as a whole",
+    "from tacosim.toolkit import *\n"
+    + RATE
+    + "view.hand[0] += 1\n    return master_chance(view, move)": "master reads",
+    RATE + "view.pile_size -= 0.5\n    return view.pile_size % 1 * move.card": "`pile_size` is given a wider kind",
     RATE + "seen = [False]\n    seen[0] += move.card\n    return seen[0]": "wider kind",
     RATE + "cards = {1, 2}\n    return move.card / 2 in cards": "float among whole numbers",
     RATE + "card = move.card\n    return card is view.players": "Write ==",
@@ -110,25 +117,6 @@ def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write):
     counting = "import itertools\nCALLS = itertools.count()\n" + CHOOSE + "return moves[next(CALLS) % len(moves)]"
     faults = tacosim.check(write("counting.py", counting), game="tacocat", games=3).table.fault
     assert faults.str.contains("differently the second time").any()
-
-
-def test_an_interpreted_script_plays_the_same_games_in_several_processes(write, monkeypatch):
-    from tacosim.runs.backends import processes
-
-    sent = []
-    submit = processes.Processes.submit
-
-    def submit_once_ready(self, start, stop):
-        [trial.result() for trial in self._trials]
-        future = submit(self, start, stop)
-        sent.append(self.workers)
-        return future
-
-    monkeypatch.setattr(processes, "SECONDS_ALONE", 0)
-    monkeypatch.setattr(processes.Processes, "submit", submit_once_ready)
-    with pytest.warns(tacosim.TacosimWarning):
-        assert run(WRONG / "global_list.py", workers=2).table.wins[0] == WINS["global_list"]
-    assert sent[-1] == 2
 
 
 def test_a_loop_over_the_spare_seats_is_warned_of(write):

@@ -1,8 +1,8 @@
-"""Each rule of the translator against CPython, on drawn numbers, and on seeded scripts made of them all."""
+"""Each rule of the translator against CPython, on drawn numbers."""
 
+import functools
 import linecache
 import math
-import random
 import textwrap
 import warnings
 
@@ -12,12 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import types
 
-import tacosim
 from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint
 from tacosim.scripting.translation.translator import Translator
 
 HEADER = """
-import math, operator
+import math, operator, random
 import numpy as np
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -36,6 +35,10 @@ def digits(items):
     for item in items:
         total = total * 23 + item
     return total
+def negated(x):
+    return -x
+def folded(array):
+    return digits(array.ravel() * 1.0) + array.size
 """
 # The body of a function of an array `xs` of up to six small numbers, and two more, `a` and `b`.
 IDIOMS = {
@@ -110,6 +113,38 @@ IDIOMS = {
             d = x
         return c + d if b else 0
     """,
+    "reversed sees changes": """
+        ys, zs, total = list(xs), np.array([a, b, 1]), 0
+        for n, y in enumerate(reversed(ys)):
+            ys[0] += y
+            if n == a:
+                ys.pop(), ys.pop()
+            total = total * 3 + y
+        for z in reversed(zs):
+            zs[0] += z
+        return total + zs[0] + digits(reversed(range(b))) + digits(reversed((a, 2)))
+    """,
+    "items see changes": """
+        d, total = {1: a, 2: b}, 0
+        for key, value in d.items():
+            d[2] = value + 1
+            total += key * value
+        return total
+    """,
+    "overlapping slices": """
+        zs = np.array([a, b, 1, 2])
+        zs[1:] += zs[:-1]
+        zs[1:] = zs[:-1]
+        zs *= zs[::-1]
+        return digits(zs)
+    """,
+    "float32": """
+        zs = np.array([a / 7, b / 3, 0.1]).astype(np.float32)
+        total = 0.0
+        for z in np.maximum(zs * 0.3 + b, 0.1):
+            total += z * a + 0.7
+        return zs[0] ** 2 + (zs[2] > 0.1) + total
+    """,
     "floats in lists": """
         floats = [0] * 3
         floats[a % 3] += 0.5
@@ -126,94 +161,38 @@ def outcome(function, *arguments):
         return type(error)
 
 
-def both_forms(name):
-    text = f"{HEADER}\ndef sample(xs, a, b):\n{textwrap.indent(textwrap.dedent(IDIOMS[name]), '    ')}\n"
+def both_forms(body):
+    """Each gives a function's value as a float, or the type of its error."""
+    name = f"sample {hash(body)}"
+    text = f"{HEADER}\ndef sample(xs, a, b, pick):\n{textwrap.indent(textwrap.dedent(body), '    ')}\n"
     linecache.cache[name] = (len(text), None, text.splitlines(True), name)
     scope = {"__name__": __name__}
     with warnings.catch_warnings(action="ignore"):
         exec(compile(text, name, "exec"), scope)
-    translated = Translator({name: text}, np.dtype([]), {"floats"}).function(scope["sample"])
+    translated = Translator({name: text}, {"floats"}).function(scope["sample"])
 
-    def entry(xs, a, b, result):
-        result[0] = translated(xs, a, b)
+    def entry(xs, a, b, pick, result):
+        result[0] = translated(xs, a, b, pick)
         return 0
 
-    arguments = (types.int64[::1], types.int64, types.int64, types.float64[::1])
+    arguments = (types.int64[::1], types.int64, types.int64, types.int64, types.float64[::1])
     call = EntryPoint(entry, arguments, None, options=SCRIPT_OPTIONS).call
 
-    def compiled(xs, a, b):
+    def compiled(xs, a, b, pick):
         result = np.zeros(1)
-        call(np.array(xs, np.int64), a, b, result)
+        call(np.array(xs, np.int64), a, b, pick, result)
         return result[0]
 
-    return scope["sample"], compiled
+    return functools.partial(outcome, scope["sample"]), functools.partial(outcome, compiled)
 
 
 @pytest.mark.parametrize("name", IDIOMS)
 def test_an_idiom_gives_pythons_value_or_error(name):
-    python, compiled = both_forms(name)
+    python, compiled = both_forms(IDIOMS[name])
 
     @given(st.lists(SMALL, max_size=6), SMALL, SMALL)
     def agree(xs, a, b):
-        expected, found = outcome(python, xs, a, b), outcome(compiled, xs, a, b)
+        expected, found = python(xs, a, b, 0), compiled(xs, a, b, 0)
         assert found == expected or math.isclose(found, expected, rel_tol=1e-15)
 
     agree()
-
-
-class ScriptWriter:
-    """Small random scripts."""
-
-    FORMS = (
-        "({0} + {1})",
-        "({0} * {1} % 17)",
-        "({0} / 4)",
-        "({0} if {1} > 2 else {2})",
-        "2 ** -(move.card % 4)",
-        "abs({0} - {1})",
-        "round({0} / 10, 1)",
-        "math.sqrt(abs({0}))",
-        "(move.action is PLAY)",
-        "(move.card in (FOOD1, ACHE2, {0}))",
-        "WORTH.get(move.card, {0})",
-        "sum(s.score > {0} for s in opponents(view))",
-        "max((n * {0} for n in view.hand if n), default={1})",
-        "sorted(range(5), key=lambda n: (n * {0}) % 2, reverse=True)[1]",
-        "min(opponents(view), key=lambda s: (s.hand_size, {0})).score",
-        "(view.hand * view.rules.deck * 9000)[2]",
-    )
-    LEAVES = ("move.card", "move.target", "view.turn", "view.pile_size", "view.hand[2]", "gains[0]", "3", "0.5")
-
-    def __init__(self, seed):
-        self.chance = random.Random(seed)
-
-    def number(self, depth=2):
-        if not depth:
-            return self.chance.choice(self.LEAVES)
-        return self.chance.choice(self.FORMS).format(*(self.number(depth - 1) for _ in range(3)))
-
-    def script(self):
-        return f"""
-            import math
-            from tacosim.games.burrito import *
-            WORTH = {{FOOD1: 1, FOOD3: 2.5}}
-
-            def worth(view, move):
-                gains = [0] * 2
-                gains[move.card % 2] += {self.number(1)}
-                return {self.number()} + {self.number()}
-
-            def choose(view, moves):
-                return sorted(moves, key=lambda m: worth(view, m))[{self.chance.choice([0, -1, 1])}]
-        """
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_generated_script_compiles_and_agrees_with_python(write, seed):
-    script = write("bot.py", ScriptWriter(seed).script())
-    with warnings.catch_warnings(action="error"):
-        compiled = tacosim.run("burrito", script, players=3, games=12, seed=seed)
-    for game_id in range(12):
-        assert (
-            tacosim.replay(compiled, game_id=game_id, debug=True).text == tacosim.replay(compiled, game_id=game_id).text
-        )

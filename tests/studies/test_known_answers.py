@@ -12,7 +12,7 @@ from tacosim.games import GAMES, find_game
 from tacosim.runs.request import Request
 from tacosim.stats import ratings
 from tacosim.stats.estimates import Estimate
-from tacosim.studies.tournament import command as tournament
+from tacosim.studies.tournament import analysis as tournament
 from tacosim.studies.value.details import worth_in_points
 
 BOSS = "hot_sauce_boss"

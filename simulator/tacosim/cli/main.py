@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 import warnings
 from typing import Any, NoReturn
 
@@ -15,6 +16,7 @@ from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning
 from tacosim.version import VERSION
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
+RESIGNAL_SECONDS = 0.02
 PURPOSES = {
     "Play better": ("advise", "play", "value", "replay"),
     "Try house rules": ("rules", "compare", "sweep", "design", "report"),
@@ -83,10 +85,20 @@ def _terminate(number: int, frame: Any) -> NoReturn:
     raise Interrupted("Stopped.", None, number)
 
 
+def _signal_again(lost: Any) -> None:
+    """Python drops an exception that is raised while it collects garbage, even the one that a signal became."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        number = getattr(lost.exc_value, "signal_number", signal.SIGINT)
+        threading.Timer(RESIGNAL_SECONDS, signal.raise_signal, [number]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> NoReturn:
     # The games use every core already, and idle BLAS threads would spin on them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, _terminate)
+    sys.unraisablehook = _signal_again
     sys.stdout, output = forgiving(sys.stdout)
     sys.stderr, _ = forgiving(sys.stderr)
     status = run_command()

@@ -78,7 +78,7 @@ def power(base: Any, exponent: Any, must_be_whole: bool = False) -> Any:
 @by_type(power, prefer_literal=True)
 def _power(base: Any, exponent: Any, must_be_whole: Any = False) -> Any:
     kinds = [types.unliteral(each) for each in (base, exponent)]
-    if not all(isinstance(each, types.Number | types.Boolean) for each in kinds):
+    if types.float32 in kinds or not all(isinstance(each, types.Number | types.Boolean) for each in kinds):
         return lambda base, exponent, must_be_whole=False: base**exponent
     if isinstance(must_be_whole, types.Boolean) and not any(isinstance(each, types.Float) for each in kinds):
 
@@ -143,7 +143,7 @@ def _rounded(number: Any, places: Any = None) -> Any:
 
 @helper
 def lost_in_adding(total: Any, number: Any) -> Any:
-    """From Python 3.12 on, `sum` keeps what rounding takes from each addition."""
+    """What rounding takes from an addition. From Python 3.12 on, `sum` keeps it."""
     if abs(total + number) == math.inf:
         return 0
     return total - (total + number) + number if abs(total) >= abs(number) else number - (total + number) + total

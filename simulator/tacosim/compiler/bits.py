@@ -38,7 +38,7 @@ def _emit_shift_left(context: Any, builder: Any, signature: Any, values: Any) ->
 
 @primitive(types.int64, _emit_shift_left)
 def shift_left(bits: int, places: int) -> int:
-    """Within one signed word, where Python's own shift would grow."""
+    """Shift within one signed word, where Python's own shift would grow."""
     return ((int(bits) << int(places)) + 2**63 & WORD_MASK) - 2**63
 
 

@@ -35,7 +35,7 @@ def source_hash(places: Iterable[Path]) -> str:
 
 @functools.cache
 def engine_hash() -> str:
-    """Of the source that decides how games go."""
+    """A digest of the source that decides how games go."""
     return source_hash(
         PACKAGE / name for name in ("limits.py", "toolkit.py", "compiler", "engine", "games", "learning", "scripting")
     )
@@ -59,7 +59,7 @@ def _path(key: str) -> Path:
 
 
 def _read(key: str) -> bytes | None:
-    """None if the file is missing or corrupt."""
+    """A file's payload, or None if it is missing or corrupt."""
     try:
         stored = _path(key).read_bytes()
     except OSError:
@@ -73,11 +73,12 @@ def load(key: str) -> Any | None:
     if payload is None:
         return None
     rtsys.initialize(cpu_target.target_context)
-    return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+    parts, usage = pickle.loads(payload)
+    return CompileResult._rebuild(cpu_target.target_context, *parts)._replace(metadata={"usage": usage})
 
 
 def _write(key: str, payload: bytes) -> None:
-    """If possible. A read-only or full disk costs only the next compilation."""
+    """Write a file if possible. A read-only or full disk costs only the next compilation."""
     path = _path(key)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +90,7 @@ def _write(key: str, payload: bytes) -> None:
 
 def save(key: str, compiled: Any) -> None:
     if not compiled.library.has_dynamic_globals:
-        _write(key, numba.core.serialize.dumps(compiled._reduce()))
+        _write(key, numba.core.serialize.dumps((compiled._reduce(), compiled.metadata["usage"])))
 
 
 def load_note(key: str) -> str | None:

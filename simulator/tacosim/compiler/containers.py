@@ -4,55 +4,23 @@ import operator
 import random
 from typing import Any
 
-import numba
 import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.datamodel import models
-from numba.extending import intrinsic, lower_cast, register_model
+from numba.core.imputils import RefType, iternext_impl
+from numba.extending import intrinsic, lower_builtin, register_model
 
 from tacosim.compiler.arithmetic import finite
 from tacosim.compiler.intrinsics import address_of
-from tacosim.compiler.routines import by_type, helper
-
-
-class Reference(types.Record):
-    """A record that containers hold by its address. numba's own would have to be copied in, which it cannot do."""
-
-    def __init__(self, record: types.Record) -> None:
-        self.record = record
-        fields = [(name, {"type": field.type, "offset": field.offset}) for name, field in record.fields.items()]
-        super().__init__(fields, record.size, record.aligned)
-        self.name = f"reference to {record.name}"
-
-    def unify(self, context: Any, other: Any) -> Any:
-        return self if other == self.record else None
-
-    def can_convert_to(self, context: Any, other: Any) -> Any:
-        return numba.core.typeconv.Conversion.safe if other == self.record else None
-
-    def can_convert_from(self, context: Any, other: Any) -> Any:
-        return self.can_convert_to(context, other)
-
-
-@register_model(Reference)
-class _ReferenceModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Reference) -> None:
-        super().__init__(manager, kind, manager.lookup(kind.record).get_value_type())
-
-
-@lower_cast(Reference, types.Record)
-@lower_cast(types.Record, Reference)
-def _same_address(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return value
+from tacosim.compiler.references import by_address
+from tacosim.compiler.routines import by_type, helper, widen
 
 
 def _held_kind(kind: Any) -> Any:
     if isinstance(kind, types.BaseTuple) and len(kind):
         return types.BaseTuple.from_types([_held_kind(part) for part in kind], getattr(kind, "instance_class", None))
-    if type(kind) is types.Record:
-        return Reference(kind)
-    return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+    return by_address(widen(kind))
 
 
 def _converted(context: Any, builder: Any, value: Any, source: Any, target: Any) -> Any:
@@ -82,18 +50,6 @@ def uniform(typing: Any, value: Any) -> Any:
     """A tuple with its items of one type, so that a loop can pass over it. Anything else is left as it is."""
     common = typing.unify_types(*_held_kind(value)) if isinstance(value, types.Tuple) and len(value) else None
     return _conversion(value, types.UniTuple(common, len(value)) if common else value)
-
-
-def widened(value: Any) -> Any:
-    """A view's narrow numbers as the interpreter shows them, so that NumPy's arithmetic on them cannot overflow."""
-    return value
-
-
-@by_type(widened)
-def _widened(value: Any) -> Any:
-    if isinstance(value, types.Array) and isinstance(value.dtype, types.Integer) and value.dtype.bitwidth < 64:
-        return lambda value: value[:].astype(np.int64)
-    return (lambda value: int(value)) if isinstance(value, types.Integer) else lambda value: value
 
 
 def whole(value: Any) -> int:
@@ -157,11 +113,54 @@ def refill(items: Any, contents: Any) -> None:
         items[place] = contents[place]
 
 
-@helper
+class Backwards(types.SimpleIteratorType):
+    """`reversed`, which sees the changes that are made to its items meanwhile."""
+
+    def __init__(self, items: Any) -> None:
+        self.items = items
+        super().__init__(f"reversed {items}", items.iterator_type.yield_type)
+
+
+@register_model(Backwards)
+class _BackwardsModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Backwards) -> None:
+        super().__init__(manager, kind, [("items", kind.items), ("place", types.intp[::1])])
+
+
+@intrinsic
+def _backwards_from(typing: Any, items: Any, place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        result = cgutils.make_anonymous_struct(builder, values)
+        context.nrt.incref(builder, signature.return_type, result)
+        return result
+
+    return Backwards(items)(items, place), emit
+
+
+@lower_builtin("iternext", Backwards)
+@iternext_impl(RefType.NEW)
+def _step_back(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
+    kind, (items, cell) = signature.args[0], cgutils.unpack_tuple(builder, values[0])
+    pointer = context.make_array(types.intp[::1])(context, builder, cell).data
+    place, length = builder.load(pointer), context.get_function(len, types.intp(kind.items))(builder, [items])
+    result.set_valid(builder.icmp_unsigned("<", place, length))
+    builder.store(builder.select(result.is_valid(), builder.sub(place, place.type(1)), place.type(-1)), pointer)
+    with builder.if_then(result.is_valid()):
+        item_at = context.get_function(operator.getitem, kind.yield_type(kind.items, types.intp))
+        result.yield_(item_at(builder, [items, place]))
+
+
 def backwards(items: Any) -> Any:
-    for place in range(len(items) // 2):
-        items[place], items[-1 - place] = items[-1 - place], items[place]
-    return items
+    return reversed(items)
+
+
+@by_type(backwards)
+def _backwards(items: Any) -> Any:
+    if isinstance(items, types.List):
+        return lambda items: _backwards_from(items, np.full(1, len(items) - 1))
+    if isinstance(items, types.Array):
+        return lambda items: items[::-1]
+    return lambda items: backwards([held(item) for item in uniform(items)])
 
 
 @helper
@@ -187,4 +186,4 @@ def _shuffle(items: Any) -> Any:
     return None if isinstance(items.dtype, types.Record) else lambda items: random.shuffle(items)
 
 
-REPLACEMENTS: dict[Any, Any] = {random.choice: choice, random.shuffle: shuffle}
+REPLACEMENTS: dict[Any, Any] = {reversed: backwards, random.choice: choice, random.shuffle: shuffle}

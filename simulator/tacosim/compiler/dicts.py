@@ -59,7 +59,7 @@ def _constant(context: Any, builder: Any, kind: SmallDict, value: ConstantDict) 
 
 @intrinsic
 def new_dict(typing: Any, keys: Any, values: Any) -> Any:
-    """From two lists. No key may be there twice."""
+    """Make a dict from two lists. No key may be there twice."""
     if not (keys.is_precise() and values.is_precise()):
         return None
 
@@ -73,7 +73,7 @@ def new_dict(typing: Any, keys: Any, values: Any) -> Any:
 
 @helper
 def paired(keys: Any, values: Any) -> Any:
-    """From two lists. A key that comes again keeps its first place, and takes its last value."""
+    """Make a dict from two lists. A key that comes again keeps its first place, and takes its last value."""
     result = new_dict(keys[:0], values[:0])
     for place in range(len(keys)):
         result[keys[place]] = values[place]

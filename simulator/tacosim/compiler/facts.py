@@ -4,14 +4,18 @@ A *fact* is the number that a costly function gives for the view and at most one
 Facts are kept in the view. Only a script that changes nothing, and draws no random number, gets them back.
 """
 
-from typing import Any, NamedTuple
+import functools
+import operator
+from typing import Any
 
 from llvmlite import ir as llvm
 from numba import types
-from numba.core import cgutils, ir
+from numba.core import cgutils
 from numba.core.compiler_machinery import register_pass
 from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
+
+from tacosim.compiler.usage import SCALARS, Usage, usage_of
 
 FIELD = "_facts"  # of a view
 SLOTS_NAME = "_tacosim_fact_slots"  # of a script's global, in which its functions' facts are numbered
@@ -25,31 +29,16 @@ LAYOUT = llvm.LiteralStructType(
 )
 WORDS = SLOTS * NUMBERS // 64 + 1 + SLOTS * NUMBERS
 
-SCALARS = (types.Integer, types.Float, types.Boolean)
-HARMLESS_STATEMENTS = (ir.Assign, ir.Branch, ir.Del, ir.Jump, ir.Return, ir.StaticRaise)
-HARMLESS_MODULES = ("builtins", "math", "tacosim.compiler.arithmetic", "tacosim.compiler.faithful")
-CONTAINERS, HARMLESS_FOR_CONTAINERS = "tacosim.compiler.containers", ("widened", "whole", "same")
-
-
-class Work(NamedTuple):
-    """Of a compiled function, with all that it calls."""
-
-    steps: int
-    only_reads: bool
-
-
-def _work_of(compiled: Any) -> Work:
-    return compiled.metadata.get("work", Work(0, False))
-
 
 def _facts_in(builder: Any, kind: Any, view: Any) -> Any:
     return cgutils.get_record_member(builder, view, kind.offset(FIELD), LAYOUT)
 
 
 def emit_forget(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    """For a view and the script's function that is about to read it."""
-    facts = _facts_in(builder, signature.args[0], values[0])
-    only_reads = all(_work_of(each).only_reads for each in signature.args[1].dispatcher.overloads.values())
+    """Takes a view's facts, and the script's function that is about to read that view."""
+    words = context.make_array(signature.args[0])(context, builder, values[0]).data
+    facts = builder.bitcast(words, LAYOUT.as_pointer())
+    only_reads = all(each.metadata["usage"].only_reads for each in signature.args[1].dispatcher.overloads.values())
     builder.store(LAYOUT.elements[KNOWN](None), cgutils.gep(builder, facts, 0, KNOWN))
     builder.store(BITS(-only_reads), cgutils.gep(builder, facts, 0, ALLOWED))
     return context.get_dummy_value()
@@ -57,36 +46,21 @@ def emit_forget(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 class _Lower(Lower):
     def lower(self) -> None:
-        parts = [self._work(statement) for block in self.blocks.values() for statement in block.body]
-        self.metadata["work"] = Work(sum(each.steps for each in parts), all(each.only_reads for each in parts))
+        statements = (statement for block in self.blocks.values() for statement in block.body)
+        self.metadata["usage"] = functools.reduce(operator.or_, map(self._usage, statements))
         super().lower()
 
-    def _work(self, statement: Any) -> Work:
-        operation = getattr(getattr(statement, "value", None), "op", "")
-        if not isinstance(statement, HARMLESS_STATEMENTS):
-            return Work(1, False)
-        if operation == "inplace_binop":
-            return Work(1, isinstance(self.typeof(statement.value.lhs.name), SCALARS))
-        return self._work_of_call(statement.value) if operation == "call" else Work(int(bool(operation)), True)
-
-    def _work_of_call(self, call: Any) -> Work:
-        callee, signature = self.typeof(call.func.name), self.fndesc.calltypes[call]
-        if isinstance(callee, types.Dispatcher):
-            return _work_of(callee.dispatcher.overloads[signature.args])
-        function = getattr(callee, "typing_key", None)
-        module, name = getattr(function, "__module__", None), getattr(function, "__name__", None)
-        is_harmless = module in HARMLESS_MODULES or (module == CONTAINERS and name in HARMLESS_FOR_CONTAINERS)
-        calls_back = any(isinstance(each, types.Callable) for each in signature.args)
-        return Work(1, is_harmless and not calls_back)
+    def _usage(self, node: Any) -> Usage:
+        return usage_of(node, self.fndesc.typemap, self.fndesc.calltypes)
 
     def _slot(self, call: Any, kinds: list[Any]) -> int | None:
-        """Where the facts that this call asks for are kept, if they are worth keeping."""
+        """The slot for the facts that this call asks for, if they are worth keeping."""
         slots, callee = self.func_ir.func_id.func.__globals__.get(SLOTS_NAME), self.typeof(call.func.name)
-        if slots is None or not self.metadata["work"].only_reads or call.kws or call.vararg:
+        if slots is None or not self.metadata["usage"].only_reads or call.kws or call.vararg:
             return None
         varying = [kind for kind in kinds[1:] if not isinstance(kind, types.IntegerLiteral)]
         if not (
-            self._work_of_call(call).steps >= FEWEST_STEPS
+            self._usage(call).steps >= FEWEST_STEPS
             and isinstance(self.fndesc.calltypes[call].return_type, SCALARS)
             and FIELD in getattr(next(iter(kinds), None), "fields", ())
             and len(varying) <= 1

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 from numba import types
 from numba.core import ir
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.compiler_machinery import register_pass
 from numba.core.ir_utils import build_definitions, get_definition, guard
 from numba.extending import register_jitable
 
+from tacosim.compiler.agreed import METHODS
+from tacosim.compiler.promotion import ScriptPass, is_numpys
+from tacosim.compiler.usage import is_view_array
 from tacosim.errors import Unfaithful
 
 OWN_PREFIX = "_tacosim_"  # of the variables and functions that the translator makes up
@@ -47,7 +50,7 @@ def _assigned(statement: Any) -> str | None:
 
 
 def _doubtful_reads(blocks: dict[int, ir.Block]) -> dict[int, set[str]]:
-    """For each statement, by its id, the variables that it reads and that some path has not assigned."""
+    """The variables that each statement reads and that some path has not assigned, by the statement's id."""
     names = {_assigned(statement) for block in blocks.values() for statement in block.body}
     unassigned = {min(blocks): {name for name in names if name and not name.startswith(("$", OWN_PREFIX))}}
     doubtful, waiting = {}, [min(blocks)]
@@ -73,13 +76,10 @@ def _called(code: Any, statement: Any) -> str:
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
-class GuardUnassigned(FunctionPass):
+class GuardUnassigned(ScriptPass):
     """numba reads a variable that was never assigned as zero. Each such variable gets a flag, which reads test."""
 
     _name = "tacosim_guard_unassigned"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
         blocks = state.func_ir.blocks
@@ -118,18 +118,9 @@ def _loses_value(given: Any, wanted: Any) -> bool:
     return isinstance(wanted, types.Integer) and isinstance(given, types.Float)
 
 
-def _is_narrow(kind: Any) -> bool:
-    item = getattr(kind, "dtype", kind)
-    is_short = isinstance(kind, types.Array) and isinstance(item, types.Integer) and item.bitwidth < 32
-    return is_short or item == types.float32
-
-
 @register_pass(mutates_CFG=False, analysis_only=True)
-class RefuseUnfaithful(FunctionPass):
+class RefuseUnfaithful(ScriptPass):
     _name = "tacosim_refuse_unfaithful"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
 
     def run_pass(self, state: Any) -> bool:
         self.state = state
@@ -150,8 +141,11 @@ class RefuseUnfaithful(FunctionPass):
     def check_store(self, store: Any) -> None:
         holder, value = self.kind(store.target), self.kind(store.value)
         if isinstance(store, ir.SetAttr):
-            if isinstance(value, types.Float) and _loses_value(value, holder.typeof(store.attr)):
-                _refuse(store, f"a float is stored in `{store.attr}`, a whole number. Use a variable of your own")
+            if _loses_value(value, holder.typeof(store.attr)):
+                _refuse(store, f"`{store.attr}` is given a wider kind of value. Use a variable of your own")
+            source = guard(get_definition, self.state.func_ir, store.value)
+            if not isinstance(value, types.Number | types.Boolean) and getattr(source, "op", "") != "inplace_binop":
+                _refuse(store, f"it replaces `{store.attr}` as a whole. Write .{store.attr}[:] = ...")
         elif isinstance(holder, types.Array):
             if isinstance(holder.dtype, types.Record):
                 _refuse(store, "it rearranges the moves or the seats that it was given. Make a list of them first")
@@ -167,16 +161,23 @@ class RefuseUnfaithful(FunctionPass):
         )
         callee = _called(self.state.func_ir, assignment)
         is_checked_within = callee and isinstance(self.kind(value.func), types.Dispatcher)
-        if is_checked_within or callee.startswith(OWN_PREFIX):
+        if is_checked_within or callee.startswith(OWN_PREFIX) or callee == "reversed":
             return
-        if makes_it and _is_narrow(kind := self.kind(assignment.target)) and not isinstance(kind, types.Callable):
-            _refuse(assignment, "it works with narrow numbers, such as int16 or float32. Add .astype(int) or float")
+        if makes_it and is_view_array(self.kind(assignment.target)):
+            _refuse(assignment, "it works with narrow numbers, such as int16. Add .astype(int)")
 
     def check_operator(self, expression: ir.Expr) -> None:
         operands = [self.kind(variable) for variable in expression.list_vars()]
         name = getattr(expression._kws.get("fn"), "__name__", "")
         if name == "invert" and isinstance(operands[0], types.Boolean):
             _refuse(expression, "`~` makes True into -2. Write `not`")
+        adds_truths = name in ("add", "sub") and all(isinstance(each, types.Boolean) for each in operands)
+        if adds_truths and any(is_numpys(self.state, each) for each in expression.list_vars()):
+            _refuse(expression, "NumPy does not count True and True as 2. Put int() round each")
+        if expression.op == "inplace_binop" and isinstance(changed := self.kind(expression.lhs), types.Array):
+            other = types.float64 if name == "itruediv" else self.kind(expression.rhs)
+            if isinstance(getattr(other, "dtype", other), types.Float) and not isinstance(changed.dtype, types.Float):
+                _refuse(expression, "NumPy puts no floats into an array of whole numbers. Start it with floats")
         if name in ("is_", "is_not") and not any(isinstance(each, types.NoneType | types.Omitted) for each in operands):
             _refuse(expression, "`is` compares objects, not their values. Write ==")
         if name in ("pow", "ipow") and not any(isinstance(each, types.Literal | types.Array) for each in operands[1:]):
@@ -196,6 +197,10 @@ class RefuseUnfaithful(FunctionPass):
             return
         name, given = _called(self.state.func_ir, assignment), [self.kind(each) for each in call.args]
         function = getattr(self.kind(call.func), "typing_key", None)
+        if isinstance(self.kind(call.func), types.BoundFunction) and name not in METHODS:
+            _refuse(call, f"`.{name}` is not compiled. Write it as a loop")
+        if isinstance(function, np.ufunc) and len(given) > function.nin or "out" in dict(call.kws):
+            _refuse(call, f"`{name}` is compiled only without an array for its result. Write result[:] = ...")
         if any(map(_loses_value, given, signature.args)):
             _refuse(call, f"`{name}` is given a float where it takes whole numbers. Use one kind of number")
         is_set_method = isinstance(getattr(self.kind(call.func), "this", None), types.Set)
@@ -203,7 +208,8 @@ class RefuseUnfaithful(FunctionPass):
         if (is_set_method and name == "pop") or (passes_a_set and not is_set_method):
             _refuse(call, "it depends on the order of a set. Use a list")
         keywords = dict(call.kws)
-        if (name in ("argsort", "argpartition") or function is np.argsort) and "kind" not in keywords:
+        is_stable = "kind" in keywords and getattr(self.kind(keywords["kind"]), "literal_value", "") == "mergesort"
+        if (name == "argsort" or function is np.argsort) and not is_stable:
             _refuse(call, f"`{name}` puts ties in an order of its own. Write sorted(range(n), key=...)")
         if name in ("sort", "sorted") and keywords:
             _refuse(call, "this sort is compiled only from a function's source. Save the function in a file")

@@ -129,7 +129,7 @@ def scramble(key: int, position: int) -> int:
 
 
 def not_none(value: Any) -> Any:
-    """Compiled, a value that might have been None. It raises TypeError if it is."""
+    """Pass on a value that might have been None. Compiled code raises TypeError if it is."""
     return value
 
 
@@ -158,5 +158,5 @@ def pointer_to(dtype: np.dtype) -> Callable[[int], Any]:
 
 
 @primitive(types.none, facts.emit_forget)
-def forget_facts(view: Any, script: Any) -> None:
-    """Before each decision. Python keeps none."""
+def forget_facts(words: Any, script: Any) -> None:
+    """Forget a view's facts, before each decision. Python keeps none."""

@@ -4,8 +4,6 @@ Left alone, numba optimises and emits every function, and then again inside each
 Here a routine stops at unoptimised IR, and the entry point does that work once, for all of them.
 """
 
-from collections.abc import Sequence
-from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import Any
 
@@ -20,6 +18,8 @@ from numba.core.untyped_passes import InlineClosureLikes
 
 from tacosim.compiler.facts import LoweringWithFacts
 from tacosim.compiler.faithful import GuardUnassigned, RefuseUnfaithful
+from tacosim.compiler.promotion import FollowNumPy
+from tacosim.compiler.supervising import SUPERVISOR
 
 # In unoptimised instructions, callees included. A call costs numba a status check and a trip through
 # memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
@@ -27,8 +27,6 @@ LARGEST_INLINED = 3600
 
 RARE: set[str] = set()  # the names of routines that are never inlined
 _inlined_sizes: dict[str, int] = {}
-# Those that have come in during this compilation.
-SIGNALS: ContextVar[Sequence[int]] = ContextVar("signals", default=())
 
 
 def _keep_loops_rolled(module: Any) -> None:
@@ -69,7 +67,7 @@ class _RoutineLibrary(JITCodeLibrary):
         return 0
 
     def _get_module_for_linking(self) -> Any:
-        """For numba's own functions that call a routine, such as `map`. They need its callees too."""
+        """numba's own functions that call a routine, such as `map`, need its callees too."""
         module = self._final_module.clone()
         for function in module.functions:
             if not function.is_declaration and function.linkage == llvm.Linkage.external:
@@ -80,20 +78,17 @@ class _RoutineLibrary(JITCodeLibrary):
 
 
 class _EntryLibrary(JITCodeLibrary):
+    _final_module: Any
     _linking_libraries: list[Any]
 
     def _optimize_functions(self, module: Any) -> None:
         pass
 
     def _optimize_final_module(self) -> None:
-        """Loops over seats and moves are too short to repay vectorising, which also takes long to compile."""
-        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-        tuning.loop_vectorization = tuning.loop_interleaving = False
-        tuning.slp_vectorization = True
-        builder = llvm.create_pass_builder(self._codegen._tm, tuning)
-        passes = builder.getModulePassManager()
-        passes.add_refprune_pass()
-        passes.run(self._final_module, builder)
+        name, options = self._final_module.name, {"opt": 3}
+        self._codegen._customize_tm_options(options)
+        self._final_module = llvm.parse_bitcode(SUPERVISOR.get().optimised(self._final_module.as_bitcode(), options))
+        self._final_module.name = name
 
     def finalize(self) -> None:
         needed = self._linking_libraries
@@ -155,8 +150,6 @@ class _Pipeline(Compiler):
         return [passes]
 
     def compile_extra(self, function: Any) -> Any:
-        if SIGNALS.get():
-            raise KeyboardInterrupt
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)
@@ -170,7 +163,8 @@ class ScriptPipeline(RoutinePipeline):
     def define_pipelines(self) -> list[Any]:
         (passes,) = super().define_pipelines()
         passes.add_pass_after(GuardUnassigned, InlineClosureLikes)
-        passes.add_pass_after(RefuseUnfaithful, NopythonTypeInference)
+        passes.add_pass_after(FollowNumPy, NopythonTypeInference)
+        passes.add_pass_after(RefuseUnfaithful, FollowNumPy)
         passes.finalize()
         return [passes]
 

@@ -10,7 +10,6 @@ import gc
 import inspect
 import itertools
 import secrets
-import signal
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar, cast
@@ -24,15 +23,18 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
 from tacosim.compiler import cache
-from tacosim.compiler.linking import RARE, SIGNALS, EntryPipeline, RoutinePipeline, ScriptPipeline
+from tacosim.compiler.linking import RARE, EntryPipeline, RoutinePipeline, ScriptPipeline
+from tacosim.compiler.references import by_address
+from tacosim.compiler.supervising import Supervisor
+from tacosim.compiler.usage import Usage
 from tacosim.errors import notify
-from tacosim.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_DISABLED = bool(numba.config.DISABLE_JIT)
 ENGINE_OPTIONS = {"_nrt": False, "boundscheck": cache.CHECKS_ENGINE_BOUNDS, "error_model": "numpy"}
 SCRIPT_OPTIONS = {"boundscheck": True}
+ENGINE_SECONDS = 3600  # of compiling, which only ends an optimiser whose parent was killed
 
 # Symbols carry a counter. numba's starts at 1, so code cached by two processes could share a name.
 _SYMBOL_NUMBERS = itertools.count(secrets.randbits(48))
@@ -52,7 +54,10 @@ class Routine(CPUDispatcher):
 
     def get_call_template(self, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         # One compilation serves every integer width and every constant.
-        return super().get_call_template(tuple(map(widen, arguments)), named)
+        kinds = tuple(map(widen, arguments))
+        if inspect.isgeneratorfunction(self.py_func):
+            kinds, named = tuple(map(by_address, kinds)), {name: by_address(kind) for name, kind in named.items()}
+        return super().get_call_template(kinds, named)
 
 
 def widen(kind: Any) -> Any:
@@ -96,19 +101,22 @@ class EntryPoint:
         notice: str = "",
         options: dict[str, Any] = ENGINE_OPTIONS,
         prepare: Callable[[Any], Callable[..., int]] = lambda function: function,
+        seconds: float = ENGINE_SECONDS,
     ) -> None:
         """Load `function`, or compile what `prepare` makes of it. Without a `key`, nothing is kept on disk."""
         self.call: Callable[..., int] = function
-        self.address = id(self)
+        self.address, self.usage = id(self), Usage()
         if not JIT_DISABLED and arguments:
             with global_compiler_lock:
                 compiled = cache.load(key) if key else None
                 if compiled is None:
-                    compiled = _compile(prepare(function), arguments, notice, options)
+                    if notice:
+                        notify(notice)
+                    compiled = _compile(functools.partial(prepare, function), arguments, options, seconds)
                     if key:
                         cache.save(key, compiled)
                 self.address = compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name)
-            self.call = compiled.entry_point
+            self.call, self.usage = compiled.entry_point, compiled.metadata["usage"]
             self._compiled = compiled
         ENTRY_POINTS[self.address] = self
 
@@ -127,29 +135,17 @@ def _tuned_for_compiling() -> Iterator[None]:
             gc.enable()
 
 
-@contextlib.contextmanager
-def _stopping_between_routines() -> Iterator[None]:
-    """Raised at any other moment, Ctrl-C can be lost inside LLVM, or come out as an error of numba's."""
-    received: list[int] = []
-    try:
-        with signals_deferred() as received:
-            SIGNALS.set(received)
-            yield
-    finally:
-        SIGNALS.set(())
-        if received:
-            signal.raise_signal(received[0])
-
-
-def _compile(function: Callable[..., int], arguments: Sequence[Any], notice: str, options: dict[str, Any]) -> Any:
-    if notice:
-        notify(notice)
+def _compile(make: Callable[[], Any], arguments: Sequence[Any], options: dict[str, Any], seconds: float) -> Any:
     kinds = tuple(numba.from_dtype(kind) if isinstance(kind, np.dtype) else kind for kind in arguments)
     entry = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
-    dispatcher = CPUDispatcher(function, targetoptions=entry | options, pipeline_class=EntryPipeline)
-    with _stopping_between_routines(), _tuned_for_compiling():
+
+    def work() -> Any:
+        dispatcher = CPUDispatcher(make(), targetoptions=entry | options, pipeline_class=EntryPipeline)
         dispatcher.compile(types.int64(*kinds))
-    compiled = dispatcher.overloads[kinds]
+        return dispatcher.overloads[kinds]
+
+    with _tuned_for_compiling():
+        compiled = Supervisor(seconds).run(work)
     for environment in compiled._find_referenced_environments():
         compiled.library.codegen.set_env(environment.env_name, environment)
     return compiled

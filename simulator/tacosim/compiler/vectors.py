@@ -1,6 +1,6 @@
 """A network's arithmetic on rows of 16-bit integers, as plain NumPy and as the vector instructions that equal it.
 
-Sums wrap round, so their order cannot show, and every processor gives the same bits.
+A layer's sums wrap round, so their order cannot show, and every processor gives the same bits.
 """
 
 from typing import Any
@@ -118,13 +118,16 @@ def multiply(target: Any, start: Any, rows: Any, factors: Any) -> None:
 def _emit_dot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     first, second = (_load(builder, row) for row in _pointers(context, builder, signature, values, ROW, ROW))
     products = builder.mul(builder.sext(first, WIDE_ROW), builder.sext(second, WIDE_ROW))
-    add_up = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(INT, [WIDE_ROW]), f"llvm.vector.reduce.add.v{WIDTH}i32"
-    )
-    return builder.sext(builder.call(add_up, [products]), WORD)
+    # Two products fit in 32 bits, and adding neighbours is one instruction. The rest of the sum needs 64.
+    halves = (ir.Constant(ir.VectorType(INT, WIDTH // 2), list(range(start, WIDTH, 2))) for start in (0, 1))
+    pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
+    wide = ir.VectorType(WORD, WIDTH // 2)
+    name = f"llvm.vector.reduce.add.v{WIDTH // 2}i64"
+    add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [wide]), name)
+    return builder.call(add_up, [builder.sext(pairs, wide)])
 
 
 @primitive(types.int64, _emit_dot)
 def dot(first: Any, second: Any) -> int:
-    """In 32 bits."""
-    return int((first.astype(np.int64) @ second).astype(np.int32))
+    """The exact sum of the products, for a `first` that is not negative."""
+    return int(first.astype(np.int64) @ second)

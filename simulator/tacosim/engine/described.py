@@ -1,19 +1,26 @@
 """Reading a table as one of its players typed it: the parts that every game shares."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tacosim import limits
 from tacosim.errors import InputError, unknown
+from tacosim.houserules.cardnames import cards_named, find_card
 from tacosim.houserules.settings import Kind, Whole, as_toml, fold, plain_text
+
+COUNTED = (
+    re.compile(r"(?P<count>\d{1,3})(?:\s*[x×*]\s*|\s+(?=[^\W\dx]|[+-]))(?P<name>.+)", re.IGNORECASE),
+    re.compile(r"(?P<name>.+?)\s*\(?[x×*]\s*(?P<count>\d{1,3})\)?", re.IGNORECASE),
+)
 
 
 class Section:
     """One table of the file, whose keys may be spelt as people vary them."""
 
     def __init__(self, given: Any, known: Sequence[str], owner: str = "") -> None:
-        self.where = f" of {owner}" * bool(owner)
+        self.where = f" of {owner}" if owner else ""
         if not isinstance(given, Mapping):
             raise InputError(f"{owner} cannot be {as_toml(given)[:60]}. Write it as the example from `advise` does.")
         self.parts: dict[str, Any] = {}
@@ -29,7 +36,7 @@ class Section:
         return key in self.parts
 
     def read(self, key: str, kind: Kind, default: Any = None) -> Any:
-        """Without a default, it must be there."""
+        """Read a key. It must be there unless it has a default."""
         if key not in self.parts and default is None:
             raise InputError(f"{key}{self.where} is missing. Give {kind.wanted}.")
         try:
@@ -50,29 +57,33 @@ class Section:
         return names
 
 
-def _spelling(name: Any) -> str:
-    """Signs are kept: "+2" is not "-2"."""
-    text = plain_text(name)
-    return text if text[:1] in ("+", "-") else fold(text)
-
-
 class Deck:
     """Finds cards by any of their names, and counts those that the description has not placed."""
 
     def __init__(self, copies: Sequence[int], names: Mapping[int, Sequence[str]]) -> None:
-        """A card's first name is its title."""
+        """A card's names are its title, its key, and then any nicknames."""
         self.titles = {card: each[0] for card, each in names.items()}
         self.left = Counter({card: int(copies[card]) for card in names})
-        self._copies = dict(self.left)
-        self._cards = {_spelling(name): card for card, each in reversed([*names.items()]) for name in each}
+        self._copies, self._names = dict(self.left), names
 
-    def find(self, name: Any, where: str) -> int:
-        if _spelling(name) not in self._cards:
-            raise unknown("card", name, self.titles.values(), f" in {where}")
-        return self._cards[_spelling(name)]
+    def _singular(self, name: Any) -> Any:
+        shorter = (plain_text(name).removesuffix(ending) for ending in ("s", "S", "es"))
+        return next((each for each in (name, *shorter) if cards_named(each, self._names)), name)
 
     def take(self, name: Any, where: str) -> int:
-        return self.take_card(self.find(name, where), where)
+        return self.take_card(find_card(self._singular(name), self._names, f" in {where}"), where)
+
+    def take_several(self, entry: Any, where: str) -> list[int]:
+        """An entry may give a count before or after its card: "2x food3", "2 No Buenos" or "Food +3 x2"."""
+        readings = [found for pattern in COUNTED if (found := pattern.fullmatch(plain_text(entry)))]
+        if not readings or cards_named(self._singular(entry), self._names):
+            return [self.take(entry, where)]
+        if len(readings) > 1:  # a count clings to its x, so "5 x2" is two fives
+            words = plain_text(entry).split()
+            readings = [each for each in readings if each["name"] in words and each["count"] not in words]
+        if len(readings) != 1:
+            raise InputError(f"In {where}, either number of '{entry}' could be the count. List the cards one by one.")
+        return [self.take(readings[0]["name"], where) for _ in range(int(readings[0]["count"]))]
 
     def take_card(self, card: int, where: str) -> int:
         self.left[card] -= 1
@@ -84,4 +95,4 @@ class Deck:
         return card
 
     def take_all(self, section: Section, key: str) -> list[int]:
-        return [self.take(name, key + section.where) for name in section.names(key)]
+        return [card for entry in section.names(key) for card in self.take_several(entry, key + section.where)]

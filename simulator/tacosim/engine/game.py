@@ -8,9 +8,9 @@ import numpy as np
 
 from tacosim.engine.encoding import Encoding
 from tacosim.engine.records import Record, State, View
-from tacosim.errors import unknown
+from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.rulebook import Rulebook
-from tacosim.houserules.settings import Rules, fold
+from tacosim.houserules.settings import Rules
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Engine:
     write_figures: Callable[[State, Any, Any], None]
     # (state): for a finished playout, a bit for each of `Game.reasons` that came true for seat 0.
     reasons_met: Callable[[State], int]
-    # Fields of the view that `observe` leaves out for scripts that never name them, by their bits in `view._unread`.
+    # Fields of the view that `observe` leaves out for scripts that never read them, by their bits in `view._unread`.
     view_parts: Sequence[str] = ()
 
 
@@ -109,7 +109,8 @@ class Game(Rulebook):
     """House rules can add cards, so whatever lists cards is a function of the rules."""
 
     engine: Engine
-    encoding: Encoding
+    encoding: Encoding  # that new networks learn
+    older_encodings: Sequence[Encoding] = ()  # that saved players may still use
     narrator: Callable[[Rules], Narrator]
     pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
     script_view: Callable[[Rules], np.dtype]  # `engine.view`, with its arrays at the lengths that scripts see
@@ -136,15 +137,15 @@ class Game(Rulebook):
 
     @property
     def version(self) -> int:
-        """Of the game's behaviour. Stored plans record it."""
+        """The version of the game's behaviour. Stored plans record it."""
         return 1 + len(self.corrections)
 
-    def find_card(self, rules: Rules, name: object) -> str:
+    def encoding_numbered(self, version: int) -> Encoding | None:
+        return next((each for each in (self.encoding, *self.older_encodings) if each.version == version), None)
+
+    def find_card(self, rules: Rules, name: object, where: str = "") -> str:
         """A card's key, from its key or its title as people type them."""
         printed = self.card_titles({setting.key: setting.default for setting in self.settings})
         titles = self.card_titles(rules)
-        for spellings in ({key: key for key in titles}, titles, printed):
-            for key, spelling in spellings.items():
-                if fold(spelling) == fold(name):
-                    return key
-        raise unknown("card", name, titles)
+        names = {key: (title, key, printed.get(key, title)) for key, title in titles.items()}
+        return find_card(name, names, where, hint=1)

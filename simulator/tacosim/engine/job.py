@@ -19,7 +19,7 @@ ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
 # `unread` has a bit for each of `Engine.view_parts` that need not be filled in.
-POLICY = record(decide="i8", unread="i8", think="i8", network="i8", params=("i8", limits.PARAMS))
+POLICY = record(decide="i8", unread="i8", writes_on_view="?", think="i8", network="i8", params=("i8", limits.PARAMS))
 ENTRANT = record(own=POLICY, playout=POLICY)
 
 

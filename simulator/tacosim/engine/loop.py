@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from tacosim.compiler.intrinsics import address_of, call_at, clear, copy, copy_start, scramble
+from tacosim.compiler.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, scramble
 from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint, routine
 from tacosim.engine import streams
 from tacosim.engine.game import Engine, Game
@@ -56,11 +56,20 @@ def begin_thinking(view: Record, move_count: int) -> None:
 
 
 @routine
+def wipe_writing(view: Record) -> None:
+    """What a script writes on its view lasts for one decision, as in Python. `observe` leaves some fields alone."""
+    if view._is_written_on:
+        clear_start(view, address_of(view._stream) - address_of(view))
+        view._has_card_traits = False
+
+
+@routine
 def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     view = table.views[seat]
     table.deciders[seat] = policy.decide
     table.decisions[seat] = 0
-    view._unread = policy.unread
+    wipe_writing(view)
+    view._unread, view._is_written_on = policy.unread, policy.writes_on_view
     view._has_card_traits = False
     view._thoughts.think = policy.think
     view._thoughts.network = policy.network
@@ -123,6 +132,7 @@ def _play_on(engine: Engine) -> Callable[..., int]:
                     if table.halted:
                         return HALTED
                     view = table.views[seat]
+                    wipe_writing(view)
                     observe(state, seat, view)
                     copy_start(view._moves, table.moves, 4 * USUAL_MOVES)
                     if count > USUAL_MOVES:

@@ -131,6 +131,7 @@ def view_record(**fields: Any) -> np.dtype:
         _stream=STREAM,
         _job="i8",
         _unread="i8",
+        _is_written_on="?",  # by its script, so that it must be wiped before it is filled in again
         _has_card_traits="?",  # they are large and never change, so they are copied once a game
         _playouts="i8",
         _moves=(MOVE, MAX_MOVES),

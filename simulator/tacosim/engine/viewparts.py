@@ -1,4 +1,4 @@
-"""The parts of a view that are filled in only for scripts that name them. A set of parts has a bit for each."""
+"""The parts of a view that are filled in only for scripts that read them. A set of parts has a bit for each."""
 
 from collections.abc import Sequence
 
@@ -11,5 +11,5 @@ def parts_among(parts: Sequence[str], *names: str) -> int:
 
 @routine
 def is_read(unread: int, parts: int) -> bool:
-    """Whether any of these is."""
+    """True if any of these parts is read."""
     return unread & parts != parts

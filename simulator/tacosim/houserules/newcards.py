@@ -21,7 +21,7 @@ class NewCards:
 
 
 def new_card_names(rules: Rules) -> list[str]:
-    """In the order of their numbers."""
+    """The new cards' keys, in the order of their numbers."""
     return [key.split(".")[1] for key in rules if key.startswith("cards.") and key.endswith(".title")]
 
 

@@ -25,9 +25,15 @@ def check_nesting(text: str, where: str) -> None:
             raise InputError(f"{where} nests deeper than the limit of {limits.NESTING}. No setting needs that.")
 
 
+def _plain_code(text: str) -> str:
+    """The text made plain, apart from what stands in quotes: a title is kept as it was typed."""
+    parts = re.split(f"({STRING_OR_COMMENT.pattern})", text)
+    return "".join(part if part[:1] in ('"', "'") else plain_text(part) for part in parts)
+
+
 def parse_value(text: str) -> Any:
     """A value from the command line: TOML, with quotes around words optional."""
-    text = plain_text(text)
+    text = _plain_code(text)
     check_nesting(text, "A value")
     for attempt in (text, BARE_WORD.sub(lambda word: f'"{word[0]}"', text)):
         try:
@@ -45,7 +51,7 @@ def _quote_key(key: str, where: str) -> str:
 
 def _mend(line: str, where: str) -> str:
     """Quote what people leave bare, where it can mean only one thing."""
-    line = plain_text(line)
+    line = _plain_code(line)
     if line.startswith("```"):  # pasted from a page or a chat
         return ""
     if header := TABLE_HEADER.match(line):

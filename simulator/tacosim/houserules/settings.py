@@ -95,7 +95,9 @@ class Text:
     wanted: str
 
     def clean(self, value: Any) -> str:
-        text = " ".join(printable(unicodedata.normalize("NFC", str(value))).split())
+        # Of the invisible marks, only the joiner stays, since some emoji need it.
+        visible = "".join(c for c in str(value) if unicodedata.category(c) != "Cf" or c == "\N{ZERO WIDTH JOINER}")
+        text = " ".join(printable(unicodedata.normalize("NFC", visible)).split())
         if isinstance(value, list | tuple | dict | bool | None) or not 0 < len(text) <= self.longest:
             raise ValueError
         return text

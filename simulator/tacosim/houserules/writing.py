@@ -30,7 +30,7 @@ def _as_typed(value: Any) -> str:
 
 
 def as_assignment(key: str, value: Any) -> str:
-    """As --set takes it."""
+    """A setting in the form that --set takes."""
     return f"{key}={_as_typed(value)}"
 
 

@@ -10,7 +10,7 @@ from tacosim.compiler.intrinsics import address_of, clear, copy, pointer_to
 from tacosim.compiler.routines import EntryPoint, routine
 from tacosim.compiler.vectors import WIDTH, add_rows, dot, multiply, rectify
 from tacosim.engine import streams
-from tacosim.engine.encoding import put_flag
+from tacosim.engine.encoding import Encoding, put_flag
 from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
 from tacosim.engine.loop import THREE_INTEGERS
@@ -98,7 +98,7 @@ def weigh_moves(network: Record, thoughts: Record) -> None:
 
 @routine
 def win_odds(network: Record, thoughts: Record, value: int) -> int:
-    """Out of CERTAIN."""
+    """The chance to win, out of CERTAIN."""
     lead = logit(network, thoughts, value)
     winning, losing = odds_below(max(-lead, 0)), odds_below(max(lead, 0))
     return winning * CERTAIN // (winning + losing)
@@ -130,8 +130,8 @@ def note_decision(job: Record, network: Record, thoughts: Record, choice: int, e
     decision.value = win_odds(network, thoughts, 0) / CERTAIN
 
 
-def _think(game: Game) -> Callable[..., int]:
-    encode, action_of, episode_of = game.encoding.encode, game.encoding.action_of, game.encoding.episode_of
+def _think(game: Game, encoding: Encoding) -> Callable[..., int]:
+    encode, action_of, episode_of = encoding.encode, encoding.action_of, encoding.episode_of
     view_at, job_at = pointer_to(game.engine.view), pointer_to(job_record(game.engine))
     place_in_view = game.engine.view.fields["_thoughts"][1]  # type: ignore[index]
 
@@ -158,6 +158,8 @@ def _think(game: Game) -> Callable[..., int]:
 
 
 @functools.cache
-def think(game: Game) -> EntryPoint:
+def think(game: Game, encoding: Encoding) -> EntryPoint:
     notice = f"Compiling the network for {game.title}. This happens once."
-    return EntryPoint(_think(game), (THOUGHTS, *THREE_INTEGERS), f"{game.name} think", notice)
+    return EntryPoint(
+        _think(game, encoding), (THOUGHTS, *THREE_INTEGERS), f"{game.name} think {encoding.version}", notice
+    )

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from tacosim import limits
+from tacosim.engine.encoding import Encoding
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
@@ -41,6 +42,7 @@ DAMAGE = (
 @dataclass(frozen=True, eq=False)
 class SavedPlayer:
     game: Game
+    encoding: Encoding
     weights: Weights  # as integers
     players: int
     rules: Sequence[Rules]  # all that it was trained under; they have the same cards
@@ -52,14 +54,14 @@ class SavedPlayer:
         return players == self.players and rules in self.rules
 
     def weights_for(self, rules: Rules, players: int) -> Weights:
-        return fitted(self.game, self.weights, self.game.encoding.kinds(self.rules[0]), self.players, rules, players)
+        return fitted(self.encoding, self.weights, self.encoding.kinds(self.rules[0]), self.players, rules, players)
 
     @functools.cached_property
     def content(self) -> bytes:
         about = {
             "format_version": FORMAT_VERSION,
             "game": self.game.name,
-            "encoding_version": self.game.encoding.version,
+            "encoding_version": self.encoding.version,
             "players": self.players,
             "rules": [changes(self.game, each) for each in self.rules],
             "games": self.games,
@@ -72,7 +74,8 @@ class SavedPlayer:
     @functools.cached_property
     def key(self) -> str:
         """A digest of all that decides how it plays."""
-        table = (self.game.name, self.players, self.game.encoding.kinds(self.rules[0]), self.is_learning)
+        table: tuple[Any, ...] = (self.game.name, self.players, self.encoding.kinds(self.rules[0]), self.is_learning)
+        table += (self.encoding.version,) if self.encoding.version > 1 else ()  # stored keys must stay as they are
         return hashlib.sha256(repr(table).encode() + b"".join(each.tobytes() for each in self.weights)).hexdigest()[:16]
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -81,16 +84,18 @@ class SavedPlayer:
 
 def _unpacked(about: Mapping[str, Any], arrays: Any) -> SavedPlayer:
     game = find_game(about["game"])
+    if (encoding := game.encoding_numbered(about["encoding_version"])) is None:
+        raise ValueError(f"no release had an encoding {about['encoding_version']}")
     rules = [resolve_rules(game, dict(each)) for each in about["rules"]]
     players, games = about["players"], about["games"]
     if not (type(players) is type(games) is int and isinstance(about["history"], dict)):
         raise ValueError("its description makes no sense")
     check_table(game, rules[0], players)
     weights = Weights(*(arrays[name] for name in Weights._fields))
-    expected = shapes(game, len(game.encoding.kinds(rules[0])), players)
+    expected = shapes(encoding, len(encoding.kinds(rules[0])), players)
     if any(each.dtype != np.int16 or each.shape != shape for each, shape in zip(weights, expected)):
         raise ValueError("its weights do not fit its game")
-    return SavedPlayer(game, weights, players, rules, games, about["history"])
+    return SavedPlayer(game, encoding, weights, players, rules, games, about["history"])
 
 
 def parse_player(content: bytes, name: str) -> SavedPlayer:

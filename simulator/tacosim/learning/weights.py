@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tacosim.compiler.vectors import WIDTH
-from tacosim.engine.encoding import Layout
-from tacosim.engine.game import Game
+from tacosim.engine.encoding import Encoding, Layout
 from tacosim.houserules.settings import Rules
 
 VALUES = 2  # the chance to win the episode, and the game
@@ -32,9 +31,9 @@ SCALES = Weights(1024, 1024, 16384, LOGIT_SCALE, 16384, LOGIT_SCALE)
 LIMITS = Weights(*((2**15 - 1) / scale for scale in SCALES))
 
 
-def shapes(game: Game, kinds: int, players: int) -> Weights:
-    inputs = game.encoding.inputs.size(kinds, players)
-    outputs = VALUES + game.encoding.actions.size(kinds, players)
+def shapes(encoding: Encoding, kinds: int, players: int) -> Weights:
+    inputs = encoding.inputs.size(kinds, players)
+    outputs = VALUES + encoding.actions.size(kinds, players)
     return Weights((inputs, WIDTH), (WIDTH,), (WIDTH, WIDTH), (WIDTH,), (outputs, WIDTH), (outputs,))
 
 
@@ -47,23 +46,23 @@ def as_floats(weights: Weights) -> Weights:
     return Weights(*(each.astype(np.float32) / scale for each, scale in zip(weights, SCALES)))
 
 
-def untrained(game: Game, kinds: int, players: int, seed: int) -> Weights:
+def untrained(encoding: Encoding, kinds: int, players: int, seed: int) -> Weights:
     """It plays at random, since its outputs start at zero."""
     chance = np.random.default_rng(seed)
     spreads = Weights(0.12, 0, (2 / WIDTH) ** 0.5, 0, 0, 0)
     return as_integers(
-        Weights(*(chance.normal(0, spread, shape) for spread, shape in zip(spreads, shapes(game, kinds, players))))
+        Weights(*(chance.normal(0, spread, shape) for spread, shape in zip(spreads, shapes(encoding, kinds, players))))
     )
 
 
 def _nearest_seats(own_players: int, players: int) -> list[int]:
-    """For each seat, the one at the network's own table that is most like it. Neighbours stay neighbours."""
+    """The seat at the network's own table that is most like each seat. Neighbours stay neighbours."""
     between = [max(1, min(seat, own_players - 2)) for seat in range(2, players - 1)]
     return [0, 1, *between, own_players - 1][:players]
 
 
 def _rows(layout: Layout, own_kinds: int, cards: Sequence[int], seats: Sequence[int]) -> list[int]:
-    """For each entry of a layout with these cards and seats, its row among the network's own."""
+    """The network's own row for each entry of a layout with these cards and seats."""
 
     def block(start: int, entries: int, planes: int) -> list[int]:
         in_planes = [start + entries + plane * own_kinds + card for plane in range(planes) for card in cards]
@@ -76,10 +75,10 @@ def _rows(layout: Layout, own_kinds: int, cards: Sequence[int], seats: Sequence[
 
 
 def fitted(
-    game: Game, weights: Weights, own_kinds: Sequence[str], own_players: int, rules: Rules, players: int
+    encoding: Encoding, weights: Weights, own_kinds: Sequence[str], own_players: int, rules: Rules, players: int
 ) -> Weights:
     """The same player at another table. New cards and seats borrow the rows of those most like them."""
-    encoding, kinds = game.encoding, game.encoding.kinds(rules)
+    kinds = encoding.kinds(rules)
     cards = [own_kinds.index(key if key in own_kinds else encoding.nearest_card(rules, key)) for key in kinds]
     seats = _nearest_seats(own_players, players)
     inputs, is_known = encoding.inputs, [key in own_kinds for key in kinds]

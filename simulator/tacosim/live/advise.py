@@ -19,7 +19,7 @@ from tacosim.houserules.settings import fold
 from tacosim.live.coach import Coach, Playouts
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, counted_from
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, shown, star
 from tacosim.runs import request as requests
 from tacosim.studies import catalogue
 from tacosim.studies.result import Summary
@@ -91,7 +91,7 @@ def _findings(request: requests.Request, coach: Coach, teller: Storyteller, play
             {"move": names[move], **chances[move].columns("win_rate")},
             names[move],
             *shown(chances[move]),
-            "*" * (move in near_best),
+            star(move in near_best),
         )
         for number, reason in enumerate(played.reasons):
             reasons.rows.append(

@@ -16,9 +16,9 @@ from tacosim.errors import InputError, ScriptError
 from tacosim.live.session import Session
 from tacosim.render.findings import in_words, listed_briefly
 from tacosim.runs.checks.vetting import vetted_contestants
+from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
 from tacosim.runs.plans.sums import moments
 from tacosim.runs.request import Request
-from tacosim.scripting.strategy import StrategySpecs, load_strategies
 from tacosim.stats.estimates import LEVEL, Estimate, Moments, share_difference, wilson
 
 LEAST_WORLDS = 30
@@ -73,6 +73,9 @@ class Playouts:
         (best, *rivals), chances = self.as_good_as_best(), self.chances()
         if len(names) == 1:
             return [f'Your only move is "{names[0]}": you win {in_words(chances[0])}.']
+        if not self.wins.any() or self.wins.all():
+            outcome = "wins" if self.wins.any() else "loses"
+            return [f"Every move {outcome}, in each of {self.wins.shape[1]:,} playouts."]
         verdict = f'Best: "{names[best]}", which wins {in_words(chances[best])}.'
         if rivals:
             others = listed_briefly([f'"{names[each]}"' for each in rivals])
@@ -94,7 +97,7 @@ class Coach:
     def __init__(self, request: Request, session: Session, strategy: StrategySpecs) -> None:
         """`strategy` plays every seat in the playouts."""
         assumed, *more = load_strategies(request.game, strategy)
-        if more or assumed.script.dependencies.uses_playouts:
+        if more or assumed.script.uses_playouts:
             raise InputError("Advice assumes one strategy for everyone, which uses no playouts itself. Try master.")
         arm = request.arm("run", [assumed], session.arm.players, session.arm.rules)
         self.plan, self._game = request.plan("run", [arm]), request.game
@@ -114,7 +117,7 @@ class Coach:
         )
 
     def _play(self, job: Record, choices: Sequence[int], worlds: Iterator[int], seconds: float) -> Playouts:
-        """Until the worlds or the time run out."""
+        """Play these moves out until the worlds or the time run out."""
         for entrant in job["entrants"]:
             copy(entrant["playout"], self._policy)
         explore, count = (
@@ -131,7 +134,7 @@ class Coach:
         return Playouts(np.array(answers).T, self._game.reasons)
 
     def try_moves(self, job: Record, worlds: Iterator[int], seconds: float = float("inf")) -> Playouts:
-        """Of each open move of a session's snapshot."""
+        """Play out each open move of a session's snapshot."""
         try:
             return self._play(job, range(job["table"]["move_count"]), worlds, seconds)
         except Exception as error:

@@ -21,7 +21,7 @@ from tacosim.runs.backends.threads import Threads
 from tacosim.runs.execution import no_sums
 from tacosim.runs.plans.pace import game_count, usable_cores
 from tacosim.runs.plans.plan import Arm
-from tacosim.scripting.strategy import StrategySpecs
+from tacosim.runs.plans.strategy import StrategySpecs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +30,7 @@ GAMES_AT_ONCE, USUAL_HAPPENINGS = 128, 500
 
 
 class _Recorder(BatchPlayer):
-    """Its batches' `rows` are columns of events. Games that outgrow their room are played again with more."""
+    """A recorder's batches hold events as `rows`. Games that outgrow their room are played again with more."""
 
     _own = threading.local()
 

@@ -11,8 +11,8 @@ from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import in_words, shown
 from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.request import Request, TableOptions, filled
-from tacosim.scripting.strategy import StrategySpecs
 from tacosim.text import printable
 
 PERSON = "Player"
@@ -23,12 +23,12 @@ MISTAKES_SHOWN = 3
 def _say(lines: Iterable[str]) -> None:
     width = shutil.get_terminal_size().columns - 1
     for line in printable("\n".join(lines)).splitlines():
-        indent = "  |     " if line.startswith("  |") else "    " * line.startswith(" ")
+        indent = "  |     " if line.startswith("  |") else "    " if line.startswith(" ") else ""
         print(textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False))
 
 
 def _menu(names: list[str]) -> list[str]:
-    """In two columns where they fit, since a turn can have dozens of moves."""
+    """List the moves in two columns where they fit, since a turn can have dozens of moves."""
     entries = [f"{number:3}. {name}" for number, name in enumerate(names, 1)]
     half = (len(entries) + 1) // 2
     left = max(map(len, entries[:half])) + 1

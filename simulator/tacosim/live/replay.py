@@ -13,8 +13,8 @@ from tacosim.render.findings import Chart, Lines
 from tacosim.runs.checks.blame import explained
 from tacosim.runs.checks.vetting import vetted_contestants
 from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.seats.contestants import Contestants
-from tacosim.scripting.strategy import StrategySpecs
 from tacosim.stats.estimates import Estimate
 from tacosim.text import printable
 
@@ -63,11 +63,7 @@ class Replay:
 
 def _debugging_contestants(games: Games) -> Contestants:
     """Users' scripts are interpreted, unless they draw on numba's `random`, whose numbers differ from Python's."""
-    users = [
-        key
-        for key, each in games.scripts.items()
-        if not (each.source.built_in or each.dependencies.uses_library_random)
-    ]
+    users = [key for key, each in games.scripts.items() if not (each.source.built_in or each.uses_library_random)]
     return vetted_contestants(games.plan, games.scripts, interpreted=users)
 
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import address_of, as_argument, copy
+from tacosim.compiler.intrinsics import address_of, as_argument, copy, scramble
 from tacosim.daemons import POLL_SECONDS, DaemonPool
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
+from tacosim.engine.plainview import Move, moves_of, plain
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import UNNOTICED, Story
 from tacosim.errors import StuckScript
@@ -19,11 +20,11 @@ from tacosim.runs.checks.blame import blame
 from tacosim.runs.checks.vetting import vetted_contestants
 from tacosim.runs.checks.watchdog import Watch
 from tacosim.runs.plans.plan import Arm
+from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.request import Request
 from tacosim.runs.seats.asking import Asker
 from tacosim.runs.seats.contestants import Contestants
-from tacosim.scripting.plainview import Move, moves_of, plain
-from tacosim.scripting.strategy import Strategy, load_strategies
+from tacosim.scripting.source import own_random_state
 
 
 class Session:
@@ -36,7 +37,7 @@ class Session:
         arrange: Callable[[Record], None] | None = None,
         seed: int | None = None,
     ) -> None:
-        """With a `timeout`, scripts run on a watched thread. Without one they run here, as a debugger needs.
+        """Scripts run on a watched thread if there is a `timeout`, and otherwise here, as a debugger needs.
 
         `arrange` replaces the deal in a state by a position of its own.
         """
@@ -47,6 +48,8 @@ class Session:
         self.state = self.table["state"]
         self.table["stepping"] = True
         self._story = Story(self.state)
+        self._origin = (contestants, arm, game_id, timeout, arrange, seed)
+        self._steps: list[int | None] = []  # each choice made, and None where a script was consulted
         self._entries: list[tuple[Any, ...]] = []
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
@@ -57,6 +60,10 @@ class Session:
             self.state["standing_count"] = 0
             arrange(self.state)
             self._advance(loop.NO_CHOICE)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job is full of addresses, so a copy plays the game again instead."""
+        return _played_again, (self._origin, self._steps)
 
     def _call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         if self._timeout is None:
@@ -90,13 +97,28 @@ class Session:
         return [] if self.decider is None else moves_of(self.table)
 
     def apply(self, choice: int) -> None:
+        self._steps.append(choice)
         self._advance(choice)
 
     def consult(self) -> int:
         """The choice of the decider's script. A forced move needs none."""
         if self.table["move_count"] == 1:
             return 0
+        self._steps.append(None)
         return self._call(self._asker.ask)
+
+    def consult_apart(self) -> int:
+        """Consult the script in a game that takes turns with other games, and with its caller's own use of `random`."""
+        contestants = self.contestants
+        if not (contestants.interpreted or contestants.reseed):
+            return self.consult()
+        with Asker.lock, own_random_state():
+            self._asker.begin_game()
+            key = scramble(int(self.job["game_key"]), len(self._steps))
+            self._asker.seed_python(key)
+            if contestants.reseed:
+                loop.reseed().call(as_argument(self.job["shuffling"]), key, 0, 0)
+            return self.consult()
 
     def ratings(self) -> list[float]:
         """What the script that was just consulted made of each move, if it rates them."""
@@ -162,8 +184,18 @@ class Session:
         return job
 
 
+def _played_again(origin: tuple[Any, ...], steps: list[int | None]) -> Session:
+    session = Session(*origin)
+    for step in steps:
+        if step is None:
+            session.consult_apart()  # for what it does to the script's memory
+        else:
+            session.apply(step)
+    return session
+
+
 def outside_player(request: Request, name: str) -> Strategy:
-    """For a seat that a person or a program plays. Its script is never asked."""
+    """The strategy for a seat that a person or a program plays. Its script is never asked."""
     return Strategy(load_strategies(request.game, "random")[0].script, name)
 
 

@@ -1,19 +1,24 @@
 """`new_game`: a game that the caller steps by hand."""
 
+import copy
+import functools
 import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tacosim import limits
+from tacosim.engine.plainview import Move
+from tacosim.engine.records import Record
 from tacosim.errors import InputError
+from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources
+from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Coach
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, session_events
 from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.strategy import StrategySpec, load_strategies
 from tacosim.runs.request import Request
-from tacosim.scripting.plainview import Move
-from tacosim.scripting.strategy import StrategySpec, load_strategies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +31,9 @@ class LiveGame:
         self._request, self._session = request, session
         self._teller = Storyteller(session, None, [f"seat {seat}" for seat in range(session.arm.players)])
         self._skip_forced()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _around, (self._session,)
 
     def _skip_forced(self) -> None:
         while len(self._session.moves()) == 1:
@@ -100,6 +108,15 @@ class LiveGame:
         return "\n".join(teller.outcome()[1:] if self.over else [*teller.table(), f"Seat {self.to_play} decides."])
 
 
+def _around(session: Session) -> LiveGame:
+    options = {"players": session.arm.players, "rules": session.arm.rules, "seed": session.contestants.plan.seed}
+    return LiveGame(Request(session.game.name, options), session)
+
+
+def _set_position(game: str, rules: Rules, position: Mapping[str, Any], state: Record) -> None:
+    find_game(game).set_position(state, rules, position)
+
+
 def new_game(
     game: str,
     *,
@@ -117,5 +134,5 @@ def new_game(
     person = outside_player(request, "you")
     arm = request.arm("run", [person], request.table_size([person]))
     game_id = whole("game_id", game_id, 0, limits.MOST_GAMES - 1)
-    arrange = None if position is None else lambda state: request.game.set_position(state, arm.rules, position)
+    arrange = None if position is None else functools.partial(_set_position, game, arm.rules, copy.deepcopy(position))
     return LiveGame(request, Session(contestants_of(request, arm), arm, game_id, None, arrange))

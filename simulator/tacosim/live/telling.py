@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from tacosim.engine.game import Game, Happening
+from tacosim.engine.plainview import plain
 from tacosim.engine.records import NO_TARGET, UNKNOWN
 from tacosim.engine.story import ENTRY
 from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
-from tacosim.scripting.plainview import plain
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -112,7 +112,7 @@ def decimals(estimate: Estimate, percent: bool) -> int:
 
 
 def _number(value: float, places: int, percent: bool, signed: bool) -> str:
-    return f"{value * (100 if percent else 1):{'+' * signed}z,.{places}f}"
+    return f"{value * (100 if percent else 1):{'+' if signed else ''}z,.{places}f}"
 
 
 def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> tuple[str, str]:
@@ -120,7 +120,7 @@ def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> tup
     if math.isnan(estimate.value):
         return "unknown", ""
     value, low, high = (_number(end, decimals(estimate, percent), percent, signed) for end in estimate[:3])
-    unit = (" pp" if signed else "%") * percent
+    unit = "" if not percent else " pp" if signed else "%"
     return value + unit, f"{low} to {high}" if math.isfinite(estimate.half_width) else ""
 
 
@@ -128,6 +128,10 @@ def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> 
     value, interval = shown(estimate, percent, signed)
     value = value.replace(" pp", " percentage points")
     return f"{value} ({interval})" if interval else value
+
+
+def star(is_marked: bool) -> str:
+    return "*" if is_marked else ""
 
 
 def listed(names: Sequence[str]) -> str:

@@ -16,6 +16,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tacosim.errors import TacosimError
 from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
+from tacosim.render.fonts import fit_fonts
 from tacosim.stats.estimates import Estimate
 from tacosim.text import broken_at_joints, printable, shortened
 
@@ -45,6 +46,11 @@ MOST_TICKS = 25
 
 class Plot(Figure):
     """A figure that shows itself in a notebook, with no need for pyplot."""
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # `fit_fonts` has warned once
+            super().savefig(*arguments, **options)
 
     def _repr_png_(self) -> bytes:
         return as_png(self)
@@ -141,12 +147,12 @@ def _draw_heat(axes: Axes, panel: Heat) -> None:
         span = np.nanmax(np.abs(values - panel.centre * scale), initial=1.0)
         colours = {"cmap": "PuOr", "vmin": panel.centre * scale - span, "vmax": panel.centre * scale + span}
     image = axes.imshow(values, aspect="auto", **colours)
-    axes.figure.colorbar(image, ax=axes, label=panel.scale + " (%)" * panel.percent)
+    axes.figure.colorbar(image, ax=axes, label=f"{panel.scale} (%)" if panel.percent else panel.scale)
     if max(values.shape) <= LARGEST_ANNOTATED_GRID:
         for (row, column), value in np.ndenumerate(values):
             cell = panel.cells[row][column]
             if not math.isnan(value):
-                plus_minus = f"\n±{cell.half_width * scale:.2g}" * math.isfinite(cell.half_width)
+                plus_minus = f"\n±{cell.half_width * scale:.2g}" if math.isfinite(cell.half_width) else ""
                 is_light = np.dot(image.to_rgba(value)[:3], (0.3, 0.6, 0.1)) > 0.5
                 ink = {"color": "black" if is_light else "white", "fontsize": 9 if len(panel.x) < 8 else 7}
                 axes.text(column, row, f"{value:.3g}{plus_minus}", ink, ha="center", va="center")
@@ -157,14 +163,14 @@ def _draw_heat(axes: Axes, panel: Heat) -> None:
 
 
 def _height(panel: Panel) -> float:
-    """In inches, with the panel's own title, axis and legend."""
+    """A panel's height in inches, with its own title, axis and legend."""
     if isinstance(panel, Lines):
         return 3.6 + 0.15 * len(panel.series)
     if isinstance(panel, Heat):
         return 2.2 + 0.45 * min(len(panel.y), 14)
     lines = max(_label(label).count("\n") + 1 for label in panel.labels)
     row = max(0.12 + 0.16 * lines, 0.14 * len(panel.series))
-    return 1.05 + row * len(panel.labels) + 0.22 * len(panel.series) * any(panel.series)
+    return 1.05 + row * len(panel.labels) + (0.22 * len(panel.series) if any(panel.series) else 0)
 
 
 def draw(chart: Chart, footer: str = "") -> Figure:
@@ -193,24 +199,19 @@ def draw(chart: Chart, footer: str = "") -> Figure:
                 axes.tick_params(labelleft=False)
             if chart.shares_labels and number < len(chart.panels) - 1 and (legend := axes.get_legend()):
                 legend.remove()
+    fit_fonts(figure)
     return figure
-
-
-def _write(figure: Figure, target: Any, kind: str) -> None:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(target, format=kind)
 
 
 def save(figure: Figure, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        _write(figure, path, path.suffix[1:].lower())
+        figure.savefig(path, format=path.suffix[1:].lower())
     except OSError as error:
         raise TacosimError(f"Cannot write the plot to {path}: {error.strerror}.") from None
 
 
 def as_png(figure: Figure) -> bytes:
     image = io.BytesIO()
-    _write(figure, image, "png")
+    figure.savefig(image, format="png")
     return image.getvalue()

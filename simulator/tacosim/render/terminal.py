@@ -56,7 +56,7 @@ def print_findings(findings: Findings, console: Console | None = None) -> None:
     console.print()
     for note in findings.notes:
         console.print(_plain(note, "dim"), soft_wrap=not console.is_terminal)
-    for sentence in findings.sentences[findings.leads_with_verdict :]:
+    for sentence in findings.sentences[1:] if findings.leads_with_verdict else findings.sentences:
         _print_sentence(sentence, console)
 
 

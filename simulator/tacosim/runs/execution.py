@@ -13,7 +13,7 @@ from tacosim.errors import InputError, Interrupted, warn
 from tacosim.progressbar import progress_bar
 from tacosim.runs.backends.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.backends.driver import Backend, batches_in_order, next_checkpoint
-from tacosim.runs.backends.processes import Processes
+from tacosim.runs.backends.processes import Processes, can_start_processes, can_travel
 from tacosim.runs.backends.remote import order_for
 from tacosim.runs.backends.threads import Threads
 from tacosim.runs.plans.pace import Pace
@@ -30,15 +30,19 @@ if TYPE_CHECKING:
 
 
 def _backend(plan: Plan, scripts: Mapping[str, Script], pace: Pace, tally: Tally, keeps_rows: bool) -> Backend:
-    order = functools.partial(order_for, plan, scripts, tally, keeps_rows, pace.timeout)
+    order = functools.partial(order_for, scripts=scripts, tally=tally, keeps_rows=keeps_rows, timeout=pace.timeout)
     if pace.scheduler is None:
-        threads = Threads(BatchPlayer(plan, scripts, tally, keeps_rows), pace.workers, pace.timeout)
-        return threads if threads.workers == pace.workers else Processes(threads, order(), pace.workers)
+        player = BatchPlayer(plan, scripts, tally, keeps_rows)
+        threads = Threads(player, pace.workers, pace.timeout)
+        can_share = can_start_processes() and all(can_travel(scripts[key]) for key in plan.scripts)
+        if threads.workers == pace.workers or not can_share:
+            return threads
+        return Processes(threads, order(player.contestants.settled_plan()), pace.workers)
     from tacosim.runs.backends.cluster import Cluster
 
     if plan.functions():
         raise InputError(f"The function {plan.functions()[0]} has no file to send to Dask. Save it as a script.")
-    return Cluster(pace.scheduler, order())
+    return Cluster(pace.scheduler, order(plan))
 
 
 def play_plan(

@@ -15,8 +15,8 @@ from tacosim.houserules.writing import rules_name
 from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.pace import Pace, game_count, whole
 from tacosim.runs.plans.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
+from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.scripting.script import Script
-from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 
 DEFAULT_GAMES = 100_000
 DEFAULT_CAP = 10**9
@@ -166,9 +166,13 @@ class Request:
             raise InputError(
                 "--adapt trains a learned player, and the line-up has none. Name master or a .npz file, or drop it."
             )
-        arguments = [*arguments, *["--adapt", str(self.adapt)] * bool(self.adapt)]
-        players = ["--players", str(self.players)] * (self.players is not None)
-        words = (*arguments, *players, *["--fixed-seats"] * self.fixed_seats, *rules_arguments(self.game, self.rules))
+        words = list(arguments)
+        if self.adapt:
+            words += ["--adapt", str(self.adapt)]
+        if self.players is not None:
+            words += ["--players", str(self.players)]
+        if self.fixed_seats:
+            words.append("--fixed-seats")
         return Plan(
             command,
             self.game.name,
@@ -178,7 +182,7 @@ class Request:
             sources,
             self.pace.precision,
             details,
-            words,
+            (*words, *rules_arguments(self.game, self.rules)),
             self.game.version,
             self.rules_name,
             self.adapt,

@@ -8,8 +8,9 @@ from tacosim.compiler.cache import engine_hash
 from tacosim.errors import InputError, ScriptError, notify
 from tacosim.runs.execution import played_again
 from tacosim.runs.plans.pace import Pace
+from tacosim.runs.plans.packing import load_stored
 from tacosim.scripting.script import Script
-from tacosim.scripting.strategy import load_stored
+from tacosim.scripting.source import SCRIPTING_VERSION
 
 if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
@@ -47,14 +48,25 @@ def _by_game(tables: Any) -> dict[tuple[Any, int], dict[str, Any]]:
     return {(row.get("arm"), row["game_id"]): row for table in tables for row in table.to_pylist()}
 
 
+def _is_older(store: "Store", key: str) -> bool:
+    return store.plan.scripts[key].version < SCRIPTING_VERSION and not store.plan.scripts[key].built_in
+
+
+def outside_influences(scripts: Mapping[str, Script]) -> str:
+    """What could make these scripts play one game in two ways."""
+    if libraries := sorted({name for script in scripts.values() for name in script.reached.libraries}):
+        return f"a script depends on state that {' or '.join(libraries)} keeps, such as its own random numbers"
+    return "a script depends on something besides its view, such as a file, the clock or random numbers of its own"
+
+
 def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
+    if any(_is_older(store, key) for key in scripts):
+        return (
+            "A fault has been corrected: scripts did not always do what Python does. "
+            f"Or the folder was edited, or {outside_influences(scripts)}."
+        )
     if not all(script.source.built_in for script in scripts.values()):
-        if store.plan.game_version == 1:
-            return (
-                "A fault has been corrected: scripts did not always do what Python does, and their globals outlived "
-                "a game. Or a script depends on a file or the clock, or the folder was edited."
-            )
-        return "A script depends on something besides its view, such as a file or the clock, or the folder was edited."
+        return f"Either the folder was edited, or {outside_influences(scripts)}."
     if store.engine != engine_hash():
         return "The folder was edited, or stored by a version of tacosim that played differently."
     return "The folder was edited."
@@ -64,7 +76,7 @@ def _check_version(store: "Store", scripts: Mapping[str, Script]) -> None:
     game, version = store.plan.game, store.plan.game_version
     if version > game.version:
         raise InputError(f"{store.folder} was played by a newer version of {game.name}. Upgrade tacosim.")
-    uses_playouts = any(script.dependencies.uses_playouts for script in scripts.values())
+    uses_playouts = any(script.uses_playouts for script in scripts.values())
     for correction in game.corrections[version - 1 :]:
         if uses_playouts or not correction.only_playouts:
             raise InputError(
@@ -94,9 +106,11 @@ def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start
     try:
         _compare_games(store, scripts, pace, start, stop)
     except ScriptError:
-        # The first release interpreted many scripts that now compile, and `random` gives those other numbers.
-        drawing = [store.plan.scripts[key] for key, each in scripts.items() if each.dependencies.uses_library_random]
-        if store.plan.game_version > 1 or not drawing:
+        # The release that stored it may have interpreted a script that now compiles, with other numbers from `random`.
+        drawing = [
+            store.plan.scripts[key] for key in scripts if scripts[key].uses_library_random and _is_older(store, key)
+        ]
+        if not drawing:
             raise
         for source in drawing:
             source.is_interpreted = True

@@ -24,7 +24,7 @@ def index_of(view: View, move: Move) -> int:
 
 def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
-        forget_facts(view, rate)
+        forget_facts(view._facts, rate)
         best, choice, ties = -math.inf, 0, 0
         for index in range(count):
             rating = not_none(rate(view, view._moves[index])) * 1.0
@@ -45,7 +45,7 @@ def adapt_rate(rate: Callable[..., Any]) -> Callable[..., int]:
 
 def adapt_choose(choose: Callable[..., Any]) -> Callable[..., int]:
     def decide(view: View, count: int, _second: int, _third: int) -> int:
-        forget_facts(view, choose)
+        forget_facts(view._facts, choose)
         move = not_none(choose(view, view._moves[:count]))
         return (index_of(view, move) & 255) << 32 | code_of(move)
 

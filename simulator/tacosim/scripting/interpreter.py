@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from tacosim.compiler.intrinsics import as_argument
+from tacosim.engine.plainview import Move, PlainRecord, Readers, plain
 from tacosim.engine.records import Record, View, code_of, move_parts, read_as
 from tacosim.scripting.adapters import best_rated
-from tacosim.scripting.plainview import Move, PlainRecord, Readers, plain
 from tacosim.scripting.script import Script
 
 

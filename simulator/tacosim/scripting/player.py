@@ -2,6 +2,7 @@
 
 import functools
 import random
+import time
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -11,19 +12,21 @@ import numpy as np
 from tacosim import limits
 from tacosim.compiler import cache
 from tacosim.compiler.faithful import FloatAmongIntegers
-from tacosim.compiler.routines import JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
+from tacosim.compiler.routines import ENGINE_SECONDS, JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
+from tacosim.compiler.supervising import TooSlow
 from tacosim.engine import loop
 from tacosim.engine.game import Game
 from tacosim.engine.records import Record, View, record, retyped
 from tacosim.engine.viewparts import parts_among
 from tacosim.errors import warn
 from tacosim.scripting.adapters import adapt_choose, adapt_rate
-from tacosim.scripting.dependencies import names_mentioned
 from tacosim.scripting.interpreter import Interpreter
-from tacosim.scripting.reach import GENERATORS, digest
+from tacosim.scripting.reach import digest
 from tacosim.scripting.refusals import explain
 from tacosim.scripting.script import Params, Script
 
+TOO_SLOW = f"it has not compiled in {limits.COMPILING_SECONDS} s. Shorten it, or replace repeated lines by a loop"
+SHARED_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _compiled: dict[str, "EntryPoint | Exception"] = {}
 _differences: dict[str, str] = {}
 
@@ -50,21 +53,23 @@ def _layout_key(view: np.dtype) -> str:
     return digest(view)
 
 
-def _translated(script: Script, view: np.dtype, floats: set[str], function: Any) -> Callable[..., int]:
+def _translated(script: Script, floats: set[str], function: Any) -> Callable[..., int]:
     from tacosim.scripting.translation.translator import Translator  # a warm start need not import it
 
-    translated = Translator(script.dependencies.texts, view, floats).function(function, script.form == "choose")
+    translated = Translator(script.reached.texts, floats).function(function, script.form == "choose")
     return adapt_rate(translated) if script.form == "rate" else adapt_choose(translated)
 
 
 def _compile(script: Script, view: np.dtype, disk_key: str | None) -> EntryPoint | Exception:
     """A container that turns out to be given floats is made to begin with them, and the script is tried again."""
     arguments, notice, floats = (view, *loop.THREE_INTEGERS), f"Compiling {script.name}.", set[str]()
-    prepare = functools.partial(_translated, script, view, floats)
+    prepare = functools.partial(_translated, script, floats)
+    deadline = time.thread_time() + (ENGINE_SECONDS if script.source.built_in else limits.COMPILING_SECONDS)
     while True:
         try:
             with warnings.catch_warnings(action="ignore"), script.loaded_globals.in_force():
-                return EntryPoint(script.function, arguments, disk_key, notice, SCRIPT_OPTIONS, prepare)
+                seconds = deadline - time.thread_time()
+                return EntryPoint(script.function, arguments, disk_key, notice, SCRIPT_OPTIONS, prepare, seconds)
         except FloatAmongIntegers as refusal:
             if refusal.variable in floats:
                 return refusal
@@ -83,16 +88,20 @@ class Player:
         self.entry: EntryPoint | None = None
         if interpret or JIT_DISABLED:
             return
-        if code := script.dependencies.recursion:
+        if code := script.reached.recursion:
             self._fall_back(f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself. Use a loop")
         elif self.difference:
             self._fall_back(f"{script.place}: {self.difference}")
         else:
             outcome = _compiled[self._key] = _compiled.get(self._key) or _compile(script, self._view, self._disk_key)
-            if isinstance(outcome, EntryPoint):
-                self.entry = outcome
-            else:
+            if isinstance(outcome, TooSlow):
+                self.note_difference(TOO_SLOW)
+            elif not isinstance(outcome, EntryPoint):
                 self._fall_back(explain(script, outcome))
+            elif outcome.usage.writes_on_view and script.uses_master:
+                self._fall_back(f"{script.place}: it writes on the view that master reads. Copy what it changes")
+            else:
+                self.entry = outcome
 
     def _fall_back(self, reason: str) -> None:
         self.entry = None
@@ -101,9 +110,7 @@ class Player:
 
     @property
     def difference(self) -> str | None:
-        """How its compiled form was found to differ from Python: nothing if it was not, and None if nobody looked."""
-        if self.script.source.built_in:
-            return ""  # the tests compare those
+        """Why its compiled form cannot stand for Python: nothing if it can, and None if nobody has looked."""
         return _differences.get(self._key, cache.load_note(self._disk_key) if self._disk_key else None)
 
     def note_difference(self, difference: str) -> None:
@@ -121,32 +128,27 @@ class Player:
         """What playouts call. Without the JIT, that is the interpreter."""
         return self.entry or EntryPoint(lambda view, count, *_: self.interpreter(view, None).decide(count), (), None)
 
-    def _unread(self, game: Game) -> int:
-        """A bit for each part of the view that it cannot read, since compiled code never names it."""
-        script = self.script
-        if self.entry is None or not script.source.is_exact:
+    def _unread(self, game: Game, thinking: EntryPoint | None) -> int:
+        """A bit for each part of the view that its compiled code cannot read."""
+        if self.entry is None:
             return 0
-        ours = set(script.dependencies.helpers_names)
-        if script.dependencies.uses_master:
-            ours |= names_mentioned(game.encoding.encode) | names_mentioned(game.encoding.episode_of)
-        parts = game.engine.view_parts
-        return parts_among(parts, *(part for part in parts if part not in ours and part not in script.reached.text))
+        read, parts = self.entry.usage.fields, game.engine.view_parts
+        if thinking and "_thoughts" in read:
+            read |= thinking.usage.fields
+        return parts_among(parts, *(part for part in parts if part not in read))
 
-    @functools.cached_property
-    def _generators(self) -> list[Any]:
-        shared = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
-        met = (value for _, value in self.script.reached.met.values())
-        return [value for value in met if isinstance(value, GENERATORS) and value not in shared]
-
-    def seat(self, policy: Record, game: Game, entry: EntryPoint | None, overrides: Params) -> None:
-        """Fill in a POLICY record."""
-        policy["decide"], policy["unread"] = entry.address if entry else 0, self._unread(game)
+    def seat(
+        self, policy: Record, game: Game, thinking: EntryPoint | None, entry: EntryPoint | None, overrides: Params
+    ) -> None:
+        """Fill in a POLICY record. `thinking` is the code of the network that it may ask."""
+        policy["decide"], policy["unread"] = entry.address if entry else 0, self._unread(game, thinking)
+        policy["writes_on_view"] = bool(entry and entry.usage.writes_on_view)
         policy["params"] = _pack_params(self.script, overrides)
 
     def begin_game(self, key: int) -> None:
         """Put its globals back as they were loaded, and make the generators among them depend on the game alone."""
         self.script.loaded_globals.restore()
-        for number, generator in enumerate(self._generators):
+        for number, generator in enumerate(each for each in self.script.generators if each not in SHARED_GENERATORS):
             seed = (key + number) % 2**32
             if isinstance(generator, np.random.Generator):
                 generator.bit_generator.state = type(generator.bit_generator)(seed).state

@@ -1,4 +1,4 @@
-"""What makes a script the same script: all the code and data that its function can reach.
+"""The one walk over a script: all the code and data that its function can reach.
 
 What cannot be described exactly is never taken to be equal to anything.
 """
@@ -7,16 +7,21 @@ import dis
 import functools
 import hashlib
 import inspect
+import itertools
+import linecache
+import pickle
 import random
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 LIBRARIES = sys.stdlib_module_names | {"numpy", "numba", "scipy", "pandas", "tacosim"}
 BUILT_INS = "tacosim.strategies"
+MOST_OWN_FILES = 50  # an installed package with more is a library, and too large to walk
 GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 SCALARS = (type(None), type(...), bool, int, float, complex, str, bytes, range)
 # With these a script reaches data that no walk can see: files, the clock, or names made up as it runs.
@@ -29,10 +34,22 @@ CLASS_BOOKKEEPING |= {"__annotations__", "__annotations_cache__", "__annotate_fu
 CLASS_BOOKKEEPING |= {"__dataclass_fields__", "__dataclass_params__", "__slotnames__", "__replace__", "__repr__"}
 
 
+@functools.cache
+def _is_large_and_installed(folder: Path) -> bool:
+    is_installed = {"site-packages", "dist-packages"} & set(folder.parts)
+    return bool(is_installed) and any(itertools.islice(folder.rglob("*.py"), MOST_OWN_FILES, None))
+
+
+def _is_other_library(package: str) -> bool:
+    folders = () if package in LIBRARIES else getattr(sys.modules.get(package), "__path__", ())
+    return any(_is_large_and_installed(Path(folder)) for folder in folders)
+
+
 def is_users(module_name: str | None) -> bool:
-    """Whether code is a script's own, as a built-in's is, rather than a library's."""
+    """True if code is a script's own, as a built-in's is, rather than a library's."""
     name = module_name or "__main__"
-    return name.startswith(BUILT_INS) or name.partition(".")[0] not in LIBRARIES - {"__main__"}
+    package = name.partition(".")[0]
+    return name.startswith(BUILT_INS) or not (package in LIBRARIES - {"__main__"} or _is_other_library(package))
 
 
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -49,7 +66,7 @@ def _steps_with_names(code: types.CodeType) -> list[tuple[str, str]]:
 
 
 def names_used(function: types.FunctionType, *operations: str) -> list[str]:
-    """By default its globals. `co_names` would take `view.params.panda` for a call of the function `panda`."""
+    """A function's globals, by default. `co_names` would take `view.params.panda` for a call of `panda`."""
     wanted = operations or ("LOAD_GLOBAL", "LOAD_NAME")
     return sorted({name for operation, name in _steps_with_names(function.__code__) if operation in wanted})
 
@@ -71,13 +88,23 @@ class Reach:
         self.variables: list[tuple[dict[str, Any], str]] = []  # each global, by its namespace and name
         self.names: set[str] = set()  # of all globals and attributes in the code
         self.sets_attributes = False  # other than those of an object that it is making
+        self.functions: list[types.FunctionType] = []  # the script's own, each after those that it calls
+        self.texts: dict[str, str] = {}  # of their files, which may be edited before they are compiled
+        self.recursion: types.CodeType | None = None
+        self.libraries: set[str] = set()  # such as torch, whose code and state the walk does not see
+        self._open: list[types.FunctionType] = []
         self._lasting = lasting
         self._modules: list[types.ModuleType] = []
         try:
-            self.text = self._describe(values) + self._module_members()
+            self.text, called = self._describe(values), len(self.functions)
+            self.text += self._module_members()
+            self.functions = self.functions[called:] + self.functions[:called]
         except RecursionError:
             self.text = self._inexact(values)
         self.is_exact &= not self.names & OUTSIDE_METHODS
+
+    def has(self, *values: Any) -> bool:
+        return any(id(value) in self.met for value in values)
 
     def _inexact(self, value: Any) -> str:
         self.is_exact = False
@@ -100,6 +127,8 @@ class Reach:
         if isinstance(value, types.CodeType):
             return self._code(value)
         if id(value) in self.met:
+            if any(value is function for function in self._open):
+                self.recursion = value.__code__
             return f"#{self.met[id(value)][0]}"
         self.met[id(value)] = (len(self.met), value)
         return self._object(value)
@@ -115,6 +144,8 @@ class Reach:
             return f"set{members if all(isinstance(each, int | float) for each in value) else sorted(members)}"
         if type(value) is np.ndarray and not value.dtype.hasobject:
             return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+        if hasattr(type(value), "__dlpack__") and hasattr(value, "tolist") and not isinstance(value, np.ndarray):
+            return f"{type(value).__name__}{value.dtype}{hashlib.sha256(pickle.dumps(value.tolist())).hexdigest()}"
         if isinstance(value, GENERATORS):
             return type(value).__name__  # each game seeds it afresh
         if isinstance(value, types.ModuleType):
@@ -134,11 +165,15 @@ class Reach:
         return is_users(module_name) and not (self._lasting and str(module_name).startswith(BUILT_INS))
 
     def _by_name(self, module_name: str, name: str) -> str:
-        self.is_exact &= module_name.partition(".")[0] not in OUTSIDE_MODULES
+        package = module_name.partition(".")[0]
+        self.is_exact &= package not in OUTSIDE_MODULES
+        if _is_other_library(package):
+            self.libraries.add(package)
         return f"{module_name}.{name}"
 
     def _module(self, module: types.ModuleType) -> str:
-        if self._walks_into(module.__name__):
+        is_ours = module.__name__.partition(".")[0] == "tacosim" and not self._lasting
+        if is_ours or self._walks_into(module.__name__):
             self._modules.append(module)
         return self._by_name(module.__name__, "")
 
@@ -156,22 +191,35 @@ class Reach:
                 described[number, name] = self._variable(vars(self._modules[number]), name)
         return str(described)
 
-    def _variable(self, namespace: dict[str, Any], name: str) -> str:
+    def _variable(self, namespace: dict[str, Any], name: str, members: Sequence[str] = ()) -> str:
+        """A module's `members` are walked at once, so that `functions` keeps the order of the calls."""
         self.variables.append((namespace, name))
-        if name in namespace:
-            return f"{name}={self._describe(namespace[name])}"
-        self.is_exact &= name not in OUTSIDE_FUNCTIONS
-        return ""
+        if name not in namespace:
+            self.is_exact &= name not in OUTSIDE_FUNCTIONS
+            return ""
+        text = f"{name}={self._describe(value := namespace[name])}"
+        if any(value is module for module in self._modules):
+            for member in filter(vars(value).__contains__, members):
+                text += self._variable(vars(value), member, [each for each in members if each != member])
+        return text
 
     def _function(self, function: types.FunctionType) -> str:
-        self.names.update(name for code in code_objects(function.__code__) for name in code.co_names)
+        names = sorted({name for code in code_objects(function.__code__) for name in code.co_names})
+        self.names.update(names)
+        self._open.append(function)
         self.is_exact &= not any(map(self._imports_the_unseen, names_used(function, "IMPORT_NAME")))
         sets_one = function.__name__ != "__init__" and bool(names_used(function, "STORE_ATTR", "DELETE_ATTR"))
         self.sets_attributes |= sets_one or bool(self.names & {"setattr", "vars", "__dict__"})
         used = names_used(function, "LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL", "DELETE_GLOBAL")
-        variables = [text for name in used if (text := self._variable(function.__globals__, name))]
+        variables = [text for name in used if (text := self._variable(function.__globals__, name, names))]
         held = (function.__defaults__, function.__kwdefaults__, vars(function), function.__closure__)
-        return f"{function.__qualname__}{self._code(function.__code__)}{variables}{self._all(held)}"
+        text = f"{function.__qualname__}{self._code(function.__code__)}{variables}{self._all(held)}"
+        self._open.pop()
+        if is_users(function.__module__) or not self._open:
+            self.functions.append(function)
+            file = function.__code__.co_filename
+            self.texts[file] = self.texts.get(file) or "".join(linecache.getlines(file, function.__globals__))
+        return text
 
     @staticmethod
     def _imports_the_unseen(module_name: str) -> bool:
@@ -185,7 +233,7 @@ class Reach:
 
     def _callable(self, value: Any) -> str:
         module_name, name = getattr(value, "__module__", None), getattr(value, "__name__", "")
-        if isinstance(value, types.FunctionType) and self._walks_into(module_name):
+        if isinstance(value, types.FunctionType) and (self._walks_into(module_name) or len(self.met) == 1):
             return self._function(value)
         is_importable = getattr(sys.modules.get(module_name or "numpy"), name, None) is value
         if is_importable and not self._walks_into(module_name or "numpy"):
@@ -201,7 +249,7 @@ class Reach:
         return self._instance(value)
 
     def _instance(self, value: Any) -> str:
-        """By the recipe that would copy it."""
+        """Describe an object by the recipe that would copy it."""
         if isinstance(value, types.CellType):
             return self._describe(value.cell_contents) if value != types.CellType() else ""
         if type(value).__module__.startswith("numba"):

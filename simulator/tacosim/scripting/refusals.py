@@ -17,7 +17,7 @@ CONSTRUCTS: dict[type, str] = {
     ast.Import: "`import` inside a function is not compiled. Move it to the top of the script",
     ast.ImportFrom: "`import` inside a function is not compiled. Move it to the top of the script",
     ast.ClassDef: "a class inside a function is not compiled. Move it to the top of the script",
-    ast.Yield: "`yield` is not compiled. Return a list",
+    ast.YieldFrom: "`yield from` is not compiled. Write a loop that yields",
     ast.JoinedStr: "an f-string is not compiled. Leave text out of a decision",
     ast.Starred: "unpacking with `*` is not compiled. Write out the items",
     ast.SetComp: "a set comprehension is not compiled. Use a list",
@@ -43,7 +43,7 @@ COMPLAINTS = {
 
 def _place(script: Script, refusal: Exception, text: str) -> tuple[str, int] | None:
     """The innermost line of the script's that numba had reached, or None if it only disliked what is returned."""
-    names = {os.path.basename(file): file for file in script.dependencies.files}
+    names = {os.path.basename(file): file for file in script.reached.texts}
     mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
     places = [(os.path.basename(a or c), int(b or d)) for a, b, c, d in mentions]
     # Some refusals name no line, but numba's own frames know which one it had reached.
@@ -67,7 +67,7 @@ def _construct(text: str, line: int) -> str | None:
 
 
 def explain(script: Script, refusal: Exception) -> str:
-    """Nothing, if the script only returns the wrong thing: the interpreter will say so."""
+    """Say why a script is not compiled. If it only returns the wrong thing, the interpreter says so instead."""
     if isinstance(refusal, Unfaithful):
         return str(refusal)
     said = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
@@ -75,7 +75,7 @@ def explain(script: Script, refusal: Exception) -> str:
     if place is None:
         return ""
     file, line = place
-    text = script.dependencies.texts[file]
+    text = script.reached.texts[file]
     meanings = (
         words.format(*found.groups()) for pattern, words in COMPLAINTS.items() if (found := re.search(pattern, said))
     )

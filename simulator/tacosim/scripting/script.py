@@ -4,6 +4,7 @@ import importlib
 import inspect
 import math
 import numbers
+import random
 import secrets
 import sys
 import types
@@ -11,17 +12,20 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import tacosim.strategies
-from tacosim import limits
+from tacosim import limits, toolkit
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
-from tacosim.scripting.dependencies import Dependencies
-from tacosim.scripting.reach import Reach, digest
+from tacosim.scripting.reach import GENERATORS, Reach, digest
 from tacosim.scripting.snapshot import Snapshot
-from tacosim.scripting.source import Source, run_file
+from tacosim.scripting.source import SCRIPTING_VERSION, Source, run_file
 
 FORMS = ("rate", "choose")
+PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand)
+MASTER_HELPERS = (toolkit.master_chance, toolkit.master_choice, toolkit.master_win_chance)
 Params = dict[str, int | float]
 
 
@@ -39,15 +43,19 @@ class Script:
         if not isinstance(self.function, types.FunctionType) or not _takes_two(self.function):
             second = "move" if form == "rate" else "moves"
             raise ScriptError(f"{self.place}: {form} must be a plain function, def {form}(view, {second}).")
-        self.dependencies = Dependencies(self.function)
+        reached = self.reached = Reach(self.function)
+        self.uses_playouts, self.uses_master = reached.has(*PLAYOUT_HELPERS), reached.has(*MASTER_HELPERS)
+        self.generators = [value for _, value in reached.met.values() if isinstance(value, GENERATORS)]
+        self.uses_library_random = (
+            bool(self.generators) or reached.has(random, np.random) or (reached.has(np) and "random" in reached.names)
+        )
         # A script that builds on others takes over their settings, and its own come last.
-        scopes = [
-            *(scope for scope in self.dependencies.namespaces if scope is not self.function.__globals__),
-            namespace,
+        scopes: list[Mapping[str, Any]] = [
+            each.__globals__ for each in reached.functions if each.__globals__ is not self.function.__globals__
         ]
-        if self.function.__globals__ is not namespace and source.path:
-            scopes.insert(-1, self.function.__globals__)
-        self.games = {str(scope["GAME"]).strip().lower() for scope in scopes if scope.get("GAME")}
+        scopes += [self.function.__globals__, namespace] if source.path else [namespace]
+        declaring = [namespace] if namespace.get("GAME") else scopes
+        self.games = {str(scope["GAME"]).strip().lower() for scope in declaring if scope.get("GAME")}
         self.playout: str = next((s["PLAYOUT"] for s in reversed(scopes) if "PLAYOUT" in s), "expert")
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
@@ -55,7 +63,6 @@ class Script:
 
     def _identify(self) -> None:
         """`code_key` names the machine code, and `digest` the play. If they cannot be exact, they are unique."""
-        self.reached = Reach(self.function)
         self.loaded_globals = Snapshot(self.reached)
         unique = "" if self.reached.is_exact else secrets.token_hex(8)
         kinds = [(name, type(value).__name__) for name, value in self.defaults.items()]
@@ -63,7 +70,7 @@ class Script:
         source = self.source
         values = Reach(self.function, lasting=True) if source.files else self.reached
         settings = (self.form, self.defaults, self.playout)
-        source.is_exact = self.reached.is_exact
+        source.is_exact, source.version = self.reached.is_exact, SCRIPTING_VERSION
         source.fingerprint = digest(
             source.name, *(() if source.built_in else (source.files, source.data, values.text, settings))
         )
@@ -96,8 +103,8 @@ class Script:
         return {name: (bounds[0], bounds[1]) for name, bounds in given.items()}
 
     def check_game(self, game: Game) -> None:
-        if others := sorted(self.games - {game.name}):
-            raise ScriptError(f"{self.name} is a script for {others[0]}, not {game.name}. See its GAME line.")
+        if self.games and game.name not in self.games:
+            raise ScriptError(f"{self.name} is a script for {min(self.games)}, not {game.name}. See its GAME line.")
 
     def clean_param(self, name: str, value: Any) -> int | float:
         if name not in self.defaults:
@@ -106,7 +113,8 @@ class Script:
         lowest, highest = self.ranges.get(name, (-(2**63), 2**63 - 1) if is_whole else (-math.inf, math.inf))
         if not _is_number(value) or (is_whole and value % 1) or not lowest <= value <= highest:
             bounds = f" from {lowest} to {highest}" if name in self.ranges else ""
-            raise InputError(f"{name} of {self.name} cannot be {value!r}. Write a {'whole ' * is_whole}number{bounds}.")
+            kind = "whole number" if is_whole else "number"
+            raise InputError(f"{name} of {self.name} cannot be {value!r}. Write a {kind}{bounds}.")
         return int(value) if is_whole else float(value)
 
 

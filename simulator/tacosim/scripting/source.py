@@ -10,7 +10,7 @@ import random
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
@@ -23,6 +23,7 @@ from tacosim.errors import InputError, ScriptError
 from tacosim.files import read_text
 
 MODULE_PREFIX = "tacosim_script."
+SCRIPTING_VERSION = 2  # raised by any change to how fingerprints are taken, or to which scripts compile
 # A sibling file never stands in for one of these, even if it is called random.py.
 RESERVED = sys.stdlib_module_names | {"numpy", "numba", "tacosim"}
 
@@ -32,7 +33,7 @@ _watching = threading.local()
 def _under(root: Path, stored_path: str) -> Path:
     """A path of any system, as one inside `root`."""
     path = PureWindowsPath(stored_path)  # which splits at both kinds of slash
-    return root.joinpath(*path.parts[bool(path.anchor) :])
+    return root.joinpath(*path.parts[1:] if path.anchor else path.parts)
 
 
 @dataclass
@@ -45,14 +46,15 @@ class Source:
     files: dict[str, str] = field(default_factory=dict)
     data: dict[str, str] = field(default_factory=dict)
     loaded_in: str | None = None  # the working folder, from which it may have named its data
-    fingerprint: str | None = None  # of its text, its settings and all the values that it reads; format 1 has none
+    fingerprint: str | None = None  # of its text, its settings and all the values that it reads
     is_exact: bool = True  # false if it reads something that the fingerprint cannot cover
-    is_interpreted: bool = False  # by its own wish, or as in the release that began its run
+    is_interpreted: bool = False  # by its own wish, or as it was when its run began
+    version: int = 1  # the SCRIPTING_VERSION that loaded it
 
     def is_same_as(self, other: "Source") -> bool:
         if not (self.is_exact and other.is_exact):
             return False
-        if self.fingerprint and other.fingerprint:
+        if self.version == other.version or self.fingerprint == other.fingerprint:
             return self.fingerprint == other.fingerprint
         if self.built_in or other.built_in:
             return (self.name, self.built_in) == (other.name, other.built_in)
@@ -63,7 +65,7 @@ class Source:
         return texts | {name: base64.b64decode(content) for name, content in self.data.items()}
 
     def is_on_disk(self) -> bool:
-        """Whether the same files still lie where they were. This runs nothing."""
+        """True if the same files still lie where they were. This runs nothing."""
         if self.path is None or not os.path.isabs(self.path) or Path(self.path).name not in self.files:
             return False
         folder = Path(self.path).parent
@@ -88,10 +90,11 @@ class Source:
 
 @contextlib.contextmanager
 def own_random_state() -> Iterator[None]:
-    """Leave the caller's `random` and `np.random` as they were."""
+    """Leave the caller's generators, in `random`, NumPy and torch, as they were."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     try:
-        yield
+        with sys.modules["torch"].random.fork_rng(devices=[]) if sys.modules.get("torch") else contextlib.nullcontext():
+            yield
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
@@ -162,7 +165,7 @@ class _Importer:
         return module if fromlist else self.modules[top]
 
 
-def describe_failure(error: BaseException, files: set[str]) -> tuple[str, str]:
+def describe_failure(error: BaseException, files: Collection[str]) -> tuple[str, str]:
     """The innermost place in `files` that an exception passed through, if any, and its cause."""
     if isinstance(error, SyntaxError):
         return f"{error.filename}, line {error.lineno}", f"SyntaxError: {error.msg}"

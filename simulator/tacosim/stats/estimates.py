@@ -55,7 +55,7 @@ class Moments:
         return Moments([self.games, *(self.totals[column] for column in columns), *products])
 
     def variance(self, weights: Sequence[float]) -> float:
-        """Of one game's weighted sum of the columns."""
+        """The variance of one game's weighted sum of the columns."""
         used = [(column, weight) for column, weight in enumerate(weights) if weight]
         scatter = sum(
             a * b * (self.games * self.product(i, j) - self.totals[i] * self.totals[j])
@@ -151,7 +151,7 @@ def clustered_share(moments: Moments) -> Estimate:
 
 
 def paired_variance(moments: Moments, slopes: Sequence[float], base_slopes: Sequence[float]) -> float:
-    """Of one game's difference between two arms, whose columns lie side by side.
+    """The variance of one game's difference between two arms, whose columns lie side by side.
 
     Arms that rarely differ may not have differed yet, so a few differences as large as those
     between unrelated games are counted in. Without them the interval covers far too seldom.
@@ -228,7 +228,7 @@ def holm(p_values: Sequence[float]) -> list[bool]:
 
 
 def extremes(found: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
-    """Those tied for the lowest value, and those tied for the highest."""
+    """The keys that are tied for the lowest value, and those tied for the highest."""
     values = [each.value for each in found.values()]
     least, most = min(values), max(values)
     return [key for key in found if found[key].value == least], [key for key in found if found[key].value == most]

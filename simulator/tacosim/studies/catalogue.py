@@ -86,15 +86,17 @@ def caveat(plan: Plan) -> str:
 
 
 def _size(plan: Plan, progress: Progress) -> str:
-    games = f"{progress.games:,} game{'s' * (progress.games != 1)}" + f" in each of {len(plan.arms):,} arms" * (
-        len(plan.arms) > 1
-    )
+    games = "1 game" if progress.games == 1 else f"{progress.games:,} games"
+    if len(plan.arms) > 1:
+        games += f" in each of {len(plan.arms):,} arms"
     speed = progress.games * len(plan.arms) / max(progress.seconds, 1e-9)
-    return f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{int(speed < 100)}f} games per second."
+    return (
+        f"{games}, seed {plan.seed}: {progress.seconds:.1f} s, {speed:,.{1 if speed < 100 else 0}f} games per second."
+    )
 
 
 def out_of_place(plan: Plan) -> list[tuple[Arm, Entrant]]:
-    """Where a learned player sits at a table that it was not trained for."""
+    """The places where a learned player sits at a table that it was not trained for."""
     seated = ((arm, entrant) for arm in plan.arms for entrant in arm.lineup if entrant.network and not arm.adapted)
     return [
         (arm, each)
@@ -126,10 +128,10 @@ def learning_notes(plan: Plan, cure: str = " --adapt 200k trains it first.") -> 
 
 
 def _rules(plan: Plan) -> str:
-    name = plan.base_rules_name()
-    is_varied = any(arm.rules != plan.arms[0].rules for arm in plan.arms)
-    seats = ", fixed seats" * plan.arms[0].fixed_seats
-    return f"{'starting from ' * is_varied}{name} rules{seats}"
+    words = f"{plan.base_rules_name()} rules"
+    if any(arm.rules != plan.arms[0].rules for arm in plan.arms):
+        words = f"starting from {words}"
+    return f"{words}, fixed seats" if plan.arms[0].fixed_seats else words
 
 
 def findings(plan: Plan, progress: Progress) -> Findings:
@@ -150,5 +152,5 @@ def findings(plan: Plan, progress: Progress) -> Findings:
         reached = "Reached" if is_precise(plan, progress.sums) else "The cap on games came before"
         notes.append(f"{reached} a precision of {plan.precision * 100:g} percentage points.")
     notes += filter(None, [caveat(plan)])
-    sentences = [*found.sentences, *[ONE_BOT] * plan.default_lineup]
+    sentences = [*found.sentences, ONE_BOT] if plan.default_lineup else found.sentences
     return replace(found, title=title, notes=notes, sentences=sentences)

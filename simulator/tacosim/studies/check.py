@@ -12,8 +12,8 @@ from tacosim.runs.backends.batches import BatchPlayer
 from tacosim.runs.backends.driver import batches_in_order
 from tacosim.runs.backends.threads import Threads
 from tacosim.runs.checks.vetting import cross_check
+from tacosim.runs.plans.strategy import StrategySpec, load_strategies, script_games
 from tacosim.runs.request import Request
-from tacosim.scripting.strategy import StrategySpec, load_strategies, script_games
 from tacosim.studies import catalogue
 from tacosim.studies.result import Summary
 
@@ -48,7 +48,7 @@ def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
             arm = request.arm(variant, lineup[:players], players, resolve_rules(game, variant))
             batches = BatchPlayer(request.plan("run", [arm]), request.scripts, catalogue.tally, keeps_rows=True)
             player = batches.contestants.player(arm, arm.lineup[0])
-            if player.entry and not tested.script.source.built_in:
+            if player.entry:
                 cross_check(batches.contestants, player, batches.plan.games, SECONDS_PER_TRY)
             row = {"game": game.name, "variant": variant, "players": players, "compiled": player.entry is not None}
             try:

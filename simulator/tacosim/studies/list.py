@@ -21,9 +21,9 @@ def list_choices(game: str | None = None) -> Summary:
         for name in built_in_files(found):
             script = load_built_in(found, name)
             idea = inspect.cleandoc(script.function.__globals__["__doc__"]).split("\n")[0]
-            entries.append(
-                (name, "strategy", idea + f" Parameters: {', '.join(script.defaults)}." * bool(script.defaults))
-            )
+            if script.defaults:
+                idea += f" Parameters: {', '.join(script.defaults)}."
+            entries.append((name, "strategy", idea))
         for name, kind, about in entries:
             row = {"game": found.name, "kind": kind, "name": name, "about": about}
             table.add(row, name if kind == "game" else f"  {name}", kind, about)

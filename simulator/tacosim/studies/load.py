@@ -9,7 +9,7 @@ from tacosim.studies.result import Origin, Result
 
 
 def is_stored(folder: str | os.PathLike[str]) -> bool:
-    """Without the wait for Arrow that the store's own test would cost."""
+    """Check for a stored run without importing pyarrow."""
     return os.path.exists(os.path.join(folder, "run.json"))
 
 

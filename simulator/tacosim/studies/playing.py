@@ -54,7 +54,7 @@ def carry_out(request: Request, plan: Plan, with_aside: Callable[[Plan], Plan] =
     if request.out is None:
         return finish(prepare(plan), request.scripts, request.pace, None)
     with opened_store(plan, request.out, prepare) as store:
-        # An older release gave the same scripts other keys.
+        # The stored plan may know the same scripts by other keys.
         same = {
             key: request.scripts[entrant.script]
             for stored_arm, arm in zip(store.plan.arms, plan.arms)

@@ -14,11 +14,12 @@ from tacosim.render import terminal
 from tacosim.render.findings import Findings
 from tacosim.runs.execution import played_again
 from tacosim.runs.plans.pace import Pace
+from tacosim.runs.plans.packing import pack_script, unpack_script
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.progress import Progress
 from tacosim.runs.plans.sums import Sums, merged
+from tacosim.runs.verifying import outside_influences
 from tacosim.scripting.script import Script
-from tacosim.scripting.strategy import pack_script, unpack_script
 from tacosim.stats.measure import measured
 from tacosim.studies import catalogue
 
@@ -62,7 +63,7 @@ class Summary:
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a result's rows come from: its store, or else its scripts and seed."""
+    """A result's rows come from its store, or else from its scripts and seed."""
 
     plan: Plan
     progress: Progress
@@ -74,7 +75,7 @@ class Origin:
 
     @property
     def is_trusted(self) -> bool:
-        """Whether the caller supplied the scripts, rather than a stored folder."""
+        """True if the caller supplied the scripts, rather than a stored folder."""
         return self.scripts is not None or self.packed_scripts is not None
 
     def loaded_scripts(self) -> Mapping[str, Script]:
@@ -118,7 +119,7 @@ class Result(Summary):
         plan = self._origin.plan
         if self._findings.chart is None:
             raise InputError("There is nothing to plot: no game has been played yet.")
-        size = f"{self.games_played:,} games{' an arm' * (len(plan.arms) > 1)}, seed {self.seed}"
+        size = f"{self.games_played:,} {'games an arm' if len(plan.arms) > 1 else 'games'}, seed {self.seed}"
         speaks_twice = plan.arms[0].level and not self._findings.leads_with_verdict  # once for each level
         finding = " ".join(self.findings[: 2 if speaks_twice else 1])
         footer = f"{finding}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
@@ -148,16 +149,14 @@ class Result(Summary):
 
     def _rows_played_again(self) -> Iterator[Any]:
         origin = self._origin
-        sums: Sums = {}
-        for batch in played_again(
-            origin.plan, origin.loaded_scripts(), origin.pace, 0, self.games_played, catalogue.tally
-        ):
+        scripts, sums = origin.loaded_scripts(), Sums()
+        for batch in played_again(origin.plan, scripts, origin.pace, 0, self.games_played, catalogue.tally):
             sums = merged(sums, batch.sums)
             yield batch.rows
         if sums != origin.progress.sums:
             raise ScriptError(
-                "Played again, the games do not add up to the table: a script depends on something besides its view, "
-                "such as a file or the clock. To keep the rows as they are played, run it with out=."
+                f"Played again, the games do not add up to the table: {outside_influences(scripts)}. "
+                "To keep the rows as they are played, run it with out=."
             )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -13,7 +13,7 @@ from tacosim.training.courses import Course, identity, trained
 
 
 def _adapted_once(request: Request, course: Course, notice: str) -> SavedPlayer:
-    """Kept in the cache, so that an interrupted study, or another with the same arm and seed, need not train again."""
+    """The player is cached, so that an interrupted study, or one with the same arm and seed, need not train again."""
     path = cache_folder() / f"adapted-{identity(request, course)}{SUFFIX}"
     with contextlib.suppress(InputError):
         return read_player(request.game, path)

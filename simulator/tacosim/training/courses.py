@@ -16,10 +16,10 @@ from tacosim.runs.backends.driver import batches_in_order
 from tacosim.runs.backends.threads import Threads
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, merged
 from tacosim.runs.request import Request, filled
 from tacosim.scripting.reach import digest
-from tacosim.scripting.strategy import Strategy, load_strategies
 from tacosim.training.practice import Practice
 from tacosim.training.trainer import FROM_A_PLAYER, FROM_SCRATCH, Schedule, Training, carry_out_training
 
@@ -87,14 +87,15 @@ def identity(request: Request, course: Course) -> str:
 def trained(
     request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
 ) -> SavedPlayer:
-    """Its history has the learning curve against each field of `rivals`."""
+    """Train a player. Its history has the learning curve against each field of `rivals`."""
     game, rules, players = request.game, course.rules[0], course.players
+    encoding = course.start.encoding if course.start else game.encoding
     if course.start:
         weights = course.start.weights_for(rules, players)
     else:
-        weights = untrained(game, len(game.encoding.kinds(rules)), players, request.seed)
+        weights = untrained(encoding, len(encoding.kinds(rules)), players, request.seed)
     distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
-    first = SavedPlayer(game, weights, players, distinct_rules, course.games, is_learning=True)
+    first = SavedPlayer(game, encoding, weights, players, distinct_rules, course.games, is_learning=True)
     learner = as_strategy(request, first, "learner")
     measure = None
     if rivals:
@@ -111,4 +112,4 @@ def trained(
         )
         weights, curve = carry_out_training(training, request.pace.progress)
     history = {"identity": own, "seed": request.seed, "against": [each.label for each in course.field], "curve": curve}
-    return SavedPlayer(game, weights, players, distinct_rules, course.games, history)
+    return SavedPlayer(game, encoding, weights, players, distinct_rules, course.games, history)

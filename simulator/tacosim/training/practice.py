@@ -22,7 +22,7 @@ ROOM = 2**17  # decisions in one arm's batch; only games that go on for hundreds
 
 
 class _NotingPlayer(BatchPlayer):
-    """Its batches' `rows` are the learner's decisions, and whether each one's seat won."""
+    """This player's batches hold, as `rows`, the learner's decisions, and whether each one's seat won."""
 
     def __init__(self, plan: Plan, scripts: Mapping[str, Script]) -> None:
         super().__init__(plan, scripts, lambda plan, rows: {}, keeps_rows=False)

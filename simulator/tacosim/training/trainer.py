@@ -1,6 +1,5 @@
 """A training from start to end: its schedule, its learning curve and its checkpoints."""
 
-import importlib.util
 import io
 import json
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tacosim import extras
 from tacosim.errors import InputError, Interrupted, TacosimError, notify
 from tacosim.files import write_whole
 from tacosim.learning.players import DAMAGE
@@ -49,15 +49,6 @@ class Training:
     identity: str = ""  # all that a checkpoint must share with this training
 
 
-def can_train() -> bool:
-    return all(importlib.util.find_spec(name) for name in ("jax", "optax"))
-
-
-def require_extra() -> None:
-    if not can_train():
-        raise InputError("Training needs JAX and Optax. Install tacosim with its extra: pip install 'tacosim[train]'.")
-
-
 def read_checkpoint(path: Path) -> tuple[dict, list[np.ndarray]]:
     try:
         with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays:
@@ -79,7 +70,7 @@ def _write_checkpoint(path: Path, about: dict, state: list[np.ndarray]) -> None:
 
 def carry_out_training(training: Training, shows_progress: bool) -> tuple[Weights, list]:
     """The trained weights, and the curve: the games played so far, with what `measure` gave then."""
-    require_extra()
+    extras.require("train", "Training")
     from tacosim.training.ppo import Learner
 
     learner, schedule, path = Learner(as_floats(training.weights)), training.schedule, training.checkpoint

@@ -14,7 +14,16 @@ from tacosim.games.burrito.engine import is_blockable, set_table
 from tacosim.games.burrito.narration import Words
 from tacosim.games.burrito.newcards import card_numbers, card_titles
 from tacosim.games.burrito.seats import goes_in_meals
-from tacosim.games.burrito.table import ask, cards_to_play_out, gain, in_endgame, may_look, serve, throw_away
+from tacosim.games.burrito.table import (
+    ask,
+    cards_to_play_out,
+    gain,
+    in_endgame,
+    is_protected,
+    may_look,
+    serve,
+    throw_away,
+)
 from tacosim.houserules.settings import Rules, Text, Whole, fold
 
 OWN_PARTS = ("hand", "meal", "face_down", "played_by_others", "panda_retakes", "skips")
@@ -112,7 +121,8 @@ class Arrangement:
             if not goes_in_meals(state.rules, card):
                 raise InputError(f"{self.deck.titles[card]} cannot be in the meal{player.where}. Move it to the trash.")
             serve(state, seat, card, seat if may_look(state, 0, seat) else 0, 1)
-        state.seats[seat].panda_retakes = player.count("panda_retakes", *[int(state.rules.panda_retakes)] * 2)
+        retakes = int(state.rules.panda_retakes)
+        state.seats[seat].panda_retakes = player.count("panda_retakes", default=retakes, highest=retakes)
         state.seats[seat].skips = player.count("skips", 0, 9)
 
     def place_face_down(self, seat: int, player: Section) -> None:
@@ -153,6 +163,9 @@ class Arrangement:
             state.memories[0].shown[card] += 1
         for card in self.deck.take_all(table, "flipped"):
             state.flipped[card] += 1
+        state.blocks = self.pending.count("blocks", 0, state.rules.deck[cards.NO_BUENO])
+        for _ in range(state.blocks - state.trash[cards.NO_BUENO]):
+            throw_away(state, self.deck.take_card(cards.NO_BUENO, "the blocks of pending"), 1)
         played = {key: self.take_pending(key) for key in ("card", "lifted") if key in self.pending}
         for seat, player in enumerate(self.players):
             self.place_face_down(seat, player)
@@ -169,7 +182,8 @@ class Arrangement:
     def count_the_rest(self) -> None:
         state, left = self.state, self.deck.left
         state.pile_size = self.table.count("pile_size")
-        state.reshuffles_left = self.table.count("reshuffles_left", *[int(state.rules.reshuffles)] * 2)
+        reshuffles = int(state.rules.reshuffles)
+        state.reshuffles_left = self.table.count("reshuffles_left", default=reshuffles, highest=reshuffles)
         named = int(state.memories[0].shown.sum())
         if named > state.pile_size:
             raise InputError(f"pile_size is {state.pile_size}, but pile names {named} cards. Correct one.")
@@ -185,7 +199,6 @@ class Arrangement:
 
     def open_decision(self) -> None:
         state, has_flips = self.state, bool(self.state.flipped.any())
-        state.blocks = self.pending.count("blocks", 0, state.rules.deck[cards.NO_BUENO])
         state.current = self.seat_named("by", 0 if has_flips or not self.pending.parts else None)
         state.next_seat = (state.current + 1) % state.players
         state.pending_target = state.last_to_play = NO_TARGET
@@ -194,6 +207,8 @@ class Arrangement:
             state.played_out = sum(int(cards_to_play_out(state, seat) == 0) << seat for seat in range(state.players))
         if self.pending.parts and "card" not in self.pending:
             raise InputError('pending needs the card that is being played, such as card = "Crafty Crow".')
+        if has_flips and (state.pending_card not in (NO_CARD, cards.FOOD_FIGHT) or state.blocks % 2):
+            raise InputError("flipped is for a Food Fight that you have won, so nothing else is pending. Remove one.")
         if has_flips:
             state.next_seat = 0 if state.rules.fight_winner_plays_next else state.next_seat
             ask(state, 0, cards.CLAIMING)
@@ -204,11 +219,38 @@ class Arrangement:
         else:
             ask(state, 0, cards.TURN)
 
+    def check_play(self, card: int, title: str) -> None:
+        """Refuse a pending play that the rules do not allow."""
+        state, rules, target = self.state, self.state.rules, int(self.state.pending_target)
+        if card == cards.NO_BUENO:
+            raise InputError(
+                "A No Bueno is no play of its own. In pending, give the card that it blocks, with blocks = 1 and "
+                'last_block_by = "NAME".'
+            )
+        is_last = state.played_out >> state.current & 1 and state.blocks == 0
+        if is_last and rules.traits[card].not_as_last_card:
+            raise InputError(f"These rules allow no {title} as a last card. Check the hand_size of its player.")
+        if target == NO_TARGET:
+            return
+        is_crow, meal_size = card == cards.CRAFTY_CROW, state.seats[target].meal_size
+        if target == state.current and rules.traits[card].has_victim and not (is_crow and rules.crow_swaps):
+            fault = "is played on an opponent, not on its own player"
+        elif card in (cards.CRAFTY_CROW, cards.ORDER_ENVY) and is_protected(state, target, card):
+            fault = "cannot be played on a meal that is protected from it"
+        elif is_crow and meal_size == 0 and state.lifted.card == NO_CARD:
+            fault = "cannot be played on an empty meal"
+        elif goes_in_meals(rules, card) and 0 < rules.meal_limit <= meal_size:
+            fault = "cannot go into a meal that has reached meal_limit"
+        else:
+            return
+        raise InputError(f"{title} {fault}. Check the by and the target of pending, and that meal.")
+
     def pending_phase(self) -> int:
         state, card = self.state, int(self.state.pending_card)
         traits, title = state.rules.traits[card], self.deck.titles[card]
         if goes_in_meals(state.rules, card) or traits.has_victim or card in (cards.CRAFTY_CROW, cards.ORDER_ENVY):
             state.pending_target = self.seat_named("target")
+        self.check_play(card, title)
         is_obvious = state.blocks == 0 or state.players == 2
         last = 1 if state.blocks and (state.current or state.blocks % 2) else state.current
         state.last_to_play = self.seat_named("last_block_by", last if is_obvious else None)
@@ -236,7 +278,8 @@ class Arrangement:
             return cards.LIFTING
         if not state.rules.crow_swaps or not goes_in_meals(state.rules, state.lifted.card):
             raise InputError('lifted is the meal card that a Crow holds under variant = "craftiest-crow". Remove it.')
-        state.lifted.seen |= EVERYONE * (not self.is_hidden)
+        if not self.is_hidden:
+            state.lifted.seen = EVERYONE
         state.receiver = self.seat_named("receiver", NO_TARGET)
         if state.receiver == state.pending_target:
             raise InputError("The receiver of pending must be another player than its target.")

@@ -16,7 +16,7 @@ from tacosim.engine.encoding import (
 )
 from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View
-from tacosim.games.burrito import cards
+from tacosim.games.burrito import cards, entrynames
 from tacosim.games.burrito.cards import ALL_KINDS, HIDDEN
 from tacosim.games.burrito.newcards import WITHOUT_VICTIM, card_numbers, is_meal_key, points_of
 from tacosim.houserules.settings import Rules
@@ -41,7 +41,7 @@ def likely_score(view: View, seat: int) -> int:
 
 @routine
 def turns_to_last_card(view: View, players: int, seat: int, first_without_draw: int) -> int:
-    """From the pile's end, if everyone plays one card a turn."""
+    """The turns from the pile's end to a seat's last card, if everyone plays one card a turn."""
     size = view.seats[seat].hand_size - int(seat == view.current and view.phase == cards.TURN)
     if view.seats[seat].hand_size == HIDDEN:
         size = view.rules.hand_size - 1
@@ -174,6 +174,8 @@ ENCODING = Encoding(
     action_of=action_of,
     episode_of=episode_of,
     kinds=lambda rules: list(card_numbers(rules)),
+    input_names=entrynames.input_names,
+    action_names=entrynames.action_names,
     nearest_card=nearest_card,
     borrowed_planes=3,
 )

@@ -57,7 +57,7 @@ def unseen(view: View, card: int) -> int:
 
 @helper
 def is_meal_card(view: View, card: int) -> bool:
-    """Whether a card, printed or new, goes into a meal. NO_CARD and UNKNOWN do not."""
+    """True if a card, printed or new, goes into a meal. NO_CARD and UNKNOWN do not."""
     return card >= 0 and goes_in_meals(view.rules, card)
 
 

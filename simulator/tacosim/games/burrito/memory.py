@@ -51,7 +51,7 @@ def _card_is_drawn(state: State, seat: int, card: int, witnesses: int) -> None:
 
 @routine
 def _hand_is_seen(state: State, holder: int, first: int, second: int) -> None:
-    """By two players, each aware that the other sees it."""
+    """Two players see a hand, and each is aware that the other sees it."""
     player = state.seats[holder]
     for seat, viewer in ((first, second), (second, first)):
         memory = state.memories[seat]
@@ -79,7 +79,7 @@ def _hands_are_exchanged(state: State, first: int, second: int) -> None:
 
 @rare_routine
 def remember_going_into_pile(state: State, counts: Record) -> None:
-    """Of the cards shown earlier, only those that must still be in the pile are kept beside these."""
+    """Cards that were shown earlier are kept beside these only if they must still be in the pile."""
     for seat in range(state.players):
         memory, drawn = state.memories[seat], 0
         for holder in range(state.players):

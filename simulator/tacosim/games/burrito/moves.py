@@ -35,7 +35,7 @@ def list_new_cards(state: State, moves: Any, count: int) -> int:
 
 @routine
 def is_barred(state: State, card: int, steps: int) -> bool:
-    """Whether a house rule or a protecting card rules this play out."""
+    """True if a house rule or a protecting card rules this play out."""
     rules, seat = state.rules, state.decider
     if rules.traits[card].not_as_last_card and in_endgame(state) and cards_to_play_out(state, seat) == 1:
         return True
@@ -87,7 +87,7 @@ def list_plays(state: State, moves: Any) -> int:
 
 @routine
 def time_forced_card(state: State, moves: Any, count: int) -> int:
-    """For the timing study: hold the forced card back, and on its turn serve it to oneself."""
+    """The timing study holds the forced card back, and on its turn serves it to its own player."""
     player, kept = state.seats[state.decider], state.treatment.card
     if player.hand[kept] == 0:
         state.turns_to_wait = 0

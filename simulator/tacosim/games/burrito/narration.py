@@ -110,7 +110,9 @@ class Words:
 
     def listing(self, counts: Any, unknown: int = 0) -> str:
         shown = [name if n == 1 else f"{name} x{n}" for name, n in zip(self.short, counts) if n]
-        return ", ".join(shown + [f"{unknown} hidden"] * (unknown > 0)) or "empty"
+        if unknown > 0:
+            shown.append(f"{unknown} hidden")
+        return ", ".join(shown) or "empty"
 
     def describe_table(self, view: View, names: Sequence[str], truth: State | None) -> list[str]:
         lines = []

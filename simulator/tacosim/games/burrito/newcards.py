@@ -7,12 +7,13 @@ from typing import Any
 from tacosim import limits
 from tacosim.engine.job import CORE_SEAT_FIGURES
 from tacosim.engine.records import Record
-from tacosim.errors import InputError, unknown
+from tacosim.errors import InputError
 from tacosim.games.burrito.cards import BOX, EFFECTS, KEYS, MEAL_KINDS, MOST_EFFECTS, NEW_KINDS
 from tacosim.games.burrito.figures import PRINTED_SEAT_FIGURES
 from tacosim.games.burrito.helpers import name_code
+from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.newcards import NewCards, new_card_names
-from tacosim.houserules.settings import ListOf, Rules, Setting, Text, Whole, Word, fold, plain_text
+from tacosim.houserules.settings import ListOf, Rules, Setting, Text, Whole, Word, plain_text
 
 COUNTED_EFFECTS = ("draw", "steal", "drop", "burden")
 WITHOUT_VICTIM = ("draw", "again")
@@ -50,7 +51,7 @@ class Effect:
 
 
 def card_settings(name: str) -> list[Setting]:
-    """None has a default: the rules hold only those that were given."""
+    """A new card's settings have no defaults: the rules hold only those that were given."""
     key = f"cards.{name}"
     return [
         Setting(f"{key}.title", None, Text(40, "a name of up to 40 characters, in quotes"), "Its name for people"),
@@ -103,13 +104,10 @@ def finish_rules(rules: dict[str, Any], origins: Mapping[str, str]) -> None:
     for name in new_card_names(rules):
         _check_card(rules, name, origins)
     titles, where = card_titles(rules), origins.get("not_as_last_card", "")
-    keys = {fold(spelling): key for key, title in titles.items() for spelling in (title, key)}
-    for typed in rules["not_as_last_card"]:
-        if fold(typed) not in keys:
-            raise unknown("card", typed, titles, f" in not_as_last_card{where}")
-        if keys[fold(typed)] == "no_bueno":
-            raise InputError(f"not_as_last_card{where} cannot hold no_bueno, which is no play of its own. Remove it.")
-    barred = {keys[fold(typed)] for typed in rules["not_as_last_card"]}
+    names = {key: (title, key) for key, title in titles.items()}
+    barred = {find_card(typed, names, f" in not_as_last_card{where}", hint=1) for typed in rules["not_as_last_card"]}
+    if "no_bueno" in barred:
+        raise InputError(f"not_as_last_card{where} cannot hold no_bueno, which is no play of its own. Remove it.")
     rules["not_as_last_card"] = [key for key in titles if key in barred]
 
 

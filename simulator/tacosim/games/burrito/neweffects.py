@@ -65,7 +65,7 @@ def random_card_of(state: State, seat: int) -> int:
 
 @routine
 def steal(state: State, seat: int, victim: int) -> None:
-    """To the others it could be any card that they knew to be in that hand."""
+    """A stolen card could, for the others, be any that they knew to be in that hand."""
     card, known = random_card_of(state, victim), state.known
     lose(state, victim, card)
     gain(state, seat, card)
@@ -116,7 +116,7 @@ def act_once(state: State, effect: int, seat: int, victim: int) -> None:
 
 @rare_routine
 def continue_effects(state: State) -> None:
-    """Up to the card's last effect, or to one that needs a decision."""
+    """Go on to the card's last effect, or to one that needs a decision."""
     traits = state.rules.traits[state.pending_card]
     while state.effects_done < cards.MOST_EFFECTS and state.phase != cards.SPOILING:
         for _ in range(traits._amounts[state.effects_done]):

@@ -247,5 +247,5 @@ def cards_in_hands(state: State) -> int:
 
 @routine
 def cards_to_play_out(state: State, seat: int) -> int:
-    """In the endgame, the card that brings this to zero is a last card."""
+    """The card that brings this count to zero in the endgame is a last card."""
     return cards_in_hands(state) if state.rules.game_ends == ON_ALL_HANDS else int(state.seats[seat].hand_size)

@@ -68,6 +68,8 @@ def _set_attack(state: State, table: Section, attack: list[int]) -> None:
         raise InputError("attack must hold the cards that you have yet to answer: one, a set or a run.")
     state.attack_card, state.attack_left, state.attack_step = ranks[0], len(ranks), step
     state.breached = table.read("breached", Switch(), False)
+    if not state.rules.jumbo_attacks and (len(ranks) > 1 or state.breached):
+        raise InputError("Under these rules an attack is one card. Give one in attack, without breached.")
 
 
 def _check_exchange(state: State, opponent: Section) -> None:

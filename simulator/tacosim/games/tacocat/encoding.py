@@ -18,8 +18,8 @@ from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import Move, View
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import CARDS, KINDS
+from tacosim.games.tacocat.entrynames import LONGEST_ATTACK, action_names, input_names
 
-LONGEST_ATTACK = 11
 SINGLE_PLANES = 4  # set aside, duel, defend and sacrifice; then attacks by their size, and runs by theirs
 INPUTS = Layout(table=74, planes=13)
 ACTIONS = Layout(table=1, planes=SINGLE_PLANES + 2 * LONGEST_ATTACK - 2)
@@ -100,4 +100,6 @@ ENCODING = Encoding(
     action_of=action_of,
     episode_of=episode_of,
     kinds=lambda rules: ["", *CARDS],
+    input_names=input_names,
+    action_names=action_names,
 )

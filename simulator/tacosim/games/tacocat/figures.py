@@ -45,7 +45,7 @@ def breakdowns(rules: Rules) -> list[Breakdown]:
     found = []
     for space, hand_size in enumerate(rules["board"]):
         is_centre = space == len(rules["board"]) // 2
-        place = f"space {space} ({'centre, ' * is_centre}{hand_size} cards)"
+        place = f"space {space} (centre, {hand_size} cards)" if is_centre else f"space {space} ({hand_size} cards)"
         found.append(Breakdown(place, "duel's winner", f"duel_wins_on_{space}", f"duels_on_{space}"))
         if not is_centre:
             found.append(Breakdown(place, "arrow's player", f"arrow_wins_on_{space}", f"rounds_on_{space}"))

@@ -90,7 +90,8 @@ def describe_question(view: View, names: Sequence[str]) -> str:
         return f"You may set aside {view.exchange_left} more, to be replaced from the pile."
     if view.phase == cards.ANSWERING:
         waiting = [view.attack_card - place * view.attack_step for place in range(1, view.attack_left)]
-        return f"How do you answer the {view.attack_card}?" + f" Next: {_words(waiting)}." * bool(waiting)
+        question = f"How do you answer the {view.attack_card}?"
+        return f"{question} Next: {_words(waiting)}." if waiting else question
     return "Which card do you duel with?" if view.phase == cards.DUELLING else "What do you attack with?"
 
 

@@ -39,7 +39,7 @@ def take_notes(state: State, viewer: int, notes: Record) -> None:
 
 @routine
 def sample_world(view: View, notes: Record, state: State, key: int) -> None:
-    """Where the two choose at once, the opponent has yet to choose."""
+    """The opponent has yet to choose, where the two choose at once."""
     state.deal_key = key
     state.winner = NOBODY
     state.treatment.card = NO_CARD

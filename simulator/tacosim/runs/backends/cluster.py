@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from typing import Any
 
+from tacosim import extras
 from tacosim.daemons import POLL_SECONDS, DaemonPool
 from tacosim.errors import InputError, TacosimError, notify, warn
 from tacosim.runs.backends.batches import Batch
@@ -19,10 +20,9 @@ RECOUNT_SECONDS = 2
 
 def connect(scheduler: Any) -> Any:
     """A Dask client, from an address, from a cluster or as it was given."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask. Install tacosim with its extra: tacosim[dask].") from None
+    extras.require("dask", "--scheduler")
+    from distributed import Client
+
     if isinstance(scheduler, Client):
         return scheduler
     if not (isinstance(scheduler, str) or hasattr(scheduler, "scheduler_address")):

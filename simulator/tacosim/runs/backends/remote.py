@@ -16,10 +16,10 @@ from tacosim.errors import TacosimError, TacosimWarning
 from tacosim.learning.players import parse_player
 from tacosim.runs.backends.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.backends.threads import Threads
+from tacosim.runs.plans.packing import pack_script, unpack_script
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.planfile import plan_as_json, plan_from_json
 from tacosim.scripting.script import Script
-from tacosim.scripting.strategy import pack_script, unpack_script
 
 _preparing = threading.Lock()
 

@@ -15,21 +15,22 @@ from tacosim.scripting.source import describe_failure
 def explained(contestants: Contestants, arm: Arm, job: Record, error: BaseException) -> BaseException:
     """A compiled script's failure as Python raises it, with a traceback, from playing that game again."""
     player = contestants.decider(arm, job)
-    if player.entry is None:
-        return error
     again = contestants.new_job(arm, int(job["game_id"]))
     again["experience"] = job["experience"]
     with Asker.lock, contestants.interpreting(player), contextlib.redirect_stdout(None), contextlib.suppress(Exception):
-        verdict = CrossCheck(contestants, arm, player, again).play(1)
-        if verdict.difference:
+        if player.entry:
+            verdict = CrossCheck(contestants, arm, player, again).play(1)
+            if not verdict.difference:
+                return verdict.error or error
             player.note_difference(verdict.difference)
-            return RuntimeError(f"{verdict.difference}. Run it again, and it will be interpreted")
-        return verdict.error or error
+        # Another thread may have found the difference first.
+        if job["table"]["deciders"][job["table"]["state"]["decider"]] and player.difference:
+            return RuntimeError(f"{player.difference}. Run it again, and it will be interpreted")
     return error
 
 
 def blame(contestants: Contestants, arm: Arm, job: Record, error: BaseException) -> ScriptError:
-    files = contestants.decider(arm, job).script.dependencies.files
+    files = contestants.decider(arm, job).script.reached.texts
     place, cause = describe_failure(explained(contestants, arm, job, error), files)
     return failure(contestants, arm, job, cause, place)
 

@@ -1,24 +1,29 @@
-"""Putting real decisions to a script's compiled form and to Python, to see that they agree."""
+"""Putting real decisions to a script's compiled form and to Python, to see that they agree.
 
+Two tables play the same game in step. One has every shortcut of real play. The other has none, and Python sits there.
+"""
+
+import contextlib
 import math
-import random
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import as_argument, as_bytes
+from tacosim.compiler.intrinsics import as_argument, copy
 from tacosim.engine import loop
-from tacosim.engine.records import Record
+from tacosim.engine.plainview import moves_of
+from tacosim.engine.records import MEMORY_SLOTS, Record, blank
+from tacosim.runs.checks import draws
 from tacosim.runs.plans.plan import Arm
 from tacosim.runs.seats.asking import Asker
 from tacosim.runs.seats.contestants import Contestants
-from tacosim.scripting.plainview import moves_of
 from tacosim.scripting.player import Player
 from tacosim.scripting.source import describe_failure
 
-CLOSE_ENOUGH = 1e-9  # sums and powers may differ in their last bits
+# Sums and powers may differ in their last bits.
+CLOSE_IN_FLOAT64, CLOSE_IN_FLOAT32 = 1e-9, 1e-4
 
 
 class Outcome(NamedTuple):
@@ -39,56 +44,56 @@ def _outcome(asker: Asker, ask: Callable[[], int]) -> Outcome:
     except (Exception, SystemExit) as error:
         choice = error
     view = asker.view
-    return Outcome(choice, np.concatenate([view["_ratings"], view["memory"]]), int(view["_stream"]["position"]))
-
-
-def _library_state(player: Player) -> Any:
-    if not player.script.dependencies.uses_library_random:
-        return None
-    _, keys, place, *_ = np.random.get_state()
-    return random.getstate(), keys[0], place
+    ratings = view["_ratings"][: asker.job["table"]["move_count"] if asker.player.script.form == "rate" else 0]
+    return Outcome(choice, np.concatenate([ratings, view["memory"]]), int(view["_stream"]["position"]))
 
 
 class CrossCheck:
     def __init__(self, contestants: Contestants, arm: Arm, player: Player, job: Record) -> None:
         """The job's games are played as usual, except that `player` is asked twice."""
         self.contestants, self.arm, self.player, self.job = contestants, arm, player, job
-        for seated, entrant in zip(job["entrants"], arm.lineup):
-            if contestants.player(arm, entrant) is player:
-                seated["own"]["decide"] = 0
-        self._asker = Asker(contestants, arm, job, player)
+        job["entrants"]["own"]["decide"] = 0
+        self._full_job = blank(job.dtype)
+        copy(self._full_job, job)
+        self._full_job["entrants"]["own"]["unread"] = self._full_job["entrants"]["playout"]["unread"] = 0
+        self._full_job["reseed"] = 0
+        self._asker, self._python_asker = (Asker(contestants, arm, each, player) for each in (job, self._full_job))
+        self._tolerance = CLOSE_IN_FLOAT32 if player.entry and player.entry.usage.has_float32 else CLOSE_IN_FLOAT64
+        self.compared = 0  # decisions
 
     def play(self, games: int, seconds: float = math.inf) -> Verdict:
-        """Up to the first difference or failure. Another script's failure is raised."""
-        deadline, choice = time.monotonic() + seconds, loop.NO_CHOICE
-        columns = np.empty((0, games), np.int32)
+        """Plays up to the first difference or failure. Another script's failure is raised."""
+        deadline, choice = math.inf, loop.NO_CHOICE
+        columns, play = np.empty((0, games), np.int32), self.contestants.play_games.call
         with np.errstate(all="ignore"):
-            while self.contestants.play_games.call(as_argument(self.job), columns, choice) == loop.WAITING:
+            while time.monotonic() < deadline and play(as_argument(self.job), columns, choice) == loop.WAITING:
+                play(as_argument(self._full_job), columns, choice)
+                self._asker.begin_game()
+                self._python_asker.begin_game()
                 found = self._ask_both() if self._asker.player is self.player else self._asker.ask()
                 if isinstance(found, Verdict):
                     return found
                 choice = found
-                if time.monotonic() > deadline:
-                    break
+                if self.compared:  # the first may have had to wait for the compiler
+                    deadline = min(deadline, time.monotonic() + seconds)
         return Verdict()
 
     def _ask_both(self) -> int | Verdict:
-        asker, view = self._asker, as_bytes(self._asker.view)
-        before = view.copy()
-        compiled = _outcome(asker, asker.ask)
-        after, view[:] = view.copy(), before
-        asker.begin_game()
-        library_before = _library_state(self.player)
-        python = _outcome(asker, asker.interpret)
-        view[:] = after
-        errors = [each.choice for each in (python, compiled) if isinstance(each.choice, BaseException)]
-        # The two forms get different numbers from `random`.
-        if _library_state(self.player) != library_before or len(errors) == 2:
-            return Verdict(error=errors[0]) if isinstance(compiled.choice, BaseException) else compiled.choice
-        is_close = np.allclose(compiled.numbers, python.numbers, CLOSE_ENOUGH, CLOSE_ENOUGH, equal_nan=True)
-        if isinstance(compiled.choice, int) and is_close and compiled[::2] == python[::2]:
+        script = self.player.script
+        same_draws = draws.drawing_from(draws.compiled_state(), script) if script.uses_library_random else None
+        compiled = _outcome(self._asker, self._asker.ask)
+        with same_draws or contextlib.nullcontext():
+            python = _outcome(self._python_asker, self._python_asker.interpret)
+        self.compared += 1
+        if isinstance(python.choice, BaseException) and isinstance(compiled.choice, BaseException):
+            return Verdict(error=python.choice)
+        is_same = compiled.choice == python.choice and compiled.draws == python.draws
+        if isinstance(compiled.choice, int) and is_same and self._agreeing(compiled, python).all():
             return compiled.choice
         return Verdict(self._difference(compiled, python))
+
+    def _agreeing(self, compiled: Outcome, python: Outcome) -> np.ndarray:
+        return np.isclose(compiled.numbers, python.numbers, self._tolerance, self._tolerance, equal_nan=True)
 
     def _difference(self, compiled: Outcome, python: Outcome) -> str:
         moves, names = moves_of(self.job["table"]), ["itself", *(f"seat {n}" for n in range(1, self.arm.players))]
@@ -106,8 +111,12 @@ class CrossCheck:
         elif compiled.draws != python.draws:
             what = "it draws on chance more or less often than in Python"
         else:
-            place = int(np.argmin(np.isclose(compiled.numbers, python.numbers, CLOSE_ENOUGH, CLOSE_ENOUGH, True)))
-            subject = f'the rating of "{deed(place)}"' if place < len(moves) else "a value in view.memory"
+            place = int(np.argmin(self._agreeing(compiled, python)))
+            subject = (
+                f'the rating of "{deed(place)}"'
+                if place < len(compiled.numbers) - MEMORY_SLOTS
+                else "a value in view.memory"
+            )
             what = f"{subject} is {compiled.numbers[place]:g}, where in Python it is {python.numbers[place]:g}"
         when = f"turn {self.job['table']['state']['turns']} of game {self.job['game_id']}, seed {self.job['seed']}"
         return f"compiled, {what} ({when})"

@@ -28,9 +28,9 @@ def warn_of_spare_seats(scripts: Iterable[Script], players: int) -> None:
     for script in scripts:
         if script.source.built_in or "seats" not in script.reached.names or players == limits.SEATS:
             continue
-        codes = [code for function in script.dependencies.functions for code in code_objects(function.__code__)]
+        codes = [code for function in script.reached.functions for code in code_objects(function.__code__)]
         reached = {(code.co_filename, line) for code in codes for *_, line in code.co_lines()}
-        found = [(file, line) for file, text in script.dependencies.texts.items() for line in _lines_with_loops(text)]
+        found = [(file, line) for file, text in script.reached.texts.items() for line in _lines_with_loops(text)]
         for file, line in sorted(reached.intersection(found))[:1]:
             warn(
                 f"{file}, line {line}: view.seats has {limits.SEATS} seats at any table, and this counts the spare "

@@ -17,7 +17,7 @@ FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS, STUCK_SECONDS = 40, 0.4, 3
 
 
 def cross_check(contestants: Contestants, player: Player, games: int, seconds: float) -> None:
-    """If its two forms differ, it is interpreted from now on. Faults of its own are left for a run to report."""
+    """A script whose two forms differ is interpreted from now on. Its own faults are left for a run to report."""
     arm = next(arm for arm in contestants.plan.arms if player in (contestants.player(arm, each) for each in arm.lineup))
     job = contestants.new_job(arm, 0)
     job["seed"] = 0
@@ -41,6 +41,6 @@ def vetted_contestants(plan: Plan, scripts: Mapping[str, Script], interpreted: C
     players = contestants.players.values()
     warn_of_spare_seats({player.script for player in players}, min(arm.players for arm in plan.arms))
     for player in players:
-        if player.entry and player.difference is None:
+        if player.entry and player.difference is None and not player.script.source.built_in:  # the tests compare those
             cross_check(contestants, player, FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
     return contestants

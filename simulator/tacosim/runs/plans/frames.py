@@ -32,7 +32,9 @@ def schema(plan: Plan) -> pa.Schema:
     game = plan.game
     summed_only = {name for arm in plan.arms for part in game.breakdowns(arm.rules) for name in part[2:]}
     slots = {name: slot for arm in plan.arms for name, slot in column_slots(game, arm).items()}
-    fields = [("game_id", pa.int64())] + [("arm", LABELS)] * (plan.command != "run")
+    fields = [("game_id", pa.int64())]
+    if plan.command != "run":
+        fields.append(("arm", LABELS))
     for name in sorted(slots, key=slots.__getitem__):
         if _is_seat_column(name, "strategy"):
             fields.append((name, LABELS))
@@ -129,7 +131,7 @@ def as_frame(columns: dict[str, Any]) -> "pd.DataFrame":
 
 
 def _parts(column: Any) -> tuple[np.ndarray, Any]:
-    """Its plain values or codes, and which are missing."""
+    """A column's plain values or codes, and which are missing."""
     if hasattr(column, "categories"):
         return column.codes, False
     if hasattr(column.dtype, "numpy_dtype"):

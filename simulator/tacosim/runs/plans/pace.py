@@ -1,7 +1,6 @@
 """The options that change no game: how many are played, where, and how patiently."""
 
 import numbers
-import os
 import re
 import sys
 from collections.abc import Mapping
@@ -57,7 +56,12 @@ class Pace:
         given = {name: value for name, value in options.items() if value is not None}
         self.games = game_count(given["games"]) if "games" in given else None
         self.precision = half_width(given["precision"]) if "precision" in given else None
-        self.workers = whole("workers", given.get("workers", min(usable_cores(), limits.WORKERS)), 1, limits.WORKERS)
+        self.workers = whole(
+            "workers",
+            given["workers"] if "workers" in given else min(usable_cores(), limits.WORKERS),
+            1,
+            limits.WORKERS,
+        )
         self.scheduler = given.get("scheduler")
         self.progress = bool(given.get("progress", sys.stderr.isatty()))
         self.timeout = given.get("timeout", DEFAULT_TIMEOUT)
@@ -66,4 +70,7 @@ class Pace:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """This honours a container's quota."""
+    import loky
+
+    return loky.cpu_count()

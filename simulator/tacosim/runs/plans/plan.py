@@ -14,9 +14,9 @@ from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import as_assignment, changes
 from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.strategy import with_params
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
-from tacosim.scripting.strategy import with_params
 
 
 @dataclass(frozen=True)
@@ -74,23 +74,22 @@ class Plan:
         return (self.seed + arm.seed_offset) % 2**63
 
     def base_rules_name(self) -> str:
-        """Format 1 kept no name, but its command line has the settings."""
+        """A plan without a name for its rules has their settings in its command line."""
         settings = [value for option, value in itertools.pairwise(self.arguments) if option == "--set"]
         return self.rules_name or ",".join(settings) or "classic"
 
     def rules_of(self, arm: Arm) -> str:
-        return self.base_rules_name() + f", arm {arm.name}" * (len(self.arms) > 1)
+        return f"{self.base_rules_name()}, arm {arm.name}" if len(self.arms) > 1 else self.base_rules_name()
 
     def functions(self) -> list[str]:
         """The strategies that have no text to store."""
         return [source.name for source in self.scripts.values() if not source.files]
 
     def command_line(self) -> str:
-        size = ["--test-games" if self.command == "train" else "--games", str(self.games)] + [
-            "--precision",
-            str(self.precision),
-        ] * bool(self.precision)
-        game = ["--game"] * (self.command == "tune") + [self.game_name]
+        size = ["--test-games" if self.command == "train" else "--games", str(self.games)]
+        if self.precision:
+            size += ["--precision", str(self.precision)]
+        game = ["--game", self.game_name] if self.command == "tune" else [self.game_name]
         return shlex.join(["tacosim", self.command, *game, *self.arguments, *size, "--seed", str(self.seed)])
 
     def replay_line(self, arm: Arm, game_id: int) -> str:
@@ -103,7 +102,8 @@ class Plan:
         options = {"--players": arm.players} if arm.players < len(lineup) else {}
         options |= {name: value for name, value in treatment.items() if value}  # type: ignore[misc]
         options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
-        words += ["--fixed-seats"] * arm.fixed_seats
+        if arm.fixed_seats:
+            words.append("--fixed-seats")
         return shlex.join(words + [str(word) for option in options.items() for word in option])
 
 

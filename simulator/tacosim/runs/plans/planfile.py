@@ -40,6 +40,7 @@ def _source(stored: Mapping[str, Any]) -> Source:
         files=dict,
         data=dict,
         is_interpreted=bool,
+        version=int,
     )
     source.contents()
     return source
@@ -56,7 +57,9 @@ def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entran
 def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Arm:
     arm = Arm(**{**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])})
     _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, adapted=dict, level=str)
-    arm = replace(arm, rules=resolve_rules(game, arm.rules))  # which gives later settings their defaults
+    arm = replace(
+        arm, rules=resolve_rules(game, arm.rules)
+    )  # settings added since a run was stored take their defaults
     check_table(game, arm.rules, whole("players", arm.players, 0, limits.SEED))
     _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
     _require(not arm.fixed_seats or len(arm.lineup) == arm.players, "fixed seats need an entrant each")
@@ -66,7 +69,7 @@ def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -
 
 
 def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], SavedPlayer]) -> Plan:
-    """Raises ValueError, or the error of a missing or mistyped part."""
+    """A damaged plan raises ValueError, or the error of a missing or mistyped part."""
     game = find_game(stored["game_name"])
     scripts = {key: _source(source) for key, source in stored["scripts"].items()}
     _require(1 <= len(stored["arms"]) <= limits.ARMS, f"it has {len(stored['arms'])} arms")

@@ -20,10 +20,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tacosim.compiler.cache import engine_hash
+from tacosim.engine.game import Game
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.games import find_game
-from tacosim.learning.players import SUFFIX, read_player
+from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json
@@ -153,9 +154,21 @@ def holds_result(folder: Path) -> bool:
     return os.path.exists(folder / MANIFEST)
 
 
+class _LostPlayer(InputError):
+    """A file beside the manifest is at fault, and not the manifest."""
+
+
+def _stored_player(game: Game, path: Path) -> SavedPlayer:
+    try:
+        return read_player(game, path)
+    except InputError:
+        fault = "damaged" if path.is_file() else "missing"
+        raise _LostPlayer(f"{path} is {fault}: it held a network that played. Restore it from a copy.") from None
+
+
 def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
     game = find_game(manifest["plan"]["game_name"])
-    plan = plan_from_json(manifest["plan"], lambda key: read_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
+    plan = plan_from_json(manifest["plan"], lambda key: _stored_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
     progress = Progress(**manifest["progress"])
     parts = [Part(**part) for part in manifest["parts"]]
     if (manifest["format_version"] > 1 or "plan_crc32" in manifest) and manifest["plan_crc32"] != plan_checksum(
@@ -176,6 +189,8 @@ def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
 def blaming_manifest(folder: Path) -> Iterator[None]:
     try:
         yield
+    except _LostPlayer:
+        raise
     except (
         OSError,
         ValueError,

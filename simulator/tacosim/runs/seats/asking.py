@@ -1,5 +1,6 @@
 """The decisions that the loop hands to Python."""
 
+import sys
 import threading
 
 import numpy as np
@@ -16,7 +17,7 @@ ILLEGAL = "it returned a move that is not legal. Return one of moves, unchanged"
 
 
 class Asker:
-    """For one job. NumPy is slow to find a record's fields, so they are found once."""
+    """An asker serves one job. NumPy is slow to find a record's fields, so they are found once."""
 
     # Interpreted scripts share `random` and their globals, so one thread of a process runs them at a time.
     lock = threading.RLock()
@@ -39,12 +40,18 @@ class Asker:
     def view(self) -> Record:
         return self._views[self._decider()]
 
+    @staticmethod
+    def seed_python(key: int) -> None:
+        loop.seed_libraries(None, key, 0, 0)
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(key)
+
     def begin_game(self) -> None:
-        """Unless this game has been begun."""
+        """Seed the scripts and reset their globals, once for each game."""
         if self._game_begun == self._game_id():
             return
         self._game_begun, key = self._game_id(), int(self.job["game_key"])
-        loop.seed_libraries(None, key, 0, 0)
+        self.seed_python(key)
         for player in self._interpreted:
             player.begin_game(key)
         for interpreter in self._interpreters.values():

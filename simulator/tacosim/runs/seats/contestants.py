@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from tacosim.engine.records import NO_CARD, Record, blank
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import new_network, think
+from tacosim.learning.players import SavedPlayer
+from tacosim.runs.plans.packing import pack_script, unpack_script
 from tacosim.runs.plans.plan import Arm, Entrant, Plan
+from tacosim.runs.plans.strategy import playout_strategy
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import own_random_state
-from tacosim.scripting.strategy import playout_strategy
 
 
 def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
@@ -41,18 +44,30 @@ class Contestants:
         }
         self.playout_players = {}
         for (key, _), player in self.players.items():
-            if player.script.dependencies.uses_playouts:
+            if player.script.uses_playouts:
                 playout = playout_strategy(self.game, player.script)
                 self.playout_players[key] = (Player(playout.script, self.game.engine.view), playout.overrides)
         self.playouts = playouts.explore(self.game).address if self.playout_players else 0
-        self._think = think(self.game).address if plan.networks else 0
+        self._thinking = {each.encoding: think(self.game, each.encoding) for each in plan.networks.values()}
         self._networks: dict[tuple[Any, ...], Record] = {}
-        uses_random = any(each.entry and each.script.dependencies.uses_library_random for each in self.players.values())
+        uses_random = any(each.entry and each.script.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
+
+    def __deepcopy__(self, copied: Any) -> "Contestants":
+        return self  # a game changes only its own job
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.settled_plan(), {key: pack_script(self._scripts[key]) for key in self.plan.scripts})
 
     @property
     def interpreted(self) -> list[Player]:
         return [player for player in self.players.values() if player.entry is None]
+
+    def settled_plan(self) -> Plan:
+        """The plan, marked so that another process interprets the scripts that are interpreted here."""
+        compiled = {key for (key, _), player in self.players.items() if player.entry}
+        sources = {key: replace(each, is_interpreted=key not in compiled) for key, each in self.plan.scripts.items()}
+        return replace(self.plan, scripts=sources)
 
     def player(self, arm: Arm, entrant: Entrant) -> Player:
         return self.players[self._player_key(arm, entrant)]
@@ -60,16 +75,18 @@ class Contestants:
     def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
+    def _saved_player(self, arm: Arm, entrant: Entrant) -> SavedPlayer:
+        return self.plan.networks[arm.adapted.get(str(entrant.network), str(entrant.network))]
+
     def network(self, arm: Arm, entrant: Entrant) -> Record:
         """Arms with the same cards and table size share one."""
-        key, kinds = arm.adapted.get(str(entrant.network), str(entrant.network)), self.game.encoding.kinds(arm.rules)
-        likenesses = tuple(
-            (name, self.game.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules)
-        )
-        if (key, likenesses, arm.players) not in self._networks:
-            weights = self.plan.networks[key].weights_for(arm.rules, arm.players)
-            self._networks.setdefault((key, likenesses, arm.players), new_network(weights, len(kinds), arm.players))
-        return self._networks[key, likenesses, arm.players]
+        saved = self._saved_player(arm, entrant)
+        likenesses = tuple((name, saved.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules))
+        key = (saved.key, likenesses, arm.players)
+        if key not in self._networks:
+            weights, kinds = saved.weights_for(arm.rules, arm.players), len(saved.encoding.kinds(arm.rules))
+            self._networks.setdefault(key, new_network(weights, kinds, arm.players))
+        return self._networks[key]
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
         """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
@@ -94,13 +111,14 @@ class Contestants:
         job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.player(arm, entrant)
-            player.seat(seated["own"], self.game, player.entry, entrant.overrides)
+            thinking = self._thinking[self._saved_player(arm, entrant).encoding] if entrant.network else None
+            player.seat(seated["own"], self.game, thinking, player.entry, entrant.overrides)
             if entrant.script in self.playout_players:
                 playout_player, overrides = self.playout_players[entrant.script]
-                playout_player.seat(seated["playout"], self.game, playout_player.callable_entry, overrides)
-            if entrant.network:
+                playout_player.seat(seated["playout"], self.game, thinking, playout_player.callable_entry, overrides)
+            if thinking:
                 for policy in (seated["own"], seated["playout"]):
-                    policy["think"], policy["network"] = self._think, address_of(self.network(arm, entrant))
+                    policy["think"], policy["network"] = thinking.address, address_of(self.network(arm, entrant))
         state = job["table"]["state"]
         state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
@@ -118,3 +136,7 @@ class Contestants:
             for player in (*self.interpreted, *more):
                 stack.enter_context(player.script.loaded_globals.in_force())
             yield
+
+
+def _unpickled(plan: Plan, packed: Mapping[str, bytes]) -> Contestants:
+    return Contestants(plan, {key: unpack_script(plan.game, plan.scripts[key], packed[key]) for key in packed})

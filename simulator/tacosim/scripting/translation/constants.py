@@ -2,8 +2,9 @@
 
 import collections
 import dataclasses
-import enum
 import functools
+import types
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
@@ -38,9 +39,8 @@ def _floated(value: Any) -> Any:
     return float(value) if type(value) is int else value
 
 
-def _of_one_type(items: Any) -> tuple[Any, ...] | None:
+def _of_one_type(frozen: tuple[Any, ...]) -> tuple[Any, ...] | None:
     """Whole numbers among floats become floats."""
-    frozen = tuple(map(as_constant, items))
     for attempt in (frozen, _floated(frozen)):
         try:
             if isinstance(numba.typeof(attempt), numba.types.UniTuple):
@@ -50,22 +50,30 @@ def _of_one_type(items: Any) -> tuple[Any, ...] | None:
     return None
 
 
-def as_constant(value: Any) -> Any:
-    """The value itself, if there is no better form. numba then refuses it."""
+def as_constant(value: Any, as_code: Callable[[Any], Any]) -> Any:
+    """The value itself, if there is no better form. numba then refuses it. `as_code` gets modules and callables."""
+
+    def each_of(items: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(as_constant(item, as_code) for item in items)
+
     if isinstance(value, np.ndarray):
-        return value.copy()  # numba would read a large one where it lies, edits and all
-    if isinstance(value, enum.Enum):
-        return value
+        frozen = value.copy()  # numba would read a large one where it lies, edits and all
+        frozen.flags.writeable = False
+        return frozen
     if _is_simple_dataclass(value):
         return _as_named_tuple(value)
     if _is_simple_dataclass(type(value)):
         kind = _as_named_tuple(value.__class__)
-        return kind(*(as_constant(getattr(value, name)) for name in kind._fields))
-    if type(value) is tuple:
-        return tuple(map(as_constant, value))
-    if type(value) in (list, set, frozenset) and len(value) <= LONGEST:
-        return _of_one_type(value) or tuple(map(as_constant, value))
-    if type(value) is dict and len(value) <= LONGEST:
-        keys, values = _of_one_type(value), _of_one_type(value.values())
-        return ConstantDict(keys, values) if keys and values else value
-    return value
+        return kind(*each_of(getattr(value, name) for name in kind._fields))
+    if callable(value) or isinstance(value, types.ModuleType):
+        return as_code(value)
+    if isinstance(value, tuple):
+        return value._make(each_of(value)) if hasattr(value, "_make") else each_of(value)
+    if type(value) not in (list, set, frozenset, dict) or len(value) > LONGEST:
+        return value
+    if type(value) is list or not (value or type(value) is dict):
+        return _of_one_type(each_of(value)) or each_of(value)
+    # A set is a dict without values, since a tuple would compare and add in its own way.
+    values = _of_one_type(each_of(value.values())) if type(value) is dict else (None,) * len(value)
+    keys = _of_one_type(each_of(value))
+    return ConstantDict(keys, values) if keys and values else value

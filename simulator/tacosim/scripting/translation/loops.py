@@ -52,6 +52,13 @@ class Loops(Rule):
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.AST:
         self.refuse(node, "a generator compiles only inside any, all, sum, max, min, next, sorted or list. Write [...]")
 
+    def visit_For(self, node: Any) -> ast.AST:
+        """A loop over a dict's items sees the values that are changed meanwhile."""
+        method = getattr(node.iter, "func", None)
+        if isinstance(method, ast.Attribute) and method.attr == "items" and isinstance(method.value, ast.Name):
+            node.iter = expression("own_zip(PAIRS.keys(), PAIRS.values())", node.iter, PAIRS=method.value)
+        return self.generic_visit(node)
+
     def visit_Expr(self, node: ast.Expr) -> ast.AST:
         call: Any = node.value
         is_sort = isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "sort" and not call.args
@@ -78,8 +85,6 @@ class Loops(Rule):
             return self.loop(NEXT_OR_DEFAULT, items, extra=rest[0]) if rest else self.loop(NEXT, items)
         if rest or named:
             return None
-        if function is reversed:
-            return expression("own_backwards(ITEMS)", call, ITEMS=self.loop(LIST, items))
         loops = [loop for builtin, loop in ((any, ANY), (all, ALL), (list, LIST)) if function is builtin]
         return self.loop(loops[0], items) if loops else None
 

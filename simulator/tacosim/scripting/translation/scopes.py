@@ -66,7 +66,7 @@ class KeysAsLambdas(Rule):
 
 
 class NestedFunctions(Rule):
-    """Those that cannot be lifted, as with `nonlocal`, are left to numba."""
+    """Nested functions that cannot be lifted, as with `nonlocal`, are left to numba."""
 
     def apply(self) -> None:
         waiting = {node.name: node for node in self.definition.body if isinstance(node, ast.FunctionDef)}

@@ -33,7 +33,7 @@ def _steps(code: types.CodeType) -> list[tuple[str, str]]:
 
 
 def tree_of(function: types.FunctionType, text: str) -> ast.FunctionDef | None:
-    """Its definition in the text of its file, unless that text is not what it was made from."""
+    """A function's definition in the text of its file, unless that text is not what it was made from."""
     code = function.__code__
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -125,7 +125,6 @@ class Unit:
     namespace: Mapping[str, Any]  # its globals, the variables that it closes over, and the builtins
     definitions: list[ast.FunctionDef]  # its own, and those lifted out of it
     floats: set[str]  # the containers that must begin with floats
-    array_fields: set[str]  # the names of a view's arrays
     numbers: Iterator[int] = field(default_factory=itertools.count)
 
 
@@ -143,7 +142,7 @@ class Rule(ast.NodeTransformer):
         raise Unfaithful(self.unit.file, node.lineno, reason)
 
     def value_of(self, node: ast.AST) -> Any:
-        """Of a literal, a global or a module's member. Otherwise NOT_CONSTANT."""
+        """The value of a literal, a global or a module's member. Anything else is NOT_CONSTANT."""
         if isinstance(node, ast.Constant):
             return node.value
         if isinstance(node, ast.Name) and node.id not in self.locals:

@@ -30,7 +30,7 @@ class FrozenGlobals(Rule):
 
 
 class MovesAsList(Rule):
-    """Compiled, `moves` is an array. A function that treats it as only a list can be treated gets a list."""
+    """`moves` is an array in compiled code. A function that needs it to be a list gets a list."""
 
     def apply(self) -> None:
         name = self.definition.args.args[1].arg
@@ -63,12 +63,13 @@ class Numbers(Rule):
         if isinstance(node.op, BITWISE):
             self.needs_whole(node.left, node.right)
         self.generic_visit(node)
-        node.left, node.right = self.widened(node.left), self.operand(node.op, node.right)
+        node.right = self.operand(node.op, node.right)
         if not isinstance(node.op, ast.Pow):
             return node
         exponent = self.value_of(node.right)
         is_whole = getattr(node, "must_be_whole", False) or (type(exponent) is int and exponent >= 0)
-        return expression(f"own_power(BASE, EXPONENT{', True' * is_whole})", node, BASE=node.left, EXPONENT=node.right)
+        template = "own_power(BASE, EXPONENT, True)" if is_whole else "own_power(BASE, EXPONENT)"
+        return expression(template, node, BASE=node.left, EXPONENT=node.right)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.needs_whole(node.slice)
@@ -97,11 +98,9 @@ class Numbers(Rule):
         if len(values) > 2 or not isinstance(node.ops[0], ast.Is | ast.IsNot) or any(each is None for each in values):
             return node
         is_small = any(type(each) is int and each in SMALL_INTEGERS for each in values)
-        template = f"{'not ' * isinstance(node.ops[0], ast.IsNot)}own_same(LEFT, RIGHT{', True' * is_small})"
+        template = "own_same(LEFT, RIGHT, True)" if is_small else "own_same(LEFT, RIGHT)"
+        template = f"not {template}" if isinstance(node.ops[0], ast.IsNot) else template
         return expression(template, node, LEFT=node.left, RIGHT=node.comparators[0])
-
-    def varies(self, node: ast.expr) -> bool:
-        return self.value_of(node) is NOT_CONSTANT and not isinstance(node, ast.Tuple | ast.List | ast.Starred)
 
     def needs_whole(self, *nodes: ast.AST) -> None:
         for node in nodes:
@@ -112,12 +111,7 @@ class Numbers(Rule):
     def operand(self, operator: ast.operator, node: ast.expr) -> ast.expr:
         if isinstance(operator, ast.LShift | ast.RShift):
             return expression("own_shift_count(PLACES)", node, PLACES=node)
-        return self.widened(node)
-
-    def widened(self, node: ast.expr) -> ast.expr:
-        whole = node.value if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Slice) else node
-        is_array = isinstance(whole, ast.Attribute) and whole.attr in self.unit.array_fields
-        return expression("own_widened(ARRAY)", node, ARRAY=node) if is_array else node
+        return node
 
 
 class Containers(Rule):
@@ -164,7 +158,7 @@ class Containers(Rule):
         return self.visit(plain[0])
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
-        """In `card in [A, B]`, a tuple serves, and needs no memory."""
+        """A tuple serves in `card in [A, B]`, and needs no memory."""
         choices = node.comparators[-1]
         if isinstance(node.ops[-1], ast.In | ast.NotIn) and isinstance(choices, ast.Tuple | ast.List | ast.Set):
             node.comparators[-1] = expression("own_uniform(CHOICES)", node, CHOICES=ast.Tuple(choices.elts, ast.Load()))

@@ -14,8 +14,8 @@ from tacosim.houserules.settings import Rules, fold, plain_text
 from tacosim.houserules.writing import as_assignment
 from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.plan import Arm
+from tacosim.runs.plans.strategy import Strategy
 from tacosim.runs.request import Request
-from tacosim.scripting.strategy import Strategy
 
 Axes: TypeAlias = "str | Mapping[str, Any] | Sequence[str | Mapping[str, Any]]"
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
+from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.settings import fold
 from tacosim.runs.plans.plan import Arm
 from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.runs.request import Request, filled
-from tacosim.scripting.strategy import Strategy, load_strategies
 from tacosim.stats import metrics
 from tacosim.stats.metrics import CARD, SKILL, STRONGEST_CARD, Metric
 
@@ -21,7 +22,7 @@ def is_side_arm(arm: Arm) -> bool:
 
 
 def _titles(game: Game, arms: Iterable[Arm]) -> dict[str, str]:
-    """Of every card that some arm could deal."""
+    """The title of every card that some arm could deal."""
     return {key: game.card_titles(arm.rules)[key] for arm in arms for key in game.dealt_copies(arm.rules)}
 
 
@@ -30,10 +31,8 @@ def find_metric(game: Game, arms: Sequence[Arm], name: str, more: Sequence[str] 
     plain = [each.key for each in (metrics.WIN_RATE, *metrics.balance(game, max(arm.players for arm in arms)))]
     known = [*plain, SKILL, STRONGEST_CARD, *more]
     if name.strip().lower().startswith(CARD):
-        titles, wanted = _titles(game, arms), fold(name.strip()[len(CARD) :])
-        if key := next((key for key, title in titles.items() if wanted in (fold(key), fold(title))), None):
-            return CARD + key
-        raise unknown("card", name.strip()[len(CARD) :], titles, " among those that are dealt")
+        names = {key: (title, key) for key, title in _titles(game, arms).items()}
+        return CARD + find_card(name.strip()[len(CARD) :], names, " among those that are dealt", hint=1)
     if key := next((key for key in known if fold(key) == fold(name)), None):
         return key
     raise unknown("metric", name, [*known, f"{CARD}KEY"])

@@ -15,8 +15,8 @@ from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import as_assignment, rules_name
 from tacosim.runs.plans.plan import Arm, repeated
+from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.request import AtLevels, Request, filled
-from tacosim.scripting.strategy import Strategy, load_strategies
 from tacosim.stats import metrics
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.measures import find_metric, with_side_arms

@@ -14,7 +14,7 @@ from tacosim.stats.estimates import Estimate, Moments, holm
 
 
 def roster_columns(rows: Rows) -> list[np.ndarray]:
-    """For each strategy, whether it won and how many seats it held."""
+    """Two columns for each strategy: whether it won, and how many seats it held."""
     winner, seated = rows.winning_entrant(), rows.by_seat("strategy")
     labels = dict.fromkeys(entrant.label for entrant in rows.arm.lineup)
     pairs = [(rows.is_labelled(winner, label), rows.is_labelled(seated, label).sum(axis=0)) for label in labels]

@@ -54,7 +54,7 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
 
 
 def finalists(plan: Plan, sums: Sums) -> list[Finalist]:
-    """In the plan's order."""
+    """The finalists, in the plan's order."""
     goals, measured = _goals(plan), _metrics(plan)
     found: dict[str, tuple[Mapping[str, Any], dict[str, list[Estimate]]]] = {}
     for number, arm in enumerate(plan.arms):

@@ -9,8 +9,8 @@ from tacosim.errors import InputError
 from tacosim.houserules.resolve import check_table
 from tacosim.houserules.settings import Switch, Whole, Word
 from tacosim.houserules.writing import as_assignment
+from tacosim.runs.plans.strategy import Strategy
 from tacosim.runs.request import Request
-from tacosim.scripting.strategy import Strategy
 from tacosim.studies.common.axes import PARAM, is_setting, rules_at
 
 AS_IT_IS = object()

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from tacosim import limits
+from tacosim import extras, limits
 from tacosim.compiler.intrinsics import scramble
-from tacosim.errors import InputError, notify
+from tacosim.errors import InputError, notify, warn
 from tacosim.houserules.resolve import as_list
 from tacosim.runs.plans.plan import Arm, repeated
+from tacosim.runs.plans.strategy import Strategy, spec_list
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.scripting.strategy import Strategy, spec_list
 from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.measures import find_metric, with_side_arms
@@ -25,7 +25,6 @@ from tacosim.studies.design.search import search, second_thoughts
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.training.adapting import adapted
-from tacosim.training.trainer import can_train
 
 DEFAULT_GAMES, DEFAULT_ADAPT = 20_000, 100_000
 STRETCH = 1.6  # in the search, so that a good candidate is dropped about once in a thousand times
@@ -88,8 +87,11 @@ def design(
         for lineup in lineups.values()
         for each in lineup
     )
-    if "adapt" not in request.options and is_learned and can_train():
-        request.adapt = DEFAULT_ADAPT
+    if "adapt" not in request.options and is_learned:
+        if extras.has_extra("train"):
+            request.adapt = DEFAULT_ADAPT
+        else:
+            warn(extras.advice("train", "master cannot learn the finalists' rules: that"))
     grid = read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], first[0], limits.CANDIDATES)
     found, unplayable = candidates(request, first, grid_points(request, grid) if grid else single_changes(request))
     goals = _goals(request, as_list(goal), [arm_at(request, first, each.changes) for each in found[: limits.ARMS]])

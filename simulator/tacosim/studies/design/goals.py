@@ -47,7 +47,7 @@ def parse_goal(text: str) -> Goal:
 
 
 class Misses(NamedTuple):
-    """Of one candidate. Each is below zero where every bound is kept."""
+    """One candidate's misses. `bounds` is below zero where every bound is kept."""
 
     bounds: Estimate  # the worst of its misses on < and >
     shortfall: float  # the sum of those

@@ -14,7 +14,7 @@ MOST_KEPT = 3  # where a round would go over its budget, it keeps one candidate 
 
 
 def _hopeful(tried: Sequence[tuple[Candidate, Misses]]) -> list[tuple[Candidate, Misses]]:
-    """Without those that clearly break a bound, or that enough others clearly beat. They come least changed first."""
+    """Drop the candidates that clearly break a bound, or that enough others clearly beat. The order is kept."""
     hopeful = [(candidate, missed) for candidate, missed in tried if missed.bounds.low <= 0]
     sure = [(candidate, missed) for candidate, missed in hopeful if missed.bounds.high < 0]
     if any(missed.distance.high for _, missed in tried):
@@ -24,14 +24,14 @@ def _hopeful(tried: Sequence[tuple[Candidate, Misses]]) -> list[tuple[Candidate,
 
 
 def ranked(tried: Sequence[tuple[Candidate, Misses]]) -> list[tuple[Candidate, Misses]]:
-    """By their estimates, best first."""
+    """Sort candidates by their estimates, best first."""
     return sorted(
         tried, key=lambda pair: (pair[1].shortfall, pair[1].distance.value, pair[0].cost, pair[1].bounds.value)
     )
 
 
 def _best(tried: Sequence[tuple[Candidate, Misses]], count: int) -> list[Candidate]:
-    """In turn the best by its estimates, the least changed that is sure, and the least changed that may yet do."""
+    """Pick in turn the best by its estimates, the least changed that is sure, and the least changed that may do."""
     hopeful = _hopeful(tried)
     sure = [pair for pair in hopeful if pair[1].bounds.high < 0]
     orders = [ranked(hopeful)] if any(missed.distance.high for _, missed in tried) else [ranked(hopeful), sure, hopeful]

@@ -2,8 +2,8 @@
 
 from typing import Unpack
 
+from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.request import Adapting, Request, typed
-from tacosim.scripting.strategy import StrategySpecs
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
 

@@ -27,7 +27,7 @@ MAX_HEAT_MAPS = 12
 
 
 def _metrics(plan: Plan) -> dict[int, list[Metric]]:
-    """For each table size."""
+    """The metrics for each table size."""
     game, chosen = plan.game, [plan.details["metric"]]
     return {
         players: [metrics.WIN_RATE, *metrics.balance(game, players), *side_metrics(game, plan.arms, chosen, players)]
@@ -111,7 +111,8 @@ def findings(plan: Plan, sums: Sums) -> Findings:
             table.cells.append([*map(str, arm.facets.values()), *shown(estimate, metric.percent)])
     panels = _panels(axes, focus, grid)
     notes = ["--metric shows another metric; CSV, JSON and the DataFrame hold them all."]
-    notes += [f"The plot has the first {MAX_HEAT_MAPS} of {len(panels)} maps."] * (len(panels) > MAX_HEAT_MAPS)
+    if len(panels) > MAX_HEAT_MAPS:
+        notes.append(f"The plot has the first {MAX_HEAT_MAPS} of {len(panels)} maps.")
     chart = Chart(f"{focus.title}, by {listed_briefly(axes)}", panels[:MAX_HEAT_MAPS], columns=min(len(panels), 2))
     headline = [estimate for _, metric, estimate in found if metric is metrics.WIN_RATE]
     claims = _claims(found, chosen) if plan.arms[0].level else []

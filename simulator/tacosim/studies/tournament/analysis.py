@@ -18,7 +18,7 @@ LETTERS_ACROSS = 70
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    """For each set of entrants that met, as a hex digit for each seat, the wins of each and then the unfinished."""
+    """Count each entrant's wins, and then the unfinished games. A key has a hex digit for each seat's entrant."""
     labels = plan.details["entrants"]
     sums: Sums = {}
     for rows in batch:

@@ -5,8 +5,8 @@ from typing import Unpack
 
 from tacosim import limits
 from tacosim.errors import InputError
+from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import Options, Request, typed
-from tacosim.scripting.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
 

@@ -1,6 +1,6 @@
 """`tournament --against` and `tune`: each arm's first entrant, alone against the same field and deals."""
 
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown, star
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, moments
@@ -37,7 +37,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
         row = {"strategy": name, "games": each.games, "wins": each.totals[0], **rate.columns("win_rate")}
         row |= change.columns("delta", "delta_") | {"significant": significant}
         change_cells = ("", "") if change is NO_CHANGE else shown(change, signed=True)
-        tables[0].add(row, name, *shown(rate), *change_cells, "*" * significant)
+        tables[0].add(row, name, *shown(rate), *change_cells, star(significant))
     sentences = [
         f"{name} is {('better' if change.value > 0 else 'worse') if significant else 'not clearly better or worse'} "
         f"than {names[0]}: {in_words(change, signed=True)}."

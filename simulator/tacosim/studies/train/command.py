@@ -5,23 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from tacosim import extras
 from tacosim.errors import InputError, TacosimError, notify
 from tacosim.files import write_whole
 from tacosim.learning.players import SUFFIX, SavedPlayer, master_for, read_player
 from tacosim.render.findings import listed
 from tacosim.runs.plans.pace import game_count
+from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
-from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
 from tacosim.training.courses import Course, as_strategy, identity, trained
-from tacosim.training.trainer import read_checkpoint, require_extra
+from tacosim.training.trainer import read_checkpoint
 
 MOST_TEST_GAMES = 40_000
 
 
 def _target(request: Request, save: str | os.PathLike[str] | None, players: int) -> Path:
-    names = (f"{request.game.name}-{players}{f'-{number}' * (number > 1)}{SUFFIX}" for number in range(1, 10**6))
+    stem = f"{request.game.name}-{players}"
+    names = (f"{stem}-{number}{SUFFIX}" if number > 1 else stem + SUFFIX for number in range(1, 10**6))
     path = Path(save).expanduser() if save else Path(next(name for name in names if not os.path.exists(name)))
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"A saved player's name ends in {SUFFIX}. Try --save {path}{SUFFIX}.")
@@ -66,7 +68,7 @@ def _train_or_reuse(request: Request, course: Course, rivals: list[list[Strategy
 
 
 def _check_out(request: Request, path: Path) -> None:
-    """Before the training, so that none is wasted."""
+    """Check --out before the training, so that none is wasted."""
     from tacosim.runs.plans.store import claim, holds_result
 
     if request.out:
@@ -86,7 +88,7 @@ def train(
 ) -> Result:
     """Train a player for `games` games, against itself or as a best response to `against`, and save it."""
     request = Request(game, options)
-    require_extra()
+    extras.require("train", "Training")
     field = load_strategies(request.game, spec_list([against, options.get("strategy")]))  # type: ignore[list-item]
     players = request.table_size([*field[:1], *field] if len(field) > 1 else field)
     first, (expert,) = _start(request, start, players), load_strategies(request.game, "expert")

@@ -15,9 +15,9 @@ from tacosim.progressbar import progress_bar
 from tacosim.runs.plans.pace import game_count, whole
 from tacosim.runs.plans.plan import Plan, repeated
 from tacosim.runs.plans.planfile import differences
+from tacosim.runs.plans.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.runs.request import Options, Request, typed
 from tacosim.scripting.script import Params
-from tacosim.scripting.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games, spec_list
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.studies.tune.optimiser import bounds, optimise

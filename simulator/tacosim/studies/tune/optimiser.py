@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Callable, Sequence
 
+from tacosim.runs.plans.strategy import Strategy
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import own_random_state
-from tacosim.scripting.strategy import Strategy
 
 FIRST_STEP = 0.2  # of each parameter's range
 SIGNIFICANT_DIGITS = 3
@@ -18,7 +18,7 @@ def bounds(strategy: Strategy, name: str) -> tuple[float, float]:
 
 
 def _as_params(strategy: Strategy, names: list[str], point: Sequence[float]) -> Params:
-    """From the optimiser's unit cube."""
+    """The parameters at a point of the optimiser's unit cube."""
     params: Params = {}
     for name, share in zip(names, point):
         lowest, highest = bounds(strategy, name)
@@ -43,7 +43,7 @@ def optimise(
         min(0.25 / (highest - lowest), FIRST_STEP) if isinstance(strategy.params[name], int) else 0.0
         for name, (lowest, highest) in zip(names, spans)
     ]
-    spare = [0.5] * (len(names) == 1)
+    spare = [0.5] if len(names) == 1 else []
     settings = {
         "bounds": [0, 1],
         "minstd": least_steps + [0.0] * len(spare),

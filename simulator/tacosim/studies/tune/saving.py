@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tacosim.errors import InputError
 from tacosim.files import read_text, write_whole
-from tacosim.scripting.strategy import Strategy
+from tacosim.runs.plans.strategy import Strategy
 
 MARK = "# Found by `tacosim tune`."
 

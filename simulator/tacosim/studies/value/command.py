@@ -13,8 +13,8 @@ from tacosim.errors import InputError, unknown
 from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules, fold
 from tacosim.runs.plans.plan import Arm, Plan, repeated
+from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.request import AtLevels, Request
-from tacosim.scripting.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result

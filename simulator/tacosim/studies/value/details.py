@@ -88,7 +88,7 @@ def worth_in_points(surplus: Mapping[int, Estimate]) -> Estimate:
 
 
 def _is_one_sided(paired: Mapping[int, Moments]) -> bool:
-    """Whether the card clearly beats every head start, or clearly loses to them all."""
+    """True if the card clearly beats every head start, or clearly loses to them all."""
     surpluses = [share_difference(each) for each in paired.values()]
     return all(each.low > 0 for each in surpluses) or all(each.high < 0 for each in surpluses)
 

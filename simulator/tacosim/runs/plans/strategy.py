@@ -1,11 +1,8 @@
 """A strategy: a script with its parameters, from the way that users name one."""
 
-import contextlib
 import functools
 import inspect
 import os
-import pickle
-import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,7 +15,6 @@ from tacosim.houserules.resolve import parse_assignments
 from tacosim.houserules.settings import Rules
 from tacosim.learning.players import SUFFIX, SavedPlayer, master_for, read_player
 from tacosim.scripting.script import Params, Script, built_in_files, load_built_in, load_file, load_function
-from tacosim.scripting.source import Source
 
 StrategyName: TypeAlias = "str | os.PathLike[str] | Callable[..., Any]"
 StrategySpec: TypeAlias = "StrategyName | tuple[StrategyName, Mapping[str, float]]"
@@ -134,61 +130,15 @@ def playout_strategy(game: Game, script: Script) -> Strategy:
     """The strategy that plays every seat in a script's playouts."""
     name, overrides = _split(str(script.playout))
     policy = load_built_in(game, name)
-    if policy.dependencies.uses_playouts:
+    if policy.uses_playouts:
         raise ScriptError(f"{script.place}: PLAYOUT must name a built-in that uses no playouts itself.")
     return Strategy(policy, name).but(overrides)
 
 
 def asks_master(game: Game, script: Script) -> bool:
-    dependencies = script.dependencies
-    return dependencies.uses_master or (
-        dependencies.uses_playouts and _split(str(script.playout))[0] in _learned_built_ins(game)
-    )
+    return script.uses_master or (script.uses_playouts and _split(str(script.playout))[0] in _learned_built_ins(game))
 
 
 @functools.cache
 def _learned_built_ins(game: Game) -> list[str]:
-    return [name for name in built_in_files(game) if load_built_in(game, name).dependencies.uses_master]
-
-
-def load_stored(game: Game, source: Source) -> Script:
-    """Run a stored script, which the caller must have reason to trust."""
-    if source.built_in:
-        return load_built_in(game, source.name)
-    if source.path and source.is_on_disk() and not source.data:
-        script = load_file(Path(source.path))
-    else:
-        folder = tempfile.TemporaryDirectory(prefix="tacosim-")
-        path, working = source.unpack(Path(folder.name))
-        with contextlib.chdir(working) if source.data else contextlib.nullcontext():
-            script = load_file(path)
-        script.place = source.path or source.name
-        vars(script)["unpacked_in"] = folder  # the files live as long as the script
-    if source.fingerprint not in (None, script.source.fingerprint):
-        raise ScriptError(
-            f"{source.name} is not the script that the run began with: data that it loads differs. "
-            "Keep each data file under 1 MB and in the script's folder, where it is stored with the run."
-        )
-    return script
-
-
-def pack_script(script: Script) -> bytes:
-    """What another process needs besides the script's source: nothing for a file, and a function itself."""
-    import cloudpickle
-
-    if script.source.files:
-        return b""
-    settings = {"PARAMS": script.defaults, "RANGES": script.ranges, "PLAYOUT": script.playout}
-    # A function that cannot travel should not keep the tables from doing so.
-    with contextlib.suppress(Exception), script.loaded_globals.in_force():
-        return cloudpickle.dumps((script.function, script.form, settings))
-    return b""
-
-
-def unpack_script(game: Game, source: Source, packed: bytes) -> Script:
-    if source.files:
-        return load_stored(game, source)
-    if not packed:
-        raise ScriptError(f"The function {source.name} could not be pickled with this result. Keep its rows with out=.")
-    function, form, settings = pickle.loads(packed)
-    return Script(function, form, settings, replace(source))
+    return [name for name in built_in_files(game) if load_built_in(game, name).uses_master]

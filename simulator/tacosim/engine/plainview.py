@@ -71,7 +71,7 @@ def _numbers(cells: Numbers) -> Numbers:
 
 
 class Readers(dict[str, Callable[[], Any]]):
-    """For each field of a record, a function that gives its value as it is now. Each is made when first needed."""
+    """The functions that give each field of a record as it is now. Each is made when first needed."""
 
     def __init__(self, record: Record) -> None:
         self.cells = np.asarray(record)

@@ -1,0 +1,53 @@
+"""Extras that are missing or too old, and fonts."""
+
+import importlib.metadata
+import shlex
+import sys
+import tomllib
+import warnings
+
+import pytest
+from matplotlib.text import Text
+
+import tacosim
+from support import ROOT
+from tacosim import extras
+
+
+def test_the_advice_names_the_versions_that_the_project_needs():
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    for extra, modules in extras.EXTRAS.items():
+        assert [each.partition(">=")[2].partition(";")[0] for each in declared[extra]] == [
+            v for _, v in modules.values()
+        ]
+        assert extras.has_extra(extra)
+
+
+@pytest.mark.parametrize("fault", ["missing", "old"])
+def test_an_extra_that_cannot_serve_gets_a_command_that_installs_it(cli, monkeypatch, fault):
+    version = importlib.metadata.version
+    if fault == "old":
+        monkeypatch.setattr(importlib.metadata, "version", lambda name: "0.2.1" if name == "optax" else version(name))
+    else:
+        monkeypatch.setitem(sys.modules, "optax", None)
+    status, _, message = cli("train", "tacocat", "--games", 10)
+    command = [sys.executable, "-m", "pip", "install", "jax>=0.6", "optax>=0.2.7"]
+    assert status == 2 and shlex.split(message.partition("To get it: ")[2]) == command
+    status, _, message = cli("design", "burrito", "deck.order_envy=1", "--goal", "turns<99", "--games", 5)
+    assert status == 0 and extras.install_command("train") in message
+
+
+def texts_of(title, write):
+    write("ours.toml", f'[cards.new]\ncopies = 2\npoints = 4\ntitle = "{title}"\n')
+    result = tacosim.value("burrito", "random", rules="ours.toml", card="new", games=8, seed=1)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        (figure := result.plot()).savefig("plot.png")
+    return [each for each in figure.findobj(Text) if title in each.get_text()], [str(each.message) for each in caught]
+
+
+def test_a_title_is_shown_as_typed_in_a_font_that_has_it_or_gets_one_warning(write):
+    # matplotlib's own STIX fonts have this letter, and its usual font does not.
+    texts, warned = texts_of("Taco ⦿ ²", write)
+    assert texts and not warned and all(len(each.get_fontfamily()) > 1 for each in texts)
+    texts, warned = texts_of("㎡ \U0002b734", write)
+    assert texts and len(warned) == 1 and "No font" in warned[0]
