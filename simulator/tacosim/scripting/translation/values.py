@@ -82,14 +82,6 @@ class Numbers(Rule):
         self.generic_visit(node)
         if function is int and len(node.args) == 1:
             node.func = expression("own_whole", node)
-        elif (
-            isinstance(node.func, ast.Attribute) and function is NOT_CONSTANT and node.func.attr not in CHANGING_METHODS
-        ):
-            node.func.value = self.widened(node.func.value)
-        elif (getattr(function, "__module__", None) or type(function).__module__).startswith("numpy"):
-            node.args = [
-                expression("own_widened(VALUE)", each, VALUE=each) if self.varies(each) else each for each in node.args
-            ]
         return node
 
     def visit_Compare(self, node: ast.Compare) -> ast.AST:
