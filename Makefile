@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 # The tests start many Pythons, and each would compile the same source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all compiled lint bench bench-long strength players reports notebook notebooks
+.PHONY: demo test test-all compiled lint bench bench-long honesty strength players reports notebook notebooks
 
 demo: .venv/.core
 	$(TACOSIM) run burrito master casual --players 4 --games 50k --seed 1 --plot demo/win-rates.png
@@ -19,8 +19,8 @@ demo: .venv/.core
 test: compiled
 	$(PYTEST) -m "not slow"
 
-test-all: compiled
-	$(PYTEST)
+test-all: test
+	$(PYTEST) -m slow
 
 # Left to the tests, each of their processes would compile both engines.
 compiled: .venv/.dev
@@ -36,6 +36,9 @@ bench: .venv/.bench
 
 bench-long: .venv/.bench
 	$(BIN)/python benchmarks/scale.py
+
+honesty: .venv/.train
+	$(BIN)/python benchmarks/honesty.py
 
 strength: .venv/.train
 	$(BIN)/python benchmarks/strength.py

@@ -11,6 +11,7 @@ SEED = 2**63 - 1
 SEATS = 8
 CARDS = 200
 ENTRANTS = 16
+TRAININGS = 5
 PARAMS = 64
 COMPILING_SECONDS = 20  # of processor time, after which a script is interpreted
 PLAYOUTS_PER_DECISION = 1_000_000

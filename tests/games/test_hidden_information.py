@@ -89,6 +89,7 @@ def given_to_decider(game):
 
 
 @pytest.mark.parametrize(("name", "variant"), VARIANTS + [("burrito", rules) for rules in MIXED])
+@pytest.mark.slow
 def test_views_moves_inputs_and_sampled_worlds_do_not_depend_on_hidden_cards(name, variant):
     chance, changed = random.Random(1), 0
     shuffle = {"burrito": shuffle_burrito, "tacocat": shuffle_tacocat}[name]
@@ -122,6 +123,7 @@ def remembered_hands(story, viewer, players):
 
 
 @pytest.mark.parametrize("variant", ["classic", "secret", "super-secret"])
+@pytest.mark.slow
 def test_a_view_knows_of_other_hands_exactly_what_was_seen(variant):
     cards_known = 0
     for seed in range(25):
@@ -175,6 +177,7 @@ def test_passing_on_a_block_leaves_no_trace():
 
 
 @given(data=st.data())
+@pytest.mark.slow
 def test_what_is_known_and_remembered_is_true_under_any_rules(data):
     for game in positions("burrito", most=150, **data.draw(tables("burrito"))):
         state, chance = game._session.state, random.Random(1)

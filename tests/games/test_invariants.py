@@ -19,6 +19,7 @@ from tacosim.games import GAMES, find_game
 
 @pytest.mark.parametrize("name", GAMES)
 @given(data=st.data())
+@pytest.mark.slow
 def test_a_sampled_world_gives_back_its_view_and_moves(name, data):
     engine = find_game(name).engine
     for step, game in enumerate(positions(name, most=120, **data.draw(tables(name)))):
@@ -61,6 +62,7 @@ def test_each_block_plays_the_rotations_of_one_order_and_all_orders_occur():
 @pytest.mark.parametrize(
     ("name", "variant"), [("burrito", "classic"), ("burrito", "no-show+craftiest-crow"), ("tacocat", "must-defend")]
 )
+@pytest.mark.slow
 def test_the_rules_play_the_same_without_the_compiler(name, variant):
     short = "deck.food1=1,deck.food2=1,deck.food3=1,deck.ache3=0,deck.no_bueno=2,deck.food_fight=1,hand_size=3"
     short = short if name == "burrito" else "board=[4,5,4]"
@@ -93,6 +95,7 @@ def test_the_deal_the_luck_and_each_seat_have_streams_of_their_own(name):
     assert len({key for _, key in streams}) == len(streams) >= 4
 
 
+@pytest.mark.slow
 def test_the_invariants_hold_with_bounds_checks_on():
     invariants = Path(__file__).with_name("bounds_checked.py")
     command = [sys.executable, "-m", "pytest", invariants, "-q", "-p", "no:cacheprovider"]

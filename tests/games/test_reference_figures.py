@@ -13,6 +13,7 @@ CASES |= json.loads((DATA / "house_rule_figures.json").read_text())
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)
+@pytest.mark.slow
 def test_random_play_agrees(case):
     games = tacosim.run(
         case["game"], "random", players=case["players"], rules=case["settings"], games="200k", seed=1

@@ -142,6 +142,7 @@ def tacocat_table(view):
         ("tacocat", "classic", tacocat_table, tacocat.ANSWERING + 1),
     ],
 )
+@pytest.mark.slow
 def test_a_table_typed_from_a_seats_view_gets_that_seats_advice_at_every_decision(name, rules, describe, phases):
     waiting = set(range(phases))
     for seed in itertools.takewhile(lambda _: waiting, range(30)):

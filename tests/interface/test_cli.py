@@ -65,6 +65,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize(("command", "columns"), MAIN_TABLES.items())
+@pytest.mark.slow
 def test_csv_and_json_are_alone_on_standard_output_and_the_printed_command_repeats_them(cli, command, columns):
     words = [*command.split(), "--games", 200, "--seed", 1, "--out", "kept"]
     status, as_json, messages = cli(*words, "--format", "json", "--plot", "plot.svg")

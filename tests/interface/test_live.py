@@ -61,6 +61,7 @@ def assert_hides_burrito(text, me):
 
 
 @pytest.mark.parametrize("seed", range(5))
+@pytest.mark.slow
 def test_a_seats_replay_and_the_table_hide_cards_and_who_was_asked(play, seed):
     options = {"players": 3, "variant": "no-show", "seed": seed, "seat": 1}
     told = tacosim.replay("burrito", "greedy", explain=True, **options)
@@ -86,6 +87,7 @@ def test_tacocat_hides_the_other_hand(play):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_the_coach_and_typing_mistakes_change_nothing(play, game):
     plain = play("1\n" * 400, game, "search:playouts=10", players=2, seed=1)
     coached = play("?\n0\nx\n\n1\n" * 400, game, "search:playouts=10", players=2, seed=1)
@@ -95,6 +97,7 @@ def test_the_coach_and_typing_mistakes_change_nothing(play, game):
     assert max(map(len, coached.splitlines())) < 80
 
 
+@pytest.mark.slow
 def test_a_whole_game_through_standard_input_and_leaving_early():
     whole, early = (shell("play", "burrito", "greedy", "--seed", 1, input=typed) for typed in ("1\n" * 300, "1\n"))
     assert (whole.returncode, early.returncode) == (0, 0)

@@ -17,6 +17,7 @@ LONG = "x" * 300
 
 
 @pytest.mark.parametrize(("notice", "delay"), [("engine", 0.5), ("expert", 0.3)])
+@pytest.mark.slow
 def test_ctrl_c_while_compiling_stops_the_command(write, notice, delay):
     tacosim.run("burrito", "random", games=1)
     cache = {"TACOSIM_CACHE": os.path.abspath("cache")} if notice == "engine" else {}
@@ -32,6 +33,7 @@ def test_ctrl_c_while_compiling_stops_the_command(write, notice, delay):
 
 @pytest.mark.parametrize("form", ["table", "csv"])
 @pytest.mark.parametrize(("redirection", "status"), [("| true", 0), (">&-", 0), ("2>&-", 0), (">/dev/full", 1)])
+@pytest.mark.slow
 def test_a_failed_output_gives_no_traceback_and_the_plot_is_still_written(form, redirection, status):
     line = f"set -o pipefail; {subprocess.list2cmdline([*COMMAND, *RUN, '--format', form])} {redirection}"
     done = subprocess.run(["bash", "-c", line], capture_output=True, text=True, timeout=300)

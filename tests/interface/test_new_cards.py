@@ -117,6 +117,7 @@ def test_a_script_finds_a_card_by_name_and_reads_its_traits(write):
 
 
 @pytest.mark.parametrize("body", ["WEIGHTS[move.card] if move.card < 100 else 0", "(view.hand * WEIGHTS).sum()"])
+@pytest.mark.slow
 def test_a_released_script_is_told_of_cards_that_it_does_not_know(write, body):
     write("bot.py", f"import numpy as np\nWEIGHTS = np.ones(13)\ndef rate(view, move):\n    return {body}")
     assert tacosim.run("burrito", "bot.py", rules={"reshuffles": 1}, games=20).games_played == 20

@@ -20,6 +20,7 @@ from tacosim.runs import request
 from tacosim.runs.plans import pace
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.design import command as design
+from tacosim.studies.report import command as report
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
@@ -167,6 +168,7 @@ def test_the_docs_list_the_toolkit_and_every_command_and_option():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeypatch):
     """A block that starts with `# NAME` is that file. Sizes are cut down, and `console` blocks are not run."""
     text, scope = page.read_text(encoding="utf-8"), {}
@@ -178,6 +180,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     monkeypatch.setattr(request, "game_count", pace.game_count)
     monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
     monkeypatch.setattr(design, "DEFAULT_ADAPT", 20)
+    monkeypatch.setattr(report, "DEFAULT_ADAPT", 20)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):
@@ -196,6 +199,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_a_notebook_has_its_outputs_and_runs_at_a_small_size(path):
     notebook = nbformat.read(path, 4)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]

@@ -47,6 +47,7 @@ def drawn_texts(figure):
 
 
 @pytest.mark.parametrize("name", CROWDED)
+@pytest.mark.slow
 def test_no_text_of_a_crowded_plot_overlaps_or_is_cut_off(name):
     figure = CROWDED[name]({"games": 100, "seed": 1}).plot()
     texts = drawn_texts(figure)
@@ -76,6 +77,7 @@ def test_control_characters_never_reach_the_terminal(cli, write):
     assert "bot.py" in output and "\x1b" not in output + messages
 
 
+@pytest.mark.slow
 def test_a_report_on_a_game_has_findings_first_and_never_replaces_another_file(write):
     page = tacosim.report("tacocat", rules="no-jumbo", games=100, seed=3, out="kept").read_text()
     marks = ["What changed", "<img", "<h1>Findings", "<table", "jumbo_attacks = false", "--seed 3"]

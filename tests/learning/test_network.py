@@ -29,6 +29,7 @@ PLAYERS = sorted(SHIPPED.glob("*.npz"))
 
 
 @pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_the_integer_network_gives_the_trained_ones_chances(path):
     player = read_player(None, path)
     request = Request(player.game.name, {"seed": 1, "workers": 1})
@@ -68,6 +69,7 @@ def test_it_beats_expert(game, players, least):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_its_games_are_the_same_on_any_workers_interpreted_and_on_any_processor(game):
     one, three = (tacosim.run(game, "master", games=200, seed=1, workers=workers).games for workers in (1, 3))
     assert one.equals(three)

@@ -28,6 +28,7 @@ def test_advantages_run_back_along_each_episode_alone():
     assert found == pytest.approx([-0.25 + ppo.LAMBDA * 0.75, 0.75, -0.5])
 
 
+@pytest.mark.slow
 def test_self_play_finds_the_best_play_of_a_tiny_deck():
     result = train(rules=KEEP_THE_LOWER, games=20_000)
     assert result.plot().axes and result.tables["curve"].games.max() == 20_000
@@ -37,6 +38,7 @@ def test_self_play_finds_the_best_play_of_a_tiny_deck():
         assert game.describe(game.ask("ours.npz")) == "duel with 6"
 
 
+@pytest.mark.slow
 def test_self_play_finds_a_known_mixed_strategy():
     """Seat 0 serves +5 or -2 face down, and seat 1, two points ahead, then plays or discards its last card, an Envy.
 
@@ -55,12 +57,14 @@ def test_self_play_finds_a_known_mixed_strategy():
     assert list(swaps.groupby(first.target).mean()) == pytest.approx([2 / 3, 1 / 3], abs=0.08)
 
 
+@pytest.mark.slow
 def test_a_counter_exploits_a_script_and_calls_its_edge_a_lower_bound(write):
     write("bot.py", "def rate(view, move):\n    return -move.card")
     result = train(rules=KEEP_THE_LOWER, against="bot.py", games=10_000)
     assert result.table.edge_low[0] > 0.15 and "a lower bound on how exploitable" in result.findings[0]
 
 
+@pytest.mark.slow
 def test_an_interrupted_training_goes_on_to_the_same_player_on_any_workers(monkeypatch):
     train("whole.npz", workers=1)
     learn, rounds = ppo.Learner.learn, []
@@ -90,10 +94,10 @@ def test_without_the_extra_master_plays_and_training_says_what_to_install(monkey
 
 
 def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatch):
-    options = {"adapt": 300, "seed": 1, "skill": False, "metric": "card.rank1"}
+    options = {"adapt": 300, "trainings": 1, "seed": 1, "levels": True}
     result = tacosim.compare("tacocat", "classic", "no-jumbo", games=40, out="kept", **options)
-    players = [next(iter(arm.adapted.values())) for arm in result._origin.plan.arms]
-    assert players[0] == players[1] != players[2] == players[3] and set(result.games.strategy_0) == {"master"}
+    players = [keys for arm in result._origin.plan.arms for keys in arm.trainings.values()]
+    assert players[0] == players[1] != players[2] == players[3] and set(result.games.strategy_0) == {"casual", "master"}
     assert "do not cover the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
     monkeypatch.setitem(sys.modules, "optax", None)

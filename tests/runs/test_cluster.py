@@ -21,6 +21,8 @@ from tacosim.games import find_game
 from tacosim.houserules.resolve import default_rules
 from tacosim.learning.players import master_for
 
+pytestmark = pytest.mark.slow
+
 
 def free_address():
     with socket.socket() as probe:
@@ -159,3 +161,9 @@ def test_saved_players_travel_to_the_workers(address):
         tacosim.run("burrito", "ours.npz", "master", games=500, seed=1, scheduler=at) for at in (None, address)
     )
     assert remote.table.equals(local.table)
+
+
+def test_trainings_share_the_games_on_a_cluster_as_they_do_here(address):
+    options = {"adapt": 350, "trainings": 3, "games": 500, "seed": 2}
+    local, remote = (tacosim.run("tacocat", "master", "casual", scheduler=at, **options) for at in (None, address))
+    assert remote.games.equals(local.games) and remote.table.equals(local.table)

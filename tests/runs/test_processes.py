@@ -32,6 +32,7 @@ def assert_resumes_to_the_unbroken_run():
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.slow
 def test_a_signal_shows_the_partial_result_and_how_to_go_on(number, status):
     with start(*ENDLESS) as process:
         wait_until(lambda: stored_games() > 0)
@@ -43,6 +44,7 @@ def test_a_signal_shows_the_partial_result_and_how_to_go_on(number, status):
     assert tacosim.load("kept").partial and f"{stored_games():,} of 1,000,000,000" in output
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_resumes_to_the_unbroken_one():
     with start(*ENDLESS) as process:
         wait_until(lambda: stored_games() > 0)
@@ -51,6 +53,7 @@ def test_an_interrupted_run_resumes_to_the_unbroken_one():
     assert_resumes_to_the_unbroken_run()
 
 
+@pytest.mark.slow
 def test_kill_9_at_random_moments():
     chance = random.Random(1)
     for attempt in range(4):
@@ -75,6 +78,7 @@ def test_a_failed_write_loses_nothing():
     assert_resumes_to_the_unbroken_run()
 
 
+@pytest.mark.slow
 def test_two_first_runs_at_once_then_a_corrupt_cache_then_none_that_can_be_written(write):
     command = ("run", "tacocat", "random", "--games", 500, "--seed", 1, "--format", "json")
     cache = {"TACOSIM_CACHE": os.path.abspath("cache")}

@@ -27,6 +27,7 @@ def stored_run(*lineup, games=500, out="kept"):
 
 
 @pytest.mark.parametrize(("study", "arguments"), STUDIES.items())
+@pytest.mark.slow
 def test_every_study_loads_and_extends_to_the_rows_of_a_fresh_one(study, arguments):
     def play(games, **options):
         return getattr(tacosim, study)("burrito", arguments, games=games, seed=1, **options)
@@ -88,7 +89,7 @@ def edit_manifest(change):
         (lambda part: Path("kept/run.json").write_text("{"), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["parts"].pop()), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["progress"]["sums"].clear()), "run.json is damaged"),
-        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=3)), "newer format 3"),
+        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=4)), "newer format 4"),
         (lambda part: shutil.rmtree("kept"), "holds no stored result"),
     ],
 )
@@ -100,6 +101,7 @@ def test_harm_is_named(harm, message):
             read("kept")
 
 
+@pytest.mark.slow
 def test_loading_and_reporting_run_no_script_and_resuming_asks_first(write):
     write("aid.py", "PLACE = 0\nopen('ran', 'w').close()\n")
     stored_run(write("bot.py", BOT), "random")

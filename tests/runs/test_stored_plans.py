@@ -75,6 +75,7 @@ def test_a_plan_that_lacks_a_setting_gets_its_default():
 @pytest.mark.parametrize(
     ("name", "metric"), [("run", "margin"), ("compare", "comeback"), ("sweep", "margin"), ("value", "boss_stolen")]
 )
+@pytest.mark.slow
 def test_sums_that_lack_a_metric_still_load_report_resume_and_replay(name, metric):
     def forget(manifest):
         sums = manifest["progress"]["sums"]

@@ -49,6 +49,7 @@ def test_a_script_plays_the_same_games_in_several_processes(workers_used):
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.slow
 def test_a_worker_plays_a_function_only_if_its_module_holds_the_same_values(
     write, monkeypatch, workers_used, is_edited
 ):

@@ -51,7 +51,7 @@ STEPS = [
     "return operator.neg(a) + abs(x) + all(xs) + any(xs) + bool(a) + divmod(a, b)[1]",
     "return float(a) + int(x * 3) + ord('a') + len(tuple((a, b)))",
     "return digits([n * v for n, v in enumerate(xs)]) + digits([p * q for p, q in zip(xs, range(a))])",
-    "return digits(list(map(negated, xs))) + digits(list(filter(negated, xs))) + next(iter(xs), 7) if len(xs) else 0",
+    "return digits(list(map(negated, xs))) + digits(list(filter(negated, xs))) + next(iter(xs)) if len(xs) else 0",
     "return max(a, x) + min(a, b) + pow(a, 2) + round(x) + digits(reversed(sorted(xs))) + sum(xs[slice(1, 3)])",
     "if a > 99: print(a)\nreturn isinstance(a, int) + 2 * isinstance(x, int)",
     "return 'ab'.startswith('a') + 'ab'.endswith('a')",

@@ -13,6 +13,7 @@ SHIPPED = sorted(
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+@pytest.mark.slow
 def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(path, monkeypatch):
     compared, play = [], CrossCheck.play
 
@@ -66,6 +67,7 @@ def test_the_roster_plays_every_variant_sensibly(name):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_search_improves_on_the_strategy_that_it_plays_out(game, write):
     write("bot.py", "from tacosim.strategies.common.search import choose\nPLAYOUT = 'greedy'\n")
     table = tacosim.run(game, "bot.py:playouts=150", "greedy", games=250, seed=1).table
@@ -73,6 +75,7 @@ def test_search_improves_on_the_strategy_that_it_plays_out(game, write):
 
 
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_search_is_reproducible(game):
     one, two = (tacosim.run(game, "search:playouts=30", "expert", games=30, seed=1, workers=n).games for n in (1, 2))
     assert one.equals(two)
@@ -109,6 +112,7 @@ PLANTED = """
 """
 
 
+@pytest.mark.slow
 def test_the_tuner_recovers_a_planted_optimum_without_recompiling(write, capsys):
     options = {"against": "greedy", "players": 2, "games": 4000, "trial_games": 1000, "seed": 1, "out": "tuned"}
     result = tacosim.tune(write("bot.py", PLANTED), only=["x", "n"], generations=20, **options)

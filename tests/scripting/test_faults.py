@@ -67,6 +67,7 @@ def test_debugging_gives_print_and_breakpoint(write):
 
 
 @pytest.mark.parametrize("work", ["view.memory[0] += 1", "repr(open)"], ids=["compiled", "interpreted"])
+@pytest.mark.slow
 def test_a_script_that_never_returns_is_named(write, work):
     write("bot.py", RATE + f"while view.turn > 3:\n        {work}\n    return 0")
     done = shell("run", "burrito", "bot.py", "random", "--timeout", 1, "--seed", 1)
@@ -74,11 +75,13 @@ def test_a_script_that_never_returns_is_named(write, work):
 
 
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
+@pytest.mark.slow
 def test_a_slow_script_that_makes_progress_is_left_alone(write):
     write("bot.py", "import time\n" + CHOOSE + "time.sleep(0.05)\n    return moves[0]")
     assert tacosim.run("burrito", "bot.py", games=1, timeout=1.5, seed=1).games_played == 1
 
 
+@pytest.mark.slow
 def test_check_finds_a_fault_that_only_one_variant_shows(cli, write):
     write("bot.py", "GAME = 'burrito'\n" + RATE + "return 1 / (view.seats[1].hand_size + 1)")
     tries = tacosim.check("bot.py", games=20).table

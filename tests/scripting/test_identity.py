@@ -79,6 +79,7 @@ def test_what_cannot_be_described_says_so(value):
 
 
 @pytest.mark.parametrize("body", ["view.hand[PART].sum()", "view.hand[:{stop}].sum()"])
+@pytest.mark.slow
 def test_an_edited_slice_is_compiled_again(write, body):
     script = "PART = slice(0, {stop})\ndef choose(view, moves):\n    return moves[" + body + " % len(moves)]\n"
     command = ("run", "burrito", "bot.py", "random", "--games", 300, "--seed", 1, "--format", "csv")
@@ -102,6 +103,7 @@ def test_out_does_not_reuse_a_function_whose_params_have_changed():
         "def rate(view, move):\n    with open('outside.json') as f:\n        return json.load(f)['sign'] * move.card",
     ],
 )
+@pytest.mark.slow
 def test_out_does_not_reuse_a_script_whose_outside_data_has_changed(write, script):
     write("outside.json", json.dumps({"sign": 1.0}))
     run(write("bots/bot.py", f"import json\n{script}"), out="kept")

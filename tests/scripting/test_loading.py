@@ -69,6 +69,7 @@ USERS = {
 
 
 @pytest.mark.parametrize("edited", PICKERS)
+@pytest.mark.slow
 def test_an_edit_takes_effect_on_the_next_run(write, edited):
     write("bot.py", USERS.get(edited, ""))
     for index, plain in ((0, FIRST), (-1, LAST)):
@@ -76,6 +77,7 @@ def test_an_edit_takes_effect_on_the_next_run(write, edited):
         assert scores("bot.py") == scores(write("plain.py", plain))
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_sibling_reaches_a_new_process_through_the_cache(write):
     write("bot.py", USERS["aid.py"])
     command = ("run", "burrito", "bot.py", "random", "--games", 300, "--seed", 1, "--format", "csv")
@@ -126,6 +128,7 @@ def test_the_starter_builds_on_expert_and_is_never_written_over(game):
         tacosim.new(game, path)
 
 
+@pytest.mark.slow
 def test_the_nearer_of_two_scripts_built_on_sets_a_parameter(write):
     calls = "\ndef rate(view, move):\n    return base.rate(view, move)\n"
     write("middle.py", "from tacosim.strategies.burrito import greedy as base\nPARAMS = {'spite': 2.0}" + calls)
@@ -173,6 +176,7 @@ TWIN = """
         ({"depth": "n and 1 + depth(n - 1)"}, "line 4: depth calls"),
     ],
 )
+@pytest.mark.slow
 def test_the_interpreter_warns_and_plays_the_same_games(write, changes, warning):
     plain = {"depth": "n", "extra": "pass"}
     compiled = scores(write("fast.py", TWIN.format(**plain)), games=20)
@@ -189,6 +193,7 @@ def test_the_interpreter_warns_and_plays_the_same_games(write, changes, warning)
         "moves[OWN.integers(len(moves))]",
     ],
 )
+@pytest.mark.slow
 def test_library_random_is_reproducible_across_workers(write, pick):
     header = "import random\nimport numpy as np\nOWN = np.random.default_rng()\n"
     write("bot.py", f"{header}def choose(view, moves):\n    return {pick}\n")

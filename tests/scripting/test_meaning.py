@@ -52,6 +52,7 @@ def interpreted(write, text):
 
 @pytest.mark.filterwarnings("ignore:.*global `seen`", "error::tacosim.TacosimWarning")
 @pytest.mark.parametrize("name", WINS)
+@pytest.mark.slow
 def test_scripts_that_numba_alone_gets_wrong(name):
     with warnings.catch_warnings(action="ignore" if name == "global_list" else "error"):
         result = run(WRONG / f"{name}.py", workers=2)
@@ -60,6 +61,7 @@ def test_scripts_that_numba_alone_gets_wrong(name):
 
 
 @pytest.mark.parametrize("name", ERRORS)
+@pytest.mark.slow
 def test_a_script_stops_with_pythons_error_and_line(name):
     with pytest.raises(tacosim.ScriptError, match=ERRORS[name]):
         run(WRONG / f"{name}.py")
@@ -76,6 +78,7 @@ def test_a_script_stops_with_pythons_error_and_line(name):
         ("return max(n for n in range(49 - view.turn))", "line 5.*ValueError"),
     ],
 )
+@pytest.mark.slow
 def test_an_error_on_a_rare_path_is_raised_by_compiled_code(write, monkeypatch, body, error):
     monkeypatch.setattr("tacosim.runs.checks.vetting.FIRST_CHECK_GAMES", 0)
     with warnings.catch_warnings(action="error"), pytest.raises(tacosim.ScriptError, match=error):
@@ -85,6 +88,7 @@ def test_an_error_on_a_rare_path_is_raised_by_compiled_code(write, monkeypatch, 
 @pytest.mark.parametrize(
     "path", [WRONG / "writes_params.py", *sorted(EVERYDAY.glob("*.py"))], ids=lambda path: path.stem
 )
+@pytest.mark.slow
 def test_everyday_python_compiles_and_plays_the_interpreters_games(write, path):
     with warnings.catch_warnings(action="error"):
         compiled = run(path, games=60).games
@@ -94,6 +98,7 @@ def test_everyday_python_compiles_and_plays_the_interpreters_games(write, path):
 
 
 @pytest.mark.parametrize(("text", "reason"), INTERPRETED.items(), ids=range(len(INTERPRETED)))
+@pytest.mark.slow
 def test_what_cannot_be_faithful_is_interpreted_and_says_why_in_plain_words(write, text, reason):
     with pytest.warns(tacosim.TacosimWarning, match=reason) as caught:
         run(write("bot.py", HEADER + text), games=2)
@@ -128,6 +133,7 @@ def test_a_loop_over_the_spare_seats_is_warned_of(write):
 
 
 @pytest.mark.parametrize("script", ["greedy", "bot.py"])
+@pytest.mark.slow
 def test_tune_saves_a_script_that_plays_as_the_tuned_one(write, script):
     write("bot.py", "from tacosim.strategies.burrito import greedy\n" + RATE + "return greedy.rate(view, move)")
     options = {"game": "burrito", "only": "spite", "generations": 2, "games": 200, "seed": 1}

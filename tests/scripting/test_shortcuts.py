@@ -48,6 +48,7 @@ SCRIPTS = {
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
+@pytest.mark.slow
 def test_a_compiled_script_plays_the_interpreters_games(write, name):
     text = HEADER + COSTLY + SCRIPTS[name]
     with warnings.catch_warnings(action="error"):

@@ -57,6 +57,7 @@ def scores(script, **options):
 
 
 @pytest.mark.parametrize("name", COMPILED)
+@pytest.mark.slow
 def test_a_script_compiles_and_plays_pythons_games(write, name):
     with warnings.catch_warnings(action="error"):
         compiled = scores(write("bot.py", COMPILED[name]))
@@ -100,6 +101,7 @@ def endless_script(write, salt):
     return write("bot.py", f"def rate(view, move):\n    total = 0\n{lines}    return total * move.card % 7")
 
 
+@pytest.mark.slow
 def test_a_script_that_compiles_too_slowly_is_interpreted_and_that_is_remembered(write, monkeypatch, capsys):
     run("random", games=1)
     monkeypatch.setattr("tacosim.limits.COMPILING_SECONDS", 1)
@@ -114,6 +116,7 @@ def test_a_script_that_compiles_too_slowly_is_interpreted_and_that_is_remembered
 
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.slow
 def test_a_signal_stops_a_compilation(write, number, status):
     run("random", games=1)
     with start("run", "burrito", endless_script(write, 2), "random") as process:

@@ -187,6 +187,7 @@ def both_forms(body):
 
 
 @pytest.mark.parametrize("name", IDIOMS)
+@pytest.mark.slow
 def test_an_idiom_gives_pythons_value_or_error(name):
     python, compiled = both_forms(IDIOMS[name])
 

@@ -62,7 +62,7 @@ def test_a_baseline_gets_no_figure_beside_itself(worth, words):
 
 def test_a_note_names_untrained_rules_without_their_level():
     result = tacosim.sweep("burrito", "hand_size=4..5", levels=True, players=3, games=6, seed=1)
-    assert "the rules or table size of hand_size=4, and" in " ".join(str(result).split())
+    assert "has not learnt the rules of hand_size=4 (" in " ".join(str(result).split())
 
 
 def test_sentences_do_not_rank_exact_ties():

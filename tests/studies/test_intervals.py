@@ -83,6 +83,7 @@ def test_the_gap_between_the_best_seat_and_the_worst(rates):
 
 
 @pytest.mark.parametrize("games", [15, 3000])
+@pytest.mark.slow
 def test_ratings(games):
     truth, seats = np.array([0.5, 0, -0.5]), np.array([[1, 1, 0], [1, 0, 1], [0, 1, 1], [1, 1, 1]])
     chances = seats * np.exp(truth) / (seats @ np.exp(truth))[:, None]
@@ -103,6 +104,7 @@ def test_sums_are_exact_past_64_bits_and_do_not_show_batches():
     assert merged({"x": moments(column[:1])}, {"x": moments(column[1:])}) == {"x": moments(column)}
 
 
+@pytest.mark.slow
 def test_real_runs_cover_over_many_seeds():
     def greedy_row(games, seed):
         return tacosim.run("burrito", "greedy", "random", players=4, games=games, seed=seed).table.iloc[0]
@@ -112,6 +114,7 @@ def test_real_runs_cover_over_many_seeds():
 
 
 @pytest.mark.parametrize("other", ["triple-sauce", "classic:deck.food_fight=0"])
+@pytest.mark.slow
 def test_real_comparisons_cover_over_many_seeds(other):
     def rows(games, seed):
         table = tacosim.compare(
@@ -125,6 +128,7 @@ def test_real_comparisons_cover_over_many_seeds(other):
     assert covered.map(lambda share: is_enough(share, 150)).all(), covered
 
 
+@pytest.mark.slow
 def test_stopping_at_a_precision_keeps_the_coverage():
     def row(chance):
         lineup = ["greedy:spite=0.5", "greedy"]

@@ -32,6 +32,7 @@ def test_the_run_table_agrees_with_its_rows():
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_effects_weighted_by_copies_sum_to_zero(name):
     result = tacosim.value(name, "greedy", "random", card="all", games=30_000, seed=1)
     copies = find_game(name).dealt_copies(result._origin.plan.arms[0].rules)
@@ -56,6 +57,7 @@ def test_the_inspector_is_never_dealt():
         tacosim.value("burrito", card="Health Inspector")
 
 
+@pytest.mark.slow
 def test_the_boss_is_worth_nothing_with_multipliers_of_one():
     options = {"players": 2, "games": 40_000, "seed": 1}
     usual, flat = (
@@ -80,6 +82,7 @@ def test_worth_in_points_interpolates():
 
 
 @pytest.mark.parametrize("planted", [3, 9])
+@pytest.mark.slow
 def test_a_planted_head_start_is_found_at_its_true_size(planted, monkeypatch):
     """Every arm is dealt the card, and the card's own arm gets points too. 9 is not on the study's grid."""
     make_arm = Request.arm
@@ -196,6 +199,7 @@ def test_skill_vanishes_where_no_choice_matters():
     assert "no clear change" in result.findings[-2]
 
 
+@pytest.mark.slow
 def test_a_changed_ranking_is_named():
     result = tacosim.compare("burrito", "classic", "deck.order_envy=0,deck.hot_sauce_boss=12", games=20_000, seed=1)
     assert "overtakes" in result.findings[-2]
@@ -232,6 +236,7 @@ def test_a_sweep_is_tidy_and_equals_the_runs_that_it_stands_for():
 
 
 @pytest.mark.parametrize("players", [2, 3, 5])
+@pytest.mark.slow
 def test_a_tournament_ranks_and_names_what_it_cannot_tell_apart(players):
     entrants = ["random", "greedy", "greedy:spite=0.5", "expert"]
     result = tacosim.tournament("burrito", entrants, players=players, games=4000, seed=1)

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 import tacosim
-from support import ROOT
+from support import ROOT, standard_error
 from tacosim.runs import request
 from tacosim.runs.plans.sums import moments
-from tacosim.stats.estimates import Estimate, Moments, largest_effect, largest_effect_difference
+from tacosim.stats import forcedcards, hands
+from tacosim.stats.estimates import Estimate, Moments
 from tacosim.studies.design.candidates import Candidate
 from tacosim.studies.design.goals import Misses
 from tacosim.studies.design.search import second_thoughts
@@ -76,30 +77,43 @@ def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
 
 
 def test_card_metrics_agree_with_value_and_a_card_instead_of_itself_is_nothing():
-    options = CASUAL | {"rules": {"points.food3": 30}, "games": 1500}
+    options = CASUAL | {"rules": {"points.food3": 30}, "games": 3000}
     cards = tacosim.value("burrito", card="all", **options)
     effects = cards.table.set_index("card").effect
     compared = tacosim.compare("burrito", "classic", "secret", metric="strongest_card", skill=False, **options).table
-    found = compared.query("variant == 'classic'").set_index("metric").value
-    assert found["strongest_card"] == pytest.approx(effects.max()) and found["card.food3"] == effects["food3"]
-    assert (
-        tacosim.sweep("burrito", "hand_size=5", metric="card.Food +3", **options).table.value.iloc[-1]
-        == effects["food3"]
-    )
+    found = compared.query("variant == 'classic'").set_index("metric")
+    food = found.loc["card.food3"]
+    assert found.value["strongest_card"] == found.value.filter(like="card.").max()
+    assert abs(food.value - effects["food3"]) < 3 * standard_error(food)
+    assert tacosim.sweep("burrito", "hand_size=5", metric="card.Food +3", **options).table.value.iloc[-1] == food.value
     instead = tacosim.value("burrito", card=["food3", "food2"], instead_of="food2", **options).table.set_index("card")
     assert list(instead.loc["food2", ["effect", "low", "high"]]) == [0, 0, 0]
     beside_plain = cards.tables["ranks"].set_index("card").beside_plain["food3"]
-    assert instead.effect["food3"] == pytest.approx(effects["food3"] - effects["food2"]) == beside_plain
+    assert beside_plain == pytest.approx(effects["food3"] - effects["food2"])
+    assert abs(instead.effect["food3"] - beside_plain) < 3 * standard_error(instead.loc["food3"])
     assert re.search(r"ranks \d+\w\w of 12.* beside Food \+2", tacosim.value("burrito", **options).findings[0])
 
 
-def test_the_strongest_cards_interval_covers_though_the_luckiest_card_tops_the_list():
-    chance, covered, alarms = np.random.default_rng(1), 0, 0
-    for _ in range(300):
-        won = chance.random((18, 400)) < 0.3
-        found = largest_effect(Moments(moments(*won[:9])), 8)
-        covered += found.low <= 0 <= found.high
-        alarms += largest_effect_difference(Moments(moments(*won))).p < 0.05
+def from_forced_arms(chance):
+    won = chance.random((10, 400)) < 0.3
+    own, both = Moments(moments(*won[:5])), Moments(moments(*won))
+    return forcedcards.largest_effect(own, 4), forcedcards.largest_effect_difference(both)
+
+
+def from_every_hand(chance):
+    columns = []
+    for won in chance.random((2, 400)) < 0.3:
+        copies = chance.multinomial(5, [0.25] * 4, 400).T
+        columns += [part for held in (*copies, copies.sum(axis=0)) for part in (held * won, held)]
+    both = Moments(moments(*columns))
+    return hands.largest_lead(both, 4), hands.largest_lead_difference(both, 4)
+
+
+@pytest.mark.parametrize("estimate", [from_forced_arms, from_every_hand])
+def test_the_strongest_cards_interval_covers_though_the_luckiest_card_tops_the_list(estimate):
+    chance = np.random.default_rng(1)
+    found = [estimate(chance) for _ in range(300)]
+    covered, alarms = sum(each.low <= 0 <= each.high for each, _ in found), sum(each.p < 0.05 for _, each in found)
     assert covered >= 0.95 * 300 - 2 * (300 * 0.05 * 0.95) ** 0.5 and alarms <= 15
 
 
@@ -119,8 +133,8 @@ def test_compare_leads_with_a_verdict_and_keeps_every_row(cli):
         1,
     ]
     _, brief, _ = cli(*command)
-    assert brief.splitlines()[2].startswith("Verdict: head_start=[30] is ")
-    assert "worse on seat advantage" in brief and "Spread of turns" not in brief
+    assert brief.splitlines()[2].startswith("In head_start=[30], the 1st player is favoured")
+    assert "Turns a player" in brief and "Spread of turns" not in brief
     assert (
         "Spread of turns" in cli(*command, "--metric", "all")[1]
         and "turns_spread" in cli(*command, "--format", "csv")[1]
@@ -140,6 +154,7 @@ def test_stored_runs_are_compared_on_their_own_games():
         tacosim.compare("burrito", "classic-run", "secret")
 
 
+@pytest.mark.slow
 def test_design_finds_a_planted_answer_among_a_thousand(cli):
     """Each card more in the deck adds most of a turn, and only deck.food1 can add enough alone."""
     axes = ["deck.food1=0..60:4", "points.food2=1..8", "points.food3=1..8"]
@@ -159,11 +174,12 @@ def test_design_says_when_nothing_meets_the_goals_and_finds_the_nearest():
     assert not hopeless.table.meets.any() and hopeless.findings[0].startswith("No candidate meets the goals")
     assert hopeless.table.turns[0] == hopeless.table.turns.min()
     options = {"strategy": ["random", "casual"], "fixed_seats": True, "games": 3000, "seed": 1}
-    even = tacosim.design("burrito", "head_start=0..60:5", goal="win_rate=50%", **options).table
+    even = tacosim.design("burrito", "head_start=0..60:5", goal="win_rate=50%+-6%", **options).table
     rates = tacosim.sweep("burrito", "head_start=0..60:5", **options).table.query("metric == 'win_rate'")
     assert even.rules[0] == f"head_start={rates.head_start[(rates.value - 0.5).abs().idxmin()]}" and even.meets[0]
 
 
+@pytest.mark.slow
 def test_designs_intervals_cover_despite_the_search():
     """Among equal players the first entrant wins half, under any rules, so whatever the search picks was lucky."""
     options = CASUAL | {"goal": "win_rate>0.6", "games": 100, "workers": 1}
@@ -205,14 +221,19 @@ def test_a_bad_goal_names_its_fix(goal, cause):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.slow
 def test_a_report_on_house_rules_opens_with_one_printed_page():
     rules = [ROOT / "examples" / name for name in ("expansion.toml", "family.toml", "calm-ending.toml")]
     path = tacosim.report(
-        "burrito", rules=rules, title="Ours & <theirs> " * 9, players=3, games=60, seed=1, levels=True
+        "burrito", rules=rules, title="Ours & <theirs> " * 9, players=3, games=60, seed=1, levels=True, adapt=0
     )
     text = path.read_text(encoding="utf-8")
-    assert "Ours &amp; &lt;theirs&gt;" in text and "A new card, Guacamole" in text and "Verdict: " in text
-    path.write_text(text[: text.index("</section>")] + "</section>", encoding="utf-8")
+    assert "Ours &amp; &lt;theirs&gt;" in text and text.rindex("a tournament") > text.rindex("the worth of a card")
+    first_page = text[: text.index("</section>")] + "</section>"
+    words = re.sub(r"<(style|title)>.*?</\1>|<[^>]*>", " ", first_page, flags=re.DOTALL)
+    assert re.search(r"Guacamole, \d copies: .* Being dealt it moves the chance to win", words)
+    assert not re.search(r"\.toml|--\w|\w_\w|\w=", words) and first_page.count("<img") == 1
+    path.write_text(first_page, encoding="utf-8")
     options = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--user-data-dir=browser"]
     subprocess.run(
         ["chromium", *options, "--print-to-pdf=first.pdf", path], check=True, capture_output=True, timeout=120

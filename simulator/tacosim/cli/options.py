@@ -61,7 +61,12 @@ form = click.option(
     help="CSV and JSON give the main table alone.",
 )
 trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
-adapt = click.option("--adapt", metavar="N", help="First train master for N games under each arm's rules.")
+trainings = click.option(
+    "--trainings", type=int, metavar="K", help="Share the games among K trainings, from 1 to 5 [5]."
+)
+adapt = _several(
+    click.option("--adapt", metavar="N", help="First train master for N games under each arm's rules."), trainings
+)
 levels = click.option(
     "--levels", is_flag=True, default=None, help="Once with casual in every seat, and once with master."
 )

@@ -33,7 +33,7 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("strategies", nargs=-1)
 @click.option("--card", metavar="KEY", multiple=True, help="A card's key, or all [Hot Sauce Boss, or every rank].")
 @click.option(
-    "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking or all."
+    "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking, pairs or all."
 )
 @click.option("--instead-of", metavar="KEY", help="Measure beside being dealt this card [an ordinary deal].")
 @options.levels
@@ -56,13 +56,13 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("variants", nargs=-1)
 @click.option("--skill/--no-skill", default=True, help="Also measure skill and the roster's ranking [yes].")
-@click.option("--metric", metavar="NAME", multiple=True, help="Add one, such as card.KEY or strongest_card; or all.")
+@click.option("--metric", metavar="NAME", multiple=True, help="Also show this one, such as card.KEY; or all.")
 @options.levels
 @options.trust
 @options.adapt
 @options.study
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
-    """Which is the better game: variants, rules files or stored runs.
+    """What rules change, and their flaws: variants, files or stored runs.
 
     \b
     Examples:
@@ -96,8 +96,14 @@ def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("game")
 @click.argument("axes", nargs=-1)
-@click.option("--goal", metavar="METRIC<X", multiple=True, help="Also > and =. Repeatable [a balanced game].")
+@click.option(
+    "--goal",
+    metavar="METRIC<X",
+    multiple=True,
+    help="Also > and =, as in win_rate=0.5+-0.03. Repeatable [a balanced game].",
+)
 @click.option("--adapt", metavar="N", help="Games that master trains under each finalist's rules, or 0 [100k].")
+@options.trainings
 @options.levels
 @options.study
 def design(game: str, axes: tuple[str, ...], **given: Any) -> None:

@@ -137,8 +137,10 @@ class FollowNumPy(ScriptPass):
             for node in [statement.value if isinstance(statement, ir.Assign) else statement]
             if isinstance(node, ir.Expr | ir.SetAttr | ir.SetItem | ir.StaticSetItem)
         ]
-        for block, statement, node, conversions in found:
-            if conversions:
+        # Widening changes the types that the other conversions are chosen by, so it goes first.
+        widens = any(kind == types.int64 for *_, conversions in found for _, kind in conversions)
+        for block, statement, node, every in found:
+            if conversions := [(variable, kind) for variable, kind in every if kind == types.int64 or not widens]:
                 place = [id(each) for each in block.body].index(id(statement))
                 block.body, rest = block.body[:place], block.body[place:]
                 for variable, kind in conversions:

@@ -133,6 +133,8 @@ class Game(Rulebook):
     breakdown_title: str = ""  # of the table in which `run` shows the next
     breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()  # shares of things within games
     caveat: Callable[[Rules], str] = lambda rules: ""  # a note to go under every result by these rules
+    has_deciding_round: bool = False  # a last step that changes who leads is then a fair contest, and no flaw
+    shows_last_cards: bool = False  # a card that is held to the end of a round has then had its use
     corrections: Sequence[Correction] = ()  # oldest first
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.engine.game import Engine
-from tacosim.engine.records import MAX_MOVES, STREAM, record
+from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, STREAM, record
 
 MAX_POOL = 2 * limits.ENTRANTS
 
@@ -15,12 +15,14 @@ CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_t
 CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
 FIGURE_SLOTS = 80
 SEAT_FIGURE_SLOTS = 32
-ALL_SLOTS = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS
+FIRST_CARD_SLOT = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS  # a state's CARD_COUNTS go here
+ALL_SLOTS = FIRST_CARD_SLOT + CARD_COUNTS.itemsize // 4
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
 # `unread` has a bit for each of `Engine.view_parts` that need not be filled in.
 POLICY = record(decide="i8", unread="i8", writes_on_view="?", think="i8", network="i8", params=("i8", limits.PARAMS))
-ENTRANT = record(own=POLICY, playout=POLICY)
+# `networks` has an address for each training. The games take them in turn.
+ENTRANT = record(own=POLICY, playout=POLICY, networks=("i8", limits.TRAININGS))
 
 
 @functools.cache
@@ -51,6 +53,7 @@ def job_record(engine: Engine) -> np.dtype:
         playouts="i8",
         reseed="i8",
         experience="i8",  # the address at which a learner notes its decisions, or 0
+        trainings="i8",
         pool_size="i8",
         fixed_seats="?",
         entrants=(ENTRANT, MAX_POOL),

@@ -16,11 +16,12 @@ from tacosim.engine.job import (
     CORE_FIGURES,
     CORE_SEAT_FIGURES,
     FIGURE_SLOTS,
+    FIRST_CARD_SLOT,
     SEAT_FIGURE_SLOTS,
     job_record,
     table_record,
 )
-from tacosim.engine.records import NOBODY, STREAM, Record
+from tacosim.engine.records import CARD_COUNTS, NOBODY, STREAM, Record
 from tacosim.engine.story import story_at, tension
 
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
@@ -28,6 +29,7 @@ NO_CHOICE = -1
 USUAL_MOVES = 32
 GAME_KEYS, SEATING_KEYS = 1, 2
 THREE_INTEGERS = (types.int64,) * 3
+CARD_COUNT_BYTES = CARD_COUNTS.itemsize
 CORE_COUNT, CORE_SEAT_COUNT = len(CORE_FIGURES), len(CORE_SEAT_FIGURES)
 
 
@@ -97,7 +99,10 @@ def seat_entrants(job: Record) -> None:
         job.seating[seat] = entrant
         if entrant == 0:
             table.state.treatment.seat = seat
-        take_seat(table, seat, job.entrants[entrant].own, job.game_key)
+        seated = job.entrants[entrant]
+        if job.trainings > 1:
+            seated.own.network = seated.playout.network = seated.networks[job.game_id % job.trainings]
+        take_seat(table, seat, seated.own, job.game_key)
         table.state.unread &= table.views[seat]._unread
         table.views[seat]._job = address_of(job)
         table.views[seat]._playouts = job.playouts
@@ -110,6 +115,9 @@ def write_core_figures(job: Record) -> None:
     job.figures[1] = state.turns
     if state.tracking:
         job.figures[2], job.figures[3], job.figures[4] = tension(state)
+    if state.counts_cards:
+        copy_start(job.figures[FIRST_CARD_SLOT:], state.card_counts, CARD_COUNT_BYTES)
+        clear(state.card_counts)
     for seat in range(state.players):
         slot = FIGURE_SLOTS + seat * SEAT_FIGURE_SLOTS
         job.figures[slot] = job.seating[seat]

@@ -27,6 +27,7 @@ EVERYONE = 2**limits.SEATS - 1
 MAX_MOVES = 176
 VECTOR_BYTES = 64
 MEMORY_SLOTS = 64
+KIND_SLOTS = 24  # more than the kinds of card in any game
 MAX_STANDINGS = 8192  # more steps than any rules allow a game
 
 
@@ -78,6 +79,9 @@ MOVE = record(action="i1", card="i1", target="i1", count="i1")
 # What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
 TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
 
+# The copies of each kind in every opening hand, and what the first entrant did with those that came into its hand.
+USES = ("played", "discarded", "held")
+CARD_COUNTS = record(dealt=("i4", (limits.SEATS, KIND_SLOTS)), uses=("i4", (len(USES), KIND_SLOTS)))
 
 INPUT_WORDS = 17  # room for 1,024 inputs, and a word to spill into
 
@@ -114,12 +118,14 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         one_round="?",  # a playout that stops at the next deal
         tracking="?",  # whether to note who leads, for the balance metrics
         recording="?",  # whether to note each happening: in the players' memories, and in the story if there is one
+        counts_cards="?",
         story="i8",  # the address of a STORY, or 0
         unread="i8",  # the parts of a view that nobody at the table reads, and that need no upkeep
         standing_count="i8",
         pile=("i1", limits.CARDS),
         rules=rules,
         **fields,
+        card_counts=CARD_COUNTS,
         standings=("u1", MAX_STANDINGS),  # after each step, a bit for each seat that leads
     )
 

@@ -18,6 +18,8 @@ class NewCards:
     taken_names: Collection[str]  # its printed cards, and whatever else a card's key could be mistaken for
     settings: Callable[[str], Sequence[Setting]]  # of the card of that name, its title first
     example: str  # TOML, for `tacosim rules` to print
+    describe: Callable[[Rules, str], str]  # what a card does, for people: "+5 in a meal"
+    does_nothing: Callable[[Rules, str], bool]
 
 
 def new_card_names(rules: Rules) -> list[str]:

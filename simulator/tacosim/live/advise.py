@@ -22,6 +22,7 @@ from tacosim.live.telling import Storyteller, counted_from
 from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, shown, star
 from tacosim.runs import request as requests
 from tacosim.studies import catalogue
+from tacosim.studies.common import luck
 from tacosim.studies.result import Summary
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ def _findings(request: requests.Request, coach: Coach, teller: Storyteller, play
             )
     drawn = order[:MOVES_DRAWN]
     panel = Dots("", "Chance to win", [names[move] for move in drawn], {"": [chances[move] for move in drawn]})
-    notes = ["* cannot be told apart from the best. " + coach.assumption, *catalogue.learning_notes(coach.plan, "")]
+    notes = ["* cannot be told apart from the best. " + coach.assumption, *luck.untrained_note(coach.plan, "")]
     notes.append(f"{played.answers.shape[1]:,} playouts a move, seed {request.seed}.")
     return Findings(
         f"{request.game.title}, {session.arm.players} players, {request.rules_name} rules: advice",

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from tacosim.stats.estimates import Estimate
 
 INTERVAL = "95% interval"
+NEGLIGIBLE_POINTS, NEGLIGIBLE_SHARE = 0.02, 0.05  # for a rate, and for any other figure
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Table:
     rows: list[dict[str, Any]] = field(default_factory=list)
     cells: list[list[str]] = field(default_factory=list)
     is_detail: bool = False  # only a report shows it
+    columns: Sequence[str] | None = None  # of the data, for a table that may have no rows
 
     def add(self, row: Mapping[str, Any], *cells: object) -> None:
         self.rows.append(dict(row))
@@ -86,6 +88,41 @@ class Claim:
     percent: bool = True
     value: Estimate | None = None  # what it is a change in
     is_shown: bool = True
+    is_trusted: bool = True  # false where a network has not learnt the rules; it is then never clear
+    level: str = ""
+
+    @property
+    def negligible(self) -> float:
+        """A change smaller than this makes no difference to a game."""
+        base = self.value.value - self.change.value if self.value else 0
+        return NEGLIGIBLE_POINTS if self.percent else NEGLIGIBLE_SHARE * abs(base)
+
+    @property
+    def is_negligible(self) -> bool:
+        return -self.negligible <= self.change.low and self.change.high <= self.negligible
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A problem with some rules, at one level of play."""
+
+    variant: str
+    flag: str
+    level: str
+    subject: str | int | None  # a card's key, or a seat
+    problem: str  # "Golden Taco dominates"
+    evidence: str  # it goes on with the size: "being dealt it raises the chance to win by"
+    size: str  # "52 points"
+
+
+@dataclass(frozen=True)
+class Detail:
+    """One more part of a study's findings."""
+
+    table: Table
+    panel: Panel
+    sentences: Sequence[str] = ()
+    claims: Sequence[Claim] = ()
 
 
 @dataclass(frozen=True)
@@ -100,6 +137,8 @@ class Findings:
     notes: Sequence[str] = ()
     claims: Sequence[Claim] = ()
     leads_with_verdict: bool = False  # the first sentence stands above the tables
+    flags: Sequence[Flag] | None = None  # None for a study that looks for none
+    caution: str = ""  # why some figures give no verdict; every output says it
 
     def shown_tables(self, with_detail: bool = False) -> list[Table]:
         return [table for table in self.tables if table.cells and (with_detail or not table.is_detail)]

@@ -28,6 +28,8 @@ class Cover:
     title: str
     subject: str
     changes: Sequence[str]
+    cards: Sequence[str]
+    problems: Sequence[str]
     verdict: Sequence[str]
     png: bytes
     terms: dict[str, str]

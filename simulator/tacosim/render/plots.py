@@ -173,17 +173,17 @@ def _height(panel: Panel) -> float:
     return 1.05 + row * len(panel.labels) + (0.22 * len(panel.series) if any(panel.series) else 0)
 
 
-def draw(chart: Chart, footer: str = "") -> Figure:
+def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
     rows = [chart.panels[first : first + chart.columns] for first in range(0, len(chart.panels), chart.columns)]
     heights = [max(map(_height, row)) for row in rows]
     width = 8.5 if chart.columns == 1 else 11 if chart.shares_labels else 13.5
     title = shortened(" ".join(chart.title.split()), TITLE_LETTERS)
-    footer = _wrapped(footer, int(width * 14), 7)
+    footer = "\n".join(_wrapped(each, int(width * 14), 7) for each in (caution, footer) if each)
     size = (width, sum(heights) + 0.55 + 0.16 * footer.count("\n"))
     with matplotlib.rc_context(STYLE):
         figure = Plot(figsize=size, dpi=DPI, layout="constrained")
         figure.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
-        figure.supxlabel(footer, x=0.01, ha="left", fontsize=8.5, color="#444444")
+        figure.supxlabel(footer, x=0.01, ha="left", fontsize=8.5, color="#a32000" if caution else "#444444")
         figure.get_layout_engine().set(w_pad=0.08, h_pad=0.07)  # type: ignore[union-attr, call-arg]
         grid = figure.add_gridspec(len(rows), chart.columns, height_ratios=[h - 0.8 for h in heights])
         for number, panel in enumerate(chart.panels):

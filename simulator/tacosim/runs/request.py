@@ -1,5 +1,6 @@
 """The options that every simulating function takes, and what they come to."""
 
+import functools
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -14,11 +15,12 @@ from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import rules_name
 from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.pace import Pace, game_count, whole
-from tacosim.runs.plans.plan import Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
+from tacosim.runs.plans.plan import ANALYSIS_VERSION, Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.scripting.script import Script
 
 DEFAULT_GAMES = 100_000
+DEFAULT_ADAPT = 100_000  # for the studies that adapt unasked
 DEFAULT_CAP = 10**9
 LEVELS = ("casual", "master")
 
@@ -51,6 +53,7 @@ class Options(TableOptions, Running, total=False):
 
 class Adapting(Options, total=False):
     adapt: int | str | None
+    trainings: int | None
 
 
 class AtLevels(Adapting, total=False):
@@ -80,15 +83,28 @@ class Request:
         self.networks: dict[str, SavedPlayer] = {}
         self.scripts: dict[str, Script] = {}
         self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
+        if "trainings" in self.options:
+            whole("trainings", self.options["trainings"], 1, limits.TRAININGS)
+
+    @functools.cached_property
+    def stored_plan(self) -> Plan | None:
+        """A stored result lends its seed and its trainings, so that the same command again finds its work."""
+        if self.out is None:
+            return None
+        from tacosim.runs.plans import store
+
+        return store.read_store(self.out).plan if store.holds_result(self.out) else None
 
     def _seed(self) -> int:
-        """A stored result lends its seed, so that the same command again finds its work."""
-        if self.out:
-            from tacosim.runs.plans import store
+        return self.stored_plan.seed if self.stored_plan else secrets.randbelow(10**9)
 
-            if store.holds_result(self.out):
-                return store.read_store(self.out).plan.seed
-        return secrets.randbelow(10**9)
+    @property
+    def trainings(self) -> int:
+        """One network is shipped for each table, so only --adapt makes several."""
+        if not self.adapt:
+            return 1
+        usual = self.stored_plan.trainings if self.stored_plan and self.stored_plan.adapt else limits.TRAININGS
+        return int(self.options.get("trainings", usual))
 
     def strategies(self, *specs: StrategySpecs, default: Sequence[str] = ("expert",)) -> list[Strategy]:
         named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
@@ -161,14 +177,20 @@ class Request:
         games = self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES)
         used = {entrant.script for arm in arms for entrant in arm.lineup}
         sources = {key: script.source for key, script in self.scripts.items() if key in used}
-        networks = {each.network: self.networks[each.network] for arm in arms for each in arm.lineup if each.network}
+        keys = [each.network for arm in arms for each in arm.lineup if each.network]
+        keys += [key for arm in arms for trained in arm.trainings.values() for key in trained]
+        networks = {key: self.networks[key] for key in keys}
         if self.adapt and not networks:
             raise InputError(
                 "--adapt trains a learned player, and the line-up has none. Name master or a .npz file, or drop it."
             )
+        if "trainings" in self.options and not (self.adapt or self.levels):
+            raise InputError(
+                "--trainings shares the games among trainings of master. Add --levels or --adapt, or drop it."
+            )
         words = list(arguments)
         if self.adapt:
-            words += ["--adapt", str(self.adapt)]
+            words += ["--adapt", str(self.adapt), "--trainings", str(self.trainings)]
         if self.players is not None:
             words += ["--players", str(self.players)]
         if self.fixed_seats:
@@ -187,6 +209,8 @@ class Request:
             self.rules_name,
             self.adapt,
             self._default_lineup,
+            trainings=self.trainings,
+            analysis_version=ANALYSIS_VERSION,
             networks=networks,
         )
 

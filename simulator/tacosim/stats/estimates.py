@@ -1,13 +1,19 @@
-"""Estimates with 95% intervals, from integer sums. The game is always the unit."""
+"""Estimates with 95% intervals, from integer sums.
 
+The game is the unit. Where several trainings shared the games, so is the training, and the wider interval holds.
+"""
+
+import functools
 import math
+import statistics
 from collections.abc import Callable, Mapping, Sequence
 from statistics import NormalDist
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 NORMAL = NormalDist()
 Z = NORMAL.inv_cdf(0.975)
 LEVEL = 0.05
+BY_TRAINING = 3  # an interval so many times wider than its games make it would hardly narrow with more of them
 
 Key = TypeVar("Key")
 
@@ -19,14 +25,15 @@ class Estimate(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     p: float = 1.0
+    is_training_bound: bool = False  # the luck of training makes up most of its width
 
     @property
     def half_width(self) -> float:
         return (self.high - self.low) / 2
 
     def scaled(self, factor: float, shift: float = 0) -> "Estimate":
-        value, low, high = (end * factor + shift for end in self[:3])
-        return Estimate(value, low, high, self.p)
+        value, *ends = (end * factor + shift for end in self[:3])
+        return self._replace(value=value, low=min(ends), high=max(ends))
 
     def columns(self, value: str, prefix: str = "") -> dict[str, float | None]:
         ends = [end if math.isfinite(end) else None for end in self[:3]]
@@ -38,9 +45,10 @@ NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
 
 class Moments:
-    """Reads what `runs.sums.moments` wrote."""
+    """Reads what `runs.plans.sums.moments` wrote. `trainings` are the same for each training's games alone."""
 
-    def __init__(self, sums: Sequence[int]) -> None:
+    def __init__(self, sums: Sequence[int], trainings: Sequence["Moments"] = ()) -> None:
+        self.trainings = trainings
         self.games = sums[0]
         self.width = math.isqrt(len(sums) - 1)
         self.totals = sums[1 : 1 + self.width]
@@ -52,7 +60,8 @@ class Moments:
 
     def only(self, *columns: int) -> "Moments":
         products = [self.product(first, second) for first in columns for second in columns]
-        return Moments([self.games, *(self.totals[column] for column in columns), *products])
+        totals = [self.totals[column] for column in columns]
+        return Moments([self.games, *totals, *products], [each.only(*columns) for each in self.trainings])
 
     def variance(self, weights: Sequence[float]) -> float:
         """The variance of one game's weighted sum of the columns."""
@@ -65,6 +74,7 @@ class Moments:
         return max(scatter, 0) / (self.games * max(self.games - 1, 1))
 
 
+Estimator: TypeAlias = Callable[..., Estimate]  # its first argument is a Moments
 # A function of some columns' means: its value, and its slope along each.
 Statistic: TypeAlias = Callable[[Sequence[float]], tuple[float, list[float]]]
 
@@ -122,6 +132,43 @@ def _around(value: float, variance: float, games: int) -> Estimate:
     return Estimate(value, value - half_width, value + half_width, _student_p(value, error, games))
 
 
+def with_spread(pooled: Estimate, by_training: Sequence[float], level: float = LEVEL) -> Estimate:
+    """Widen an estimate to Student's interval on its value in each training, where that is the wider."""
+    values = [value for value in by_training if not math.isnan(value)]
+    if len(values) < 2 or math.isnan(pooled.value):
+        return pooled
+    from scipy.special import stdtrit
+
+    error = statistics.stdev(values) / math.sqrt(len(values))
+    half_width = float(stdtrit(len(values) - 1, 1 - level / 2)) * error
+    return Estimate(
+        pooled.value,
+        min(pooled.low, pooled.value - half_width),
+        max(pooled.high, pooled.value + half_width),
+        max(pooled.p, _student_p(pooled.value, error, len(values))),
+        half_width > BY_TRAINING * pooled.half_width,
+    )
+
+
+def _within(found: Estimate, lowest: float, highest: float) -> Estimate:
+    return found._replace(low=max(found.low, lowest), high=min(found.high, highest))
+
+
+def covering_trainings(lowest: float = -math.inf, highest: float = math.inf) -> Callable[[Estimator], Estimator]:
+    """Make an estimator's interval cover the spread between trainings, within the values that it can take."""
+
+    def decorate(estimator: Estimator) -> Estimator:
+        @functools.wraps(estimator)
+        def estimate(moments: Moments, *more: Any, **named: Any) -> Estimate:
+            pooled = estimator(moments, *more, **named)
+            values = [estimator(each, *more, **named).value for each in moments.trainings]
+            return _within(with_spread(pooled, values), lowest, highest) if values else pooled
+
+        return estimate
+
+    return decorate
+
+
 def wilson(hits: float, games: float) -> Estimate:
     if games == 0:
         return MISSING
@@ -130,16 +177,19 @@ def wilson(hits: float, games: float) -> Estimate:
     return Estimate(hits / games, centre - half_width if hits else 0.0, centre + half_width if hits < games else 1.0)
 
 
+@covering_trainings(0, 1)
 def share(moments: Moments, column: int = 0) -> Estimate:
     return wilson(moments.totals[column], moments.games)
 
 
+@covering_trainings()
 def smooth(moments: Moments, statistic: Statistic, width: int) -> Estimate:
     """A statistic of the first `width` columns, by the delta method."""
     value, slopes = statistic(moments.means[:width])
     return _around(value, moments.variance(slopes), moments.games)
 
 
+@covering_trainings(0, 1)
 def clustered_share(moments: Moments) -> Estimate:
     """Hits over chances, where a game has several: Wilson's interval at the effective sample size."""
     rate, slopes = ratio_of(moments.means[:2])
@@ -160,12 +210,14 @@ def paired_variance(moments: Moments, slopes: Sequence[float], base_slopes: Sequ
     return moments.variance([*slopes, *(-slope for slope in base_slopes)]) + Z**2 * apart / moments.games
 
 
+@covering_trainings()
 def smooth_difference(moments: Moments, statistic: Statistic) -> Estimate:
     half = moments.width // 2
     (value, slopes), (base, base_slopes) = statistic(moments.means[:half]), statistic(moments.means[half:])
     return _around(value - base, paired_variance(moments, slopes, base_slopes), moments.games)
 
 
+@covering_trainings(-1, 1)
 def share_difference(moments: Moments) -> Estimate:
     """Tango's score interval for the first column's share minus the second's, on the same games."""
     from scipy.optimize import brentq
@@ -192,11 +244,28 @@ def _pairs(seats: int) -> list[list[float]]:
     return [[(seat == a) - (seat == b) for seat in range(seats)] for a in range(seats) for b in range(a)]
 
 
-def _bounded_gap(value: float, variances: Sequence[float], games: int, floor: float) -> Estimate:
-    error = math.sqrt(max(variances) / games)
-    half_width = NORMAL.inv_cdf(1 - LEVEL / 2 / len(variances)) * error
-    p = min(1.0, len(variances) * two_sided_p(value, error))
-    return Estimate(value, max(value - half_width, floor), min(value + half_width, 1.0), p)
+def at_level(value: float, error: float, by_training: Sequence[float], level: float) -> Estimate:
+    """A normal interval that misses with chance `level`, widened to cover the trainings."""
+    half_width = NORMAL.inv_cdf(1 - level / 2) * error
+    return with_spread(
+        Estimate(value, value - half_width, value + half_width, two_sided_p(value, error)), by_training, level
+    )
+
+
+def widest(value: float, contrasts: Sequence[tuple[float, Sequence[float]]], floor: float) -> Estimate:
+    """An interval that holds whichever of some contrasts `value` is. Each has its error, and its trainings' values."""
+    found = [at_level(value, error, by_training, LEVEL / len(contrasts)) for error, by_training in contrasts]
+    p = min(1.0, len(contrasts) * max(each.p for each in found))
+    return _within(max(found, key=lambda each: each.half_width)._replace(p=p), floor, 1.0)
+
+
+def _contrast(moments: Moments, variance: float, weights: Sequence[float]) -> tuple[float, list[float]]:
+    by_training = [sum(weight * mean for weight, mean in zip(weights, each.means)) for each in moments.trainings]
+    return math.sqrt(variance / moments.games), by_training
+
+
+def paired_contrast(moments: Moments, own: Sequence[float], base: Sequence[float]) -> tuple[float, list[float]]:
+    return _contrast(moments, paired_variance(moments, own, base), [*own, *(-weight for weight in base)])
 
 
 def seat_gap(moments: Moments, seats: int) -> Estimate:
@@ -206,15 +275,15 @@ def seat_gap(moments: Moments, seats: int) -> Estimate:
     It reaches down to zero unless some seat really is better.
     """
     rates = moments.means[:seats]
-    variances = [moments.variance(pair) + Z**2 / moments.games for pair in _pairs(seats)]
-    return _bounded_gap(max(rates) - min(rates), variances, moments.games, 0.0)
+    contrasts = [_contrast(moments, moments.variance(pair) + Z**2 / moments.games, pair) for pair in _pairs(seats)]
+    return widest(max(rates) - min(rates), contrasts, 0.0)
 
 
 def seat_gap_difference(moments: Moments) -> Estimate:
     seats = moments.width // 2
     rates, base = moments.means[:seats], moments.means[seats:]
-    variances = [paired_variance(moments, pair, pair) for pair in _pairs(seats)]
-    return _bounded_gap(max(rates) - min(rates) - (max(base) - min(base)), variances, moments.games, -1.0)
+    contrasts = [paired_contrast(moments, pair, pair) for pair in _pairs(seats)]
+    return widest(max(rates) - min(rates) - (max(base) - min(base)), contrasts, -1.0)
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
@@ -234,33 +303,10 @@ def extremes(found: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
     return [key for key in found if found[key].value == least], [key for key in found if found[key].value == most]
 
 
-def _effects(cases: int) -> list[list[float]]:
-    """The weights that take the last of some columns from each of the others."""
-    return [[(column == case) - (column == cases) for column in range(cases + 1)] for case in range(cases)]
-
-
-def largest_effect(moments: Moments, cases: int) -> Estimate:
-    """The most by which one of the first columns' shares exceeds that of the column after them.
-
-    The luckiest case tops the list, so the lower end is one that holds for all the cases at once.
-    """
-    gains = [moments.means[case] - moments.means[cases] for case in range(cases)]
-    errors = [math.sqrt((moments.variance(each) + Z**2 / moments.games) / moments.games) for each in _effects(cases)]
-    strict = NORMAL.inv_cdf(1 - LEVEL / 2 / cases)
-    low = max(gain - strict * error for gain, error in zip(gains, errors))
-    return Estimate(max(gains), max(low, -1.0), min(max(gain + Z * error for gain, error in zip(gains, errors)), 1.0))
-
-
-def largest_effect_difference(moments: Moments) -> Estimate:
-    half = moments.width // 2
-    own, base = (max(means[:-1]) - means[-1] for means in (moments.means[:half], moments.means[half:]))
-    variances = [paired_variance(moments, a, b) for a in _effects(half - 1) for b in _effects(half - 1)]
-    return _bounded_gap(own - base, variances, moments.games, -1.0)
-
-
 def apart(first: Estimate, second: Estimate) -> Estimate:
     """The difference between two estimates, as if they came from unrelated games."""
     value, half_width = first.value - second.value, math.hypot(first.half_width, second.half_width)
     if not math.isfinite(half_width):
         return Estimate(value)
-    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, half_width / Z))
+    is_bound = first.is_training_bound or second.is_training_bound
+    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, half_width / Z), is_bound)

@@ -101,6 +101,7 @@ def balance(game: Game, players: int) -> list[Metric]:
     return [
         *fairness(players),
         turns,
+        mean_metric("turns_each", "Turns a player", _figure("turns"), players),
         spread,
         mean_metric("decisions", "Decisions a player", lambda rows: rows.by_seat("decisions").sum(axis=0), players),
         *rest,
@@ -110,27 +111,10 @@ def balance(game: Game, players: int) -> list[Metric]:
     ]
 
 
-# These compare an arm with side arms, whose first entrants' wins it is given as columns of these names.
-CARD, STRONGEST_CARD, SKILL = "card.", "strongest_card", "skill"
-
-
-def _wins_with(cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
-    """A card that the deck lacks changes nothing."""
-    ordinary = first_entrant_won(rows)
-    return [*(rows.columns.get(CARD + card, ordinary) for card in cards), ordinary]
-
-
-def card_effect(card: str, title: str) -> Metric:
-    change = partial(estimates.smooth_difference, statistic=estimates.gap_of)
-    return Metric(
-        CARD + card, f"Edge from {title}", partial(_wins_with, [card]), estimates.share_difference, change, True
-    )
-
-
-def strongest_card(cards: Sequence[str]) -> Metric:
-    estimate = partial(estimates.largest_effect, cases=len(cards))
-    title, change = "Edge from the best card", estimates.largest_effect_difference
-    return Metric(STRONGEST_CARD, title, partial(_wins_with, cards), estimate, change, True)
+CARD, STRONGEST_CARD = "card.", "strongest_card"
+# An arm is given the wins of its side arms' first entrants, as columns of these names.
+SKILL, EXPERT_VS_RANDOM = "skill", "expert_vs_random"
+EXPERT_SKILL = share_metric(EXPERT_VS_RANDOM, "Expert against random", _figure(EXPERT_VS_RANDOM))
 
 
 def skill(players: int) -> Metric:

@@ -10,13 +10,15 @@ from tacosim.runs.backends.batches import Tally
 from tacosim.runs.execution import interruption, opened_store, play_plan
 from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.planfile import matching_arms
 from tacosim.runs.plans.sums import Sums
 from tacosim.runs.request import Request
 from tacosim.runs.verifying import check_rows
 from tacosim.scripting.script import Script
 from tacosim.studies import catalogue
+from tacosim.studies.common import luck
 from tacosim.studies.result import Origin, Result
-from tacosim.training.adapting import adapted
+from tacosim.training.adapting import adapted, with_ignorance_marked
 
 if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
@@ -33,7 +35,7 @@ def finish(plan: Plan, scripts: Mapping[str, Script], pace: Pace, store: "Store 
 
 
 def _warn_of_other_tables(plan: Plan) -> None:
-    for arm, entrant in catalogue.out_of_place(plan):
+    for arm, entrant in luck.out_of_place(plan):
         if entrant.saved_as:
             own = plan.networks[str(entrant.network)]
             rules = rules_name(plan.game, [changes(plan.game, own.rules[0])])
@@ -48,7 +50,8 @@ def carry_out(request: Request, plan: Plan, with_aside: Callable[[Plan], Plan] =
     """`with_aside` plays whatever a study needs besides its arms, once the players are ready."""
 
     def prepare(fresh: Plan) -> Plan:
-        return with_aside(adapted(request, fresh) if fresh.adapt else fresh)
+        ready = adapted(request, fresh) if fresh.adapt else fresh
+        return with_aside(with_ignorance_marked(request, ready) if catalogue.judges_rules(fresh) else ready)
 
     _warn_of_other_tables(plan)
     if request.out is None:
@@ -57,7 +60,7 @@ def carry_out(request: Request, plan: Plan, with_aside: Callable[[Plan], Plan] =
         # The stored plan may know the same scripts by other keys.
         same = {
             key: request.scripts[entrant.script]
-            for stored_arm, arm in zip(store.plan.arms, plan.arms)
+            for stored_arm, arm in matching_arms(store.plan, plan)
             for key, entrant in zip((each.script for each in stored_arm.lineup), arm.lineup)
         }
         check_rows(store, same, request.pace)

@@ -41,7 +41,10 @@ class Summary:
         """Every table, by name. The first is `table`."""
         import pandas as pd
 
-        return {table.name: pd.DataFrame(table.rows) for table in self._findings.tables}
+        return {
+            table.name: pd.DataFrame(table.rows, columns=table.columns, dtype=object if table.columns else None)
+            for table in self._findings.tables
+        }
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -120,10 +123,11 @@ class Result(Summary):
         if self._findings.chart is None:
             raise InputError("There is nothing to plot: no game has been played yet.")
         size = f"{self.games_played:,} {'games an arm' if len(plan.arms) > 1 else 'games'}, seed {self.seed}"
-        speaks_twice = plan.arms[0].level and not self._findings.leads_with_verdict  # once for each level
-        finding = " ".join(self.findings[: 2 if speaks_twice else 1])
-        footer = f"{finding}\n{self._findings.title}. {size}. Bars and ± are 95% intervals. "
-        return plots.draw(self._findings.chart, (footer + catalogue.caveat(plan)).strip())
+        found = self._findings
+        speaks_twice = plan.arms[0].level and not found.leads_with_verdict  # once for each level
+        said = [each for each in found.sentences if each != found.caution][: 2 if speaks_twice else 1]
+        footer = f"{' '.join(said)}\n{found.title}. {size}. Bars and ± are 95% intervals. {catalogue.caveat(plan)}"
+        return plots.draw(self._findings.chart, footer.strip(), found.caution)
 
     def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
         from tacosim.runs.plans import frames
@@ -221,6 +225,4 @@ class Result(Summary):
                 f"measure needs one finite number for each of the {count:,} rows of games, and got {len(numbers):,} "
                 "values. To leave a game out, give it NaN, as values.where(...) does."
             )
-        levels = [arm.level for arm in arms]
-        rows = measured([arm.name for arm in arms], list(map(levels.index, levels)), numbers.reshape(len(arms), -1))
-        return pd.DataFrame(rows)
+        return pd.DataFrame(measured(arms, numbers.reshape(len(arms), -1)))

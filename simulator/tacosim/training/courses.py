@@ -23,8 +23,8 @@ from tacosim.scripting.reach import digest
 from tacosim.training.practice import Practice
 from tacosim.training.trainer import FROM_A_PLAYER, FROM_SCRATCH, Schedule, Training, carry_out_training
 
-# Neither shares its deals with the study that follows.
-PRACTICE_SEEDS, CURVE_SEEDS = -1, -2
+# None of these shares its deals with the study that follows.
+PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS, LATER_TRAININGS = -1, -2, -3, -(2**32)
 TABLE_SEED_STEP = 10**12 + 39
 MOST_CURVE_GAMES = 4000
 
@@ -39,6 +39,11 @@ class Course:
     games: int
     field: Sequence[Strategy] = ()  # the other seats; without them, it plays itself
     schedule: Schedule | None = None
+    training: int = 0  # its number among the independent trainings of one course
+
+
+def seed_of(request: Request, course: Course) -> int:
+    return scramble(request.seed, LATER_TRAININGS - course.training) if course.training else request.seed
 
 
 def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str | None = None) -> Strategy:
@@ -56,11 +61,11 @@ def _plan(
             course.players,
             rules,
             seed_offset=number * TABLE_SEED_STEP,
-            fixed_seats=request.fixed_seats and len(set(map(id, lineup))) > 1,
+            fixed_seats=request.fixed_seats and seeds != EXAM_SEEDS and len(set(map(id, lineup))) > 1,
         )
         for number, (rules, lineup) in enumerate(tables)
     ]
-    return replace(request.plan("train", arms), seed=scramble(request.seed, seeds), precision=None)
+    return replace(request.plan("train", arms), seed=scramble(seed_of(request, course), seeds), precision=None)
 
 
 def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
@@ -76,12 +81,20 @@ def _wins(request: Request, player: BatchPlayer, weights: Weights, games: int) -
     return [[sums[arm.name][0], games] for arm in plan.arms]
 
 
+def win_rate(request: Request, course: Course, player: SavedPlayer, field: Sequence[Strategy], games: int) -> float:
+    """How often a player wins against a field at the course's table, on deals that no training saw."""
+    plan = _plan(request, course, as_strategy(request, player, "learner"), [field], EXAM_SEEDS)
+    batches = BatchPlayer(plan, request.scripts, _first_entrants_wins, keeps_rows=False)
+    ((wins, _),) = _wins(request, batches, player.weights, games)
+    return wins / games
+
+
 def identity(request: Request, course: Course) -> str:
     field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
     start = course.start and course.start.key
     rules = [list(each.items()) for each in course.rules]
     table = (request.game.name, request.game.version, rules, course.players, request.fixed_seats and bool(field))
-    return digest(table, start, course.games, field, course.schedule, request.seed)
+    return digest(table, start, course.games, field, course.schedule, seed_of(request, course))
 
 
 def trained(
@@ -93,7 +106,7 @@ def trained(
     if course.start:
         weights = course.start.weights_for(rules, players)
     else:
-        weights = untrained(encoding, len(encoding.kinds(rules)), players, request.seed)
+        weights = untrained(encoding, len(encoding.kinds(rules)), players, seed_of(request, course))
     distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
     first = SavedPlayer(game, encoding, weights, players, distinct_rules, course.games, is_learning=True)
     learner = as_strategy(request, first, "learner")
@@ -108,7 +121,15 @@ def trained(
     own = identity(request, course)
     with contextlib.closing(Practice(plan, request.scripts, request.pace)) as practice:
         training = Training(
-            weights, course.games, len(plan.arms), request.seed, schedule, practice.play, measure, checkpoint, own
+            weights,
+            course.games,
+            len(plan.arms),
+            seed_of(request, course),
+            schedule,
+            practice.play,
+            measure,
+            checkpoint,
+            own,
         )
         weights, curve = carry_out_training(training, request.pace.progress)
     history = {"identity": own, "seed": request.seed, "against": [each.label for each in course.field], "curve": curve}

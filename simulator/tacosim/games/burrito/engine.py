@@ -3,6 +3,7 @@
 from tacosim.compiler.bits import lowest_bit
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
+from tacosim.engine.counting import DISCARDED, HELD, PLAYED, count_dealt, count_use
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
 from tacosim.engine.story import UNNOTICED, leaders, note_standings
 from tacosim.games.burrito import cards, effects, neweffects
@@ -83,6 +84,10 @@ def end_game(state: State) -> None:
             if streams.below(state.luck, contenders) == 0:
                 state.winner = seat
     state.tied = contenders > 1
+    if state.counts_cards:
+        first = state.treatment.seat
+        for card in range(state.rules.kinds):
+            count_use(state, first, card, HELD, state.seats[first].hand[card])
     if state.tied:
         log_happening(state, cards.TIE_BREAK, state.winner, NO_CARD, NO_TARGET, EVERYONE)
     ask(state, NOBODY, cards.GAME_OVER)
@@ -134,6 +139,7 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     """A play, a discard or a block."""
     face_down = is_face_down(state, card) and action == cards.PLAY
     give_up(state, seat, card, face_down)
+    count_use(state, seat, card, DISCARDED if action == cards.DISCARD else PLAYED, 1)
     announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
     state.last_to_play = seat
     if in_endgame(state) and cards_to_play_out(state, seat) == 0:
@@ -260,11 +266,13 @@ def deal(state: State, key: int) -> None:
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
+            count_dealt(state, seat, card)
             log_happening(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
     for seat in range(state.players):
         for _ in range(state.extra_cards[seat]):
             card = pile.draw(state)
             gain(state, seat, card)
+            count_dealt(state, seat, card)
             log_happening(state, cards.DEAL, seat, card, NO_TARGET, 1 << seat)
     pile.add_to_pile(state, HEALTH_INSPECTOR, state.rules.deck[HEALTH_INSPECTOR])
     start_play(state)

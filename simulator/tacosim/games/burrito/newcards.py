@@ -25,6 +25,16 @@ THREATS = {
 PRINTED_TITLES = {key: title for key, title, _ in BOX}
 # Words that rows, events and `value --card` use for other things.
 RESERVED = ("all", "ordinary", "unknown", "seat", "won", "arm", "game_id", *CORE_SEAT_FIGURES, *PRINTED_SEAT_FIGURES)
+EFFECT_WORDS = {
+    "draw": "its player draws {}",
+    "again": "its player takes the next turn",
+    "skip": "an opponent misses a turn",
+    "steal": "its player steals {} from an opponent's hand",
+    "drop": "an opponent loses {} from the hand",
+    "burden": "an opponent draws {}",
+    "peek": "its player sees an opponent's hand",
+    "spoil": "a card of an opponent's meal is trashed",
+}
 EXAMPLE = f"""\
 Up to {NEW_KINDS} new kinds of card, each a table at the end of the file. To try one, remove the # before its lines.
 
@@ -60,9 +70,6 @@ def card_settings(name: str) -> list[Setting]:
         Setting(f"{key}.protects", None, ListOf(Word(tuple(THREATS)), 0, len(THREATS), True), "What it guards from"),
         Setting(f"{key}.effects", None, ListOf(Effect(), 1, MOST_EFFECTS, True), "What it does, in order"),
     ]
-
-
-NEW_CARDS = NewCards(NEW_KINDS, (*KEYS, *PRINTED_TITLES.values(), *RESERVED), card_settings, EXAMPLE)
 
 
 def card_numbers(rules: Rules) -> dict[str, int]:
@@ -123,3 +130,23 @@ def pack_traits(rules: Rules, key: str, traits: Record) -> None:
         traits["_effects"][place], traits["_amounts"][place] = EFFECTS[effect], int(amount or 1)
         traits[effect] += int(amount or 1)
         traits["has_victim"] |= effect not in WITHOUT_VICTIM
+
+
+def describe(rules: Rules, key: str) -> str:
+    if not is_meal_key(rules, key):
+        effects = (words.partition(" ") for words in rules[f"cards.{key}.effects"])
+        return ", and ".join(EFFECT_WORDS[name].format(amount) for name, _, amount in effects)
+    threats = ", ".join(PRINTED_TITLES[threat] for threat in rules.get(f"cards.{key}.protects", ()))
+    worth = f"{points_of(rules, key):+} in a meal" if points_of(rules, key) else "no points in a meal"
+    return f"{worth}, which it protects from {threats}" if threats else worth
+
+
+def does_nothing(rules: Rules, key: str) -> bool:
+    """Even a blank card can be a bluff under hidden meals, or fill a meal that has a limit."""
+    is_blank = is_meal_key(rules, key) and not points_of(rules, key) and not rules.get(f"cards.{key}.protects")
+    return is_blank and rules["meals"] == "open" and not rules["meal_limit"]
+
+
+NEW_CARDS = NewCards(
+    NEW_KINDS, (*KEYS, *PRINTED_TITLES.values(), *RESERVED), card_settings, EXAMPLE, describe, does_nothing
+)

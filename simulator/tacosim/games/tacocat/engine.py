@@ -2,6 +2,7 @@
 
 from tacosim.compiler.intrinsics import clear
 from tacosim.compiler.routines import routine
+from tacosim.engine.counting import DISCARDED, PLAYED, count_use
 from tacosim.engine.listing import kinds_in
 from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, State, move_parts
@@ -15,6 +16,7 @@ def discard(state: State, action: int, seat: int, card: int) -> None:
     state.seats[seat].hand[card] -= 1
     state.seats[seat].hand_size -= 1
     state.discards[card] += 1
+    count_use(state, seat, card, DISCARDED if action == cards.SACRIFICE else PLAYED, 1)
     log_happening(state, action, seat, card, EVERYONE)
 
 
@@ -76,6 +78,7 @@ def set_aside(state: State, seat: int, card: int) -> None:
     player.hand_size -= 1
     player.set_aside[card] += 1
     player.set_aside_count += 1
+    count_use(state, seat, card, DISCARDED, 1)
 
 
 @routine

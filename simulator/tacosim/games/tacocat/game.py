@@ -50,6 +50,8 @@ GAME = Game(
     stages={"round": "first_round_winner"},
     breakdown_title="Who takes the round",
     breakdowns=figures.breakdowns,
+    has_deciding_round=True,
+    shows_last_cards=True,
     corrections=(FORGETFUL_PLAYOUTS,),
     caveat=rules.caveat,
 )

@@ -3,6 +3,7 @@
 from tacosim.compiler.intrinsics import clear, scramble
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
+from tacosim.engine.counting import HELD, count_dealt, count_use
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State
 from tacosim.engine.story import note, note_standings
 from tacosim.games.tacocat import cards
@@ -65,6 +66,8 @@ def deal_round(state: State) -> None:
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
+            if state.rounds == 1:
+                count_dealt(state, seat, card)
             log_happening(state, cards.DEAL, seat, card, 1 << seat)
     open_round(state)
 
@@ -84,6 +87,8 @@ def move_pawn(state: State, winner: int) -> None:
 def showdown(state: State) -> int:
     """The round's winner, or NO_TARGET for a tie on the centre."""
     first, second = lowest_card(state, 0), lowest_card(state, 1)
+    count_use(state, 0, first, HELD, 1)
+    count_use(state, 1, second, HELD, 1)
     log_happening(state, cards.SHOW, 0, first, EVERYONE)
     log_happening(state, cards.SHOW, 1, second, EVERYONE)
     winner = int(state.arrow) if first == second else int(second < first)

@@ -44,6 +44,6 @@ def failure(contestants: Contestants, arm: Arm, job: Record, cause: str, place: 
             f"\nThese rules add new cards that it may not know: {', '.join(added)}. Their numbers start at KINDS, "
             "and a view's arrays are longer. A script can read their traits from view.rules."
         )
-    if not contestants.plan.functions() and not arm.adapted:
+    if not contestants.plan.functions() and not arm.trainings:
         message += f"\nTo see it happen: {contestants.plan.replay_line(arm, game_id)} --debug"
     return ScriptError(message)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from tacosim.engine.job import CORE_SEAT_FIGURES
+from tacosim.engine.job import CORE_SEAT_FIGURES, FIRST_CARD_SLOT
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows, column_slots
 
@@ -38,7 +38,7 @@ def schema(plan: Plan) -> pa.Schema:
     for name in sorted(slots, key=slots.__getitem__):
         if _is_seat_column(name, "strategy"):
             fields.append((name, LABELS))
-        elif name not in summed_only and not _is_seat_column(name, "associated"):
+        elif name not in summed_only and slots[name] < FIRST_CARD_SLOT and not _is_seat_column(name, "associated"):
             fields.append((name, pa.bool_() if name in (*SWITCHES, *game.switches) else pa.int32()))
     return pa.schema(fields)
 

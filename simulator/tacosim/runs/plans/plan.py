@@ -2,7 +2,7 @@
 
 import itertools
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,8 @@ from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.strategy import with_params
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
+
+ANALYSIS_VERSION = 2  # 1 has no `clear_for`, and takes an `=` goal as met by the nearest
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,20 @@ class Arm:
     serve_turn: int = 0  # the turn on which that card must be played
     seed_offset: int = 0
     fixed_seats: bool = False  # entrant k sits in seat k
-    # For a network's key, that of the one trained for this arm.
-    adapted: Mapping[str, str] = field(default_factory=dict)
+    # The keys of the trainings that play in each network's place. Game i is played by training i mod their count.
+    trainings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     level: str = ""  # of play, in a study that is made at several
+    counts_cards: bool = False  # it keeps the opening hands, and what the first entrant did with its cards
+    unlearnt: str = ""  # why its network does not know these rules, if that is so
+
+    @property
+    def training_count(self) -> int:
+        return max(map(len, self.trainings.values()), default=1)
+
+    @property
+    def is_side_arm(self) -> bool:
+        """True if it only gives a column to the arm before it."""
+        return "column" in self.facets
 
 
 @dataclass(frozen=True)
@@ -64,6 +77,8 @@ class Plan:
     adapt: int = 0  # the games for which each network trains under each arm's rules
     default_lineup: bool = False  # the user named no strategy
     aside: Mapping[str, list[int]] = field(default_factory=dict)  # sums of games played first, and not kept as rows
+    trainings: int = 1  # of each network under each arm's rules
+    analysis_version: int = 1  # a stored study keeps the methods that it began with
     networks: Mapping[str, SavedPlayer] = field(default_factory=dict)  # stored and sent beside the plan
 
     @property

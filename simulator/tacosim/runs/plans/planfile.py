@@ -15,8 +15,19 @@ from tacosim.houserules.resolve import check_table, resolve_rules
 from tacosim.houserules.writing import changes
 from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.pace import half_width, whole
-from tacosim.runs.plans.plan import Arm, Entrant, Plan, check_treatment
+from tacosim.runs.plans.plan import ANALYSIS_VERSION, Arm, Entrant, Plan, check_treatment
 from tacosim.scripting.source import Source
+
+NO_PART_OF_THE_WORK = (
+    "scripts",
+    "arguments",
+    "game_version",
+    "rules_name",
+    "default_lineup",
+    "aside",
+    "analysis_version",
+)
+LATER_DETAILS = ("pairs", "tolerances")  # which the first version of the analysis lacks
 
 
 def _require(holds: object, complaint: str) -> None:
@@ -55,8 +66,14 @@ def _entrant(stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Entran
 
 
 def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -> Arm:
-    arm = Arm(**{**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])})
-    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, adapted=dict, level=str)
+    parts = {**stored, "lineup": tuple(_entrant(each, scripts) for each in stored["lineup"])}
+    if "adapted" in parts:  # format 2 had one training of each network
+        parts["trainings"] = {key: [trained] for key, trained in parts.pop("adapted").items()}
+    arm = Arm(**parts)
+    _check_types(arm, name=str, rules=dict, facets=dict, tracking=bool, fixed_seats=bool, trainings=dict, level=str)
+    _check_types(arm, counts_cards=bool, unlearnt=str)
+    whole("the count of trainings", arm.training_count, 1, limits.TRAININGS)
+    _require(all(len(each) == arm.training_count for each in arm.trainings.values()), "its trainings differ in number")
     arm = replace(
         arm, rules=resolve_rules(game, arm.rules)
     )  # settings added since a run was stored take their defaults
@@ -76,13 +93,15 @@ def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], Save
     arms = tuple(_arm(game, arm, scripts) for arm in stored["arms"])
     plan = Plan(**{**stored, "arms": arms, "scripts": scripts, "arguments": tuple(stored["arguments"])})
     keys = {entrant.network for arm in arms for entrant in arm.lineup if entrant.network}
-    keys |= {key for arm in arms for key in arm.adapted.values()}
+    keys |= {key for arm in arms for trained in arm.trainings.values() for key in trained}
     _require(all(re.fullmatch("[0-9a-f]{16}", key) for key in keys), "a network's key makes no sense")
     plan = replace(plan, networks={key: read_network(key) for key in sorted(keys)})
     _require(
         all(each.key == key and each.game is game for key, each in plan.networks.items()),
         "a network is not the one that played",
     )
+    whole("trainings", plan.trainings, 1, limits.TRAININGS)
+    whole("analysis_version", plan.analysis_version, 1, ANALYSIS_VERSION)
     whole("adapt", plan.adapt, 0, limits.MOST_GAMES)
     _require(len({arm.name for arm in arms}) == len(arms), "two arms share a name")
     _require(all(isinstance(word, str) for word in plan.arguments), "an argument is not text")
@@ -110,24 +129,28 @@ def plan_checksum(stored: Mapping[str, Any]) -> int:
     return zlib.crc32(json.dumps({**stored, "arms": arms}, sort_keys=True).encode())
 
 
+def matching_arms(stored: Plan, fresh: Plan) -> list[tuple[Arm, Arm]]:
+    fresh_arms = {arm.name: arm for arm in fresh.arms}
+    return [(arm, fresh_arms[arm.name]) for arm in stored.arms if arm.name in fresh_arms]
+
+
 def differences(stored: Plan, fresh: Plan) -> list[str]:
-    """What keeps two plans from being the same work."""
+    """What keeps two plans from being the same work. An older analysis may have needed other side arms."""
+    is_older = stored.analysis_version < fresh.analysis_version
 
     def outline(plan: Plan) -> dict[str, Any]:
-        parts = plan_as_json(plan)
+        parts = plan_as_json(replace(plan, arms=tuple(arm for arm in plan.arms if not (is_older and arm.is_side_arm))))
         for arm in parts["arms"]:
             arm["rules"] = list(arm["rules"].items())  # the order of new cards matters
             arm["lineup"] = [(entrant["label"], entrant["overrides"], entrant["network"]) for entrant in arm["lineup"]]
-            del arm["adapted"]  # it follows from the rest
-        return {
-            key: part
-            for key, part in parts.items()
-            if key not in ("scripts", "arguments", "game_version", "rules_name", "default_lineup", "aside")
-        }
+            del arm["trainings"], arm["unlearnt"], arm["counts_cards"]  # they follow from the rest
+        if is_older:
+            parts["details"] = {key: part for key, part in parts["details"].items() if key not in LATER_DETAILS}
+        return {key: part for key, part in parts.items() if key not in NO_PART_OF_THE_WORK}
 
     theirs, ours = outline(stored), outline(fresh)
     differing = [key for key in ours if ours[key] != theirs[key]]
-    pairs = {(a.script, b.script) for old, new in zip(stored.arms, fresh.arms) for a, b in zip(old.lineup, new.lineup)}
+    pairs = {(a.script, b.script) for old, new in matching_arms(stored, fresh) for a, b in zip(old.lineup, new.lineup)}
     if not all(stored.scripts[old].is_same_as(fresh.scripts[new]) for old, new in pairs):
         differing.append("scripts")
     return differing

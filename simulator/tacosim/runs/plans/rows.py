@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tacosim import limits
 from tacosim.engine.game import Game
-from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, SEAT_FIGURE_SLOTS
+from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, FIRST_CARD_SLOT, SEAT_FIGURE_SLOTS
+from tacosim.engine.records import KIND_SLOTS, USES
+from tacosim.houserules.settings import Rules
 from tacosim.runs.plans.plan import Arm
 
 ALWAYS = ("winner_seat", "turns", "strategy", "score")
@@ -21,6 +24,22 @@ def column_slots(game: Game, arm: Arm) -> dict[str, int]:
         if name in kept:
             for seat in range(arm.players):
                 slots[f"{name}_{seat}"] = FIGURE_SLOTS + seat * SEAT_FIGURE_SLOTS + slot
+    return slots | _card_slots(game, arm) if arm.counts_cards else slots
+
+
+def in_deck(game: Game, rules: Rules) -> list[str]:
+    """The keys of the cards that can be dealt."""
+    return [key for key, copies in game.dealt_copies(rules).items() if copies]
+
+
+def _card_slots(game: Game, arm: Arm) -> dict[str, int]:
+    """Their names have a space, as no stored column's has: "dealt food1_0" and "played food1"."""
+    slots: dict[str, int] = {}
+    numbers = game.cards(arm.rules)
+    for key in in_deck(game, arm.rules):
+        first = FIRST_CARD_SLOT + numbers[key]
+        slots |= {f"dealt {key}_{seat}": first + seat * KIND_SLOTS for seat in range(arm.players)}
+        slots |= {f"{use} {key}": first + place * KIND_SLOTS for place, use in enumerate(USES, limits.SEATS)}
     return slots
 
 
@@ -37,6 +56,11 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self["turns"])
+
+    def of_training(self, training: int, count: int) -> "Rows":
+        """The games that one of `count` trainings played."""
+        first = (training - self.start) % count
+        return Rows(self.arm, self.start + first, {name: each[first::count] for name, each in self.columns.items()})
 
     def by_seat(self, name: str) -> np.ndarray:
         return np.array([self[f"{name}_{seat}"] for seat in range(self.arm.players)])

@@ -31,7 +31,7 @@ from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_j
 from tacosim.runs.plans.progress import Progress
 from tacosim.version import VERSION
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, PARTS, PLAYERS, LOCK = "run.json", "games", "players", ".lock"
 ROWS_PER_PART = 250_000
 SECONDS_PER_PART = 5

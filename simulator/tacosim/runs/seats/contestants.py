@@ -75,12 +75,13 @@ class Contestants:
     def _player_key(self, arm: Arm, entrant: Entrant) -> tuple[str, np.dtype]:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
-    def _saved_player(self, arm: Arm, entrant: Entrant) -> SavedPlayer:
-        return self.plan.networks[arm.adapted.get(str(entrant.network), str(entrant.network))]
+    def _saved_player(self, arm: Arm, entrant: Entrant, training: int = 0) -> SavedPlayer:
+        key = str(entrant.network)
+        return self.plan.networks[arm.trainings[key][training] if key in arm.trainings else key]
 
-    def network(self, arm: Arm, entrant: Entrant) -> Record:
+    def network(self, arm: Arm, entrant: Entrant, training: int = 0) -> Record:
         """Arms with the same cards and table size share one."""
-        saved = self._saved_player(arm, entrant)
+        saved = self._saved_player(arm, entrant, training)
         likenesses = tuple((name, saved.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules))
         key = (saved.key, likenesses, arm.players)
         if key not in self._networks:
@@ -108,7 +109,7 @@ class Contestants:
         job = blank(job_record(self.game.engine))
         job["seed"] = self.plan.arm_seed(arm)
         job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
-        job["pool_size"], job["fixed_seats"] = len(arm.lineup), arm.fixed_seats
+        job["pool_size"], job["fixed_seats"], job["trainings"] = len(arm.lineup), arm.fixed_seats, arm.training_count
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.player(arm, entrant)
             thinking = self._thinking[self._saved_player(arm, entrant).encoding] if entrant.network else None
@@ -117,10 +118,13 @@ class Contestants:
                 playout_player, overrides = self.playout_players[entrant.script]
                 playout_player.seat(seated["playout"], self.game, thinking, playout_player.callable_entry, overrides)
             if thinking:
+                for training in range(arm.training_count):
+                    seated["networks"][training] = address_of(self.network(arm, entrant, training))
                 for policy in (seated["own"], seated["playout"]):
-                    policy["think"], policy["network"] = thinking.address, address_of(self.network(arm, entrant))
+                    policy["think"], policy["network"] = thinking.address, seated["networks"][0]
         state = job["table"]["state"]
         state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
+        state["counts_cards"] = arm.counts_cards
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
         state["treatment"] = (0, card, arm.points, arm.serve_turn)
         self.game.pack_rules(arm.rules, state)

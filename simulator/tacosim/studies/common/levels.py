@@ -1,6 +1,9 @@
 """A study made once at each level of play, and whether its findings hold at both."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +13,19 @@ from tacosim.runs.plans.sums import Sums
 from tacosim.stats.estimates import Estimate
 
 HOLDS, UNCLEAR, REVERSES = "holds", "unclear", "reverses"
+NO_EFFECT, TOO_FEW_GAMES, TOO_FEW_TRAININGS, NOT_LEARNT = (
+    "no effect",
+    "too few games",
+    "too few trainings",
+    "not learnt",
+)
 REVERSALS_NAMED = 3
+PLAYERS = {"casual": "casual players", "master": "strong players"}
+
+
+def among(level: str) -> str:
+    """Words to follow a figure, such as " among strong players". A study with a line-up of its own has none."""
+    return f" among {PLAYERS[level]}" if level in PLAYERS else ""
 
 
 def at_level(level: str, arms: Iterable[Arm]) -> list[Arm]:
@@ -43,17 +58,51 @@ def verdict(claims: Sequence[Claim]) -> str:
     return HOLDS if len({claim.change.value > 0 for claim in claims}) == 1 else REVERSES
 
 
-def _matched(found: Mapping[str, Findings]) -> list[list[Claim]]:
-    """Each claim at every level, in the order of the last."""
-    by_level = [{(claim.table, str(claim.row)): claim for claim in each.claims} for each in found.values()]
-    return [[claims[key] for claims in by_level] for key in by_level[-1] if all(key in claims for claims in by_level)]
+def clear_for(claims: Sequence[Claim]) -> str:
+    clear = [claim.level for claim in claims if claim.is_clear]
+    return "neither" if not clear else "both" if len(clear) == len(claims) else clear[0]
 
 
-def _joined(found: Mapping[str, Findings], name: str, matched: list[list[Claim]]) -> Table:
+def why_unclear(claims: Sequence[Claim]) -> str:
+    """Say whether claims that are not clear show that nothing changes, or show nothing."""
+    trusted = [claim for claim in claims if claim.is_trusted]
+    open_ones = [claim for claim in trusted if not claim.is_negligible]
+    if not open_ones:
+        return NO_EFFECT if trusted else NOT_LEARNT
+    return TOO_FEW_TRAININGS if all(claim.change.is_training_bound for claim in open_ones) else TOO_FEW_GAMES
+
+
+def reading(claims: Sequence[Claim]) -> str:
+    """The verdict for people, which says more than "unclear"."""
+    if verdict(claims) != UNCLEAR:
+        return verdict(claims)
+    if any(claim.is_clear for claim in claims):
+        return f"{clear_for(claims)} only"
+    why, trusted = why_unclear(claims), [claim.level for claim in claims if claim.is_trusted]
+    return f"{why} for {trusted[0]}" if why == NO_EFFECT and len(trusted) < len(claims) else why
+
+
+def matched(claims: Sequence[Claim]) -> list[list[Claim]]:
+    """Each claim at every level, in the order of the last level."""
+    by_level: dict[str, dict[tuple[str, str], Claim]] = {}
+    for claim in claims:
+        by_level.setdefault(claim.level, {})[claim.table, str(claim.row)] = claim
+    levels = list(by_level.values())
+    return [
+        [each[key] for each in levels] for key in (levels[-1] if levels else ()) if all(key in each for each in levels)
+    ]
+
+
+def _judged(claims: Sequence[Claim] | None, says_for_whom: bool) -> dict[str, str | None]:
+    judged = {"verdict": verdict(claims) if claims else None}
+    return judged | {"clear_for": clear_for(claims) if claims else None} if says_for_whom else judged
+
+
+def _joined(found: Mapping[str, Findings], name: str, matched: list[list[Claim]], says_for_whom: bool) -> Table:
     parts = {level: table for level, each in found.items() for table in each.tables if table.name == name}
     first, own = next(iter(parts.values())), [claims for claims in matched if claims[0].table == name]
     keys = list(own[0][0].row) if own else []
-    verdicts = {str(list(claims[0].row.values())): verdict(claims) for claims in own}
+    by_row = {str(list(claims[0].row.values())): claims for claims in own}
     is_detail = first.is_detail or bool(own) or name == "scorecard"
     table = Table(name, first.title, ("Level", *first.headers), first.text_columns + 1, is_detail=is_detail)
     for level, part in parts.items():
@@ -61,17 +110,19 @@ def _joined(found: Mapping[str, Findings], name: str, matched: list[list[Claim]]
             [level, *cells] if any(cells[1:]) else [f"{level}: {cells[0]}", *cells[1:], ""] for cells in part.cells
         ]
         for row in part.rows:
-            judged = {"verdict": verdicts.get(str([row[key] for key in keys]))} if own else {}
+            judged = _judged(by_row.get(str([row[key] for key in keys])), says_for_whom) if own else {}
             table.rows.append({"level": level, **row, **judged})
     return table
 
 
 def plus_minus(estimate: Estimate, percent: bool, signed: bool = False) -> str:
+    if not math.isfinite(estimate.half_width):
+        return shown(estimate, percent, signed)[0]
     half_width = estimate.half_width * (100 if percent else 1)
     return f"{shown(estimate, percent, signed)[0]} ±{half_width:.{decimals(estimate, percent)}f}"
 
 
-def _side_by_side(levels: Sequence[str], matched: list[list[Claim]]) -> Table:
+def _side_by_side(levels: Sequence[str], matched: list[list[Claim]], says_for_whom: bool) -> Table:
     has_values = any(claims[0].value for claims in matched)
     headers = [header for level in levels for header in ([level, "Change"] if has_values else [level])]
     table = Table("levels", "At each level of play", ("Finding", *headers, "Verdict"))
@@ -80,9 +131,10 @@ def _side_by_side(levels: Sequence[str], matched: list[list[Claim]]) -> Table:
         cells = []
         for level, claim in zip(levels, claims):
             row |= claim.change.columns(level, f"{level}_")
+            change = plus_minus(claim.change, claim.percent, signed=True)
             cells += [shown(claim.value, claim.percent)[0]] if claim.value else []
-            cells.append(plus_minus(claim.change, claim.percent, signed=True))
-        table.add(row | {"verdict": verdict(claims)}, claims[0].label, *cells, verdict(claims))
+            cells.append(change if claim.is_trusted else f"({change})")
+        table.add(row | _judged(claims, says_for_whom), claims[0].label, *cells, reading(claims))
     return table
 
 
@@ -110,36 +162,48 @@ def _chart(charts: Mapping[str, Any]) -> Chart:
     return replace(first, panels=panels, columns=2 if isinstance(panels[0], Heat) else first.columns)
 
 
-def _sentences(levels: Sequence[str], matched: list[list[Claim]]) -> list[str]:
-    verdicts = [verdict(claims) for claims in matched]
-    counts = ", ".join(f"{word}: {verdicts.count(word)}" for word in (HOLDS, UNCLEAR, REVERSES))
-    reversals = [claims for claims in matched if verdict(claims) == REVERSES]
+def reversals(groups: Sequence[Sequence[Claim]]) -> list[str]:
     return [
-        f"Findings at the two levels of play: {counts}.",
-        *(
-            f"{claims[0].label} reverses: "
-            + ", but ".join(
-                f"{in_words(each.change, each.percent, True)} with {level}" for level, each in zip(levels, claims)
-            )
-            + "."
-            for claims in reversals[:REVERSALS_NAMED]
-        ),
+        f"{claims[0].label} reverses: "
+        + ", but ".join(f"{in_words(each.change, each.percent, True)} with {each.level}" for each in claims)
+        + "."
+        for claims in groups
+        if verdict(claims) == REVERSES
+    ][:REVERSALS_NAMED]
+
+
+def _count(groups: Sequence[Sequence[Claim]]) -> list[str]:
+    counts = Counter(map(reading, groups))
+    if not counts:
+        return []
+    return [
+        f"Findings at the two levels of play: {'; '.join(f'{word}: {count}' for word, count in counts.most_common())}."
     ]
 
 
-def combined(found: Mapping[str, Findings], judge: Callable[[list[list[Claim]]], list[str]] | None) -> Findings:
-    """`judge` gives a study's own verdict on its claims. Without one, each level speaks for itself."""
-    levels, matched, last = list(found), _matched(found), [*found.values()][-1]
-    in_view = [claims for claims in matched if claims[0].is_shown]
-    main, *others = (_joined(found, table.name, matched) for table in last.tables)
-    lead = judge(matched) if judge else [f"With {level}: {each.sentences[0]}" for level, each in found.items()]
-    legend = "A finding holds if it is clear at both levels, and reverses if it is clear at both in opposite ways."
+def combined(found: Mapping[str, Findings], is_judged: bool, says_for_whom: bool) -> Findings:
+    """A study that `is_judged` gives its own verdict on the claims. In any other, each level speaks for itself."""
+    last = [*found.values()][-1]
+    claims = [replace(claim, level=level) for level, each in found.items() for claim in each.claims]
+    groups = matched(claims)
+    in_view = [each for each in groups if each[0].is_shown]
+    main, *others = (_joined(found, table.name, groups, says_for_whom) for table in last.tables)
+    spoken = [[f"With {level}: {sentence}" for sentence in each.sentences] for level, each in found.items()]
+    in_turn = [sentence for sentences in itertools.zip_longest(*spoken) for sentence in sentences if sentence]
+    legend = (
+        "A finding holds if it is clear at both levels, and reverses if it is clear at both in opposite ways. "
+        "No effect is within 2 points, or 5% for other figures. ± is a 95% interval, and pp is percentage points."
+    )
+    if not all(claim.is_trusted for claim in claims):
+        legend += " A change in brackets gives no verdict."
     return Findings(
         f"{last.title}, at two levels of play",
-        [main, _side_by_side(levels, in_view), *others],
-        [*lead, *_sentences(levels, in_view)],
+        [main, _side_by_side(list(found), in_view, says_for_whom), *others],
+        _count(in_view) if is_judged else [*in_turn, *_count(in_view), *reversals(in_view)],
         _chart({level: each.chart for level, each in found.items()}),
         [estimate for each in found.values() for estimate in each.headline],
-        [f"{legend} ± is a 95% interval, and pp is percentage points."],
-        leads_with_verdict=judge is not None,
+        [legend],
+        claims,
+        is_judged,
+        None if last.flags is None else [flag for each in found.values() for flag in each.flags or ()],
     )

@@ -1,4 +1,7 @@
-"""Metrics that take side arms: what a card is worth, and what skill is. Side arms follow the arm that they serve."""
+"""Metrics that an arm is not always measured by: what a card is worth, and what skill is.
+
+Side arms follow the arm that they serve.
+"""
 
 import functools
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,12 +16,8 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.runs.request import Request, filled
-from tacosim.stats import metrics
-from tacosim.stats.metrics import CARD, SKILL, STRONGEST_CARD, Metric
-
-
-def is_side_arm(arm: Arm) -> bool:
-    return "column" in arm.facets
+from tacosim.stats import forcedcards, hands, metrics
+from tacosim.stats.metrics import CARD, EXPERT_VS_RANDOM, SKILL, STRONGEST_CARD, Metric
 
 
 def _titles(game: Game, arms: Iterable[Arm]) -> dict[str, str]:
@@ -38,20 +37,22 @@ def find_metric(game: Game, arms: Sequence[Arm], name: str, more: Sequence[str] 
     raise unknown("metric", name, [*known, f"{CARD}KEY"])
 
 
-def _cards(keys: Sequence[str], cards: Iterable[str]) -> list[str]:
-    return [card for card in cards if STRONGEST_CARD in keys or CARD + card in keys]
+def _is_of_cards(key: str) -> bool:
+    return key == STRONGEST_CARD or key.startswith(CARD)
 
 
 def with_side_arms(request: Request, arm: Arm, lineup: Sequence[Strategy], keys: Sequence[str]) -> list[Arm]:
-    """The arm, and those that these metrics need beside it."""
-    copies = request.game.dealt_copies(arm.rules)
-    arms = [arm]
-    for card in _cards(keys, filter(copies.get, copies)):
-        arms.append(replace(arm, name=f"{arm.name}: {card}", facets={"column": CARD + card}, tracking=False, card=card))
+    """The arm as these metrics need it, and the side arms that they need beside it."""
+    arms = [replace(arm, counts_cards=any(map(_is_of_cards, keys)))]
+    pools = {}
     if SKILL in keys:
         is_learned = lineup[0].network(request.game, arm.rules, arm.players) is not None
-        table = filled([lineup[0], _built_in(request.game, "casual" if is_learned else "random")], arm.players)
-        arms.append(request.pool_arm(f"{arm.name}: skill", table, arm.players, arm.rules, facets={"column": SKILL}))
+        pools[SKILL] = [lineup[0], _built_in(request.game, "casual" if is_learned else "random")]
+    if EXPERT_VS_RANDOM in keys:
+        pools[EXPERT_VS_RANDOM] = [_built_in(request.game, "expert"), _built_in(request.game, "random")]
+    for key, pool in pools.items():
+        table = filled(pool, arm.players)
+        arms.append(request.pool_arm(f"{arm.name}: {key}", table, arm.players, arm.rules, facets={"column": key}))
     return arms
 
 
@@ -60,21 +61,27 @@ def _built_in(game: Game, name: str) -> Strategy:
     return load_strategies(game, name)[0]
 
 
-def side_metrics(game: Game, arms: Sequence[Arm], keys: Sequence[str], players: int) -> list[Metric]:
-    """The metrics among `keys` that take side arms. The strongest card brings every card's along."""
-    found = [metrics.skill(players)] * (SKILL in keys)
-    if any(key == STRONGEST_CARD or key.startswith(CARD) for key in keys):
-        titles = _titles(game, (arm for arm in arms if not is_side_arm(arm)))
-        found += [metrics.strongest_card(list(titles))] * (STRONGEST_CARD in keys)
-        found += [metrics.card_effect(card, titles[card]) for card in _cards(keys, titles)]
-    return found
+def more_metrics(game: Game, arms: Sequence[Arm], keys: Sequence[str], players: int) -> list[Metric]:
+    """The metrics among `keys` that take side arms or counted cards. The strongest card brings every card's along."""
+    found = [metrics.skill(players)] if SKILL in keys else []
+    if not any(map(_is_of_cards, keys)):
+        return found
+    titles = _titles(game, (arm for arm in arms if not arm.is_side_arm))
+    cards = [card for card in titles if STRONGEST_CARD in keys or CARD + card in keys]
+    if any(arm.counts_cards for arm in arms):
+        strongest, effect = hands.strongest_card(game, list(titles)), functools.partial(hands.card_effect, game)
+    else:
+        strongest, effect = forcedcards.strongest_card(list(titles)), functools.partial(forcedcards.card_effect)
+    if STRONGEST_CARD in keys:
+        found.append(strongest)
+    return found + [effect(card, titles[card]) for card in cards]
 
 
 def served(batch: Sequence[Rows]) -> list[tuple[int, Rows]]:
     """The other arms' rows, by their numbers, each with a column for each of its side arms."""
     found: list[tuple[int, Rows]] = []
     for number, rows in enumerate(batch):
-        if is_side_arm(rows.arm):
+        if rows.arm.is_side_arm:
             found[-1][1].columns[rows.arm.facets["column"]] = metrics.first_entrant_won(rows)
         else:
             found.append((number, rows))

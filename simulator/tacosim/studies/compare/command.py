@@ -32,7 +32,8 @@ def _named_rules(request: Request, sources: list[Any]) -> dict[str, Rules]:
     named: dict[str, Rules] = {}
     for source, name, rules in zip(sources, short, all_rules):
         name = rules_name(request.game, [source], short.count(name) > 1)
-        name += f" #{len(named) + 1}" * (name in named)
+        if name in named:
+            name += f" #{len(named) + 1}"
         if twin := next((other for other in named if named[other] == rules), None):
             warn(f"{name} comes out equal to {twin}, so the two cannot differ.")
         named[name] = rules
@@ -86,7 +87,7 @@ def _stored_tables(request: Request, sources: list[Any], trust: bool) -> list[Ar
         raise InputError("compare takes either stored runs or rules, not both. Store a run for each set of rules.")
     results, names = list(map(as_result, sources)), list(map(run_name, sources))
     take_over(request, results)
-    names = [name + f" #{number}" * (names.count(name) > 1) for number, name in enumerate(names, 1)]
+    names = [f"{name} #{number}" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
     return [replace(stored_arm(request, each, results[0].seed, trust), name=name) for each, name in zip(results, names)]
 
 
@@ -118,15 +119,20 @@ def compare(
         tables = {level: _variant_tables(request, named, lineup) for level, lineup in lineups.items()}
         arguments = [_argument(request, source, rules) for source, rules in zip(sources, named.values())]
         arguments += request.lineup_arguments(first, "--strategy")
-    more_metrics = ["all", *(f"expert_vs_{part}" for part in SKILL_OPPONENTS)]
+    other_metrics = ["all", *(f"expert_vs_{part}" for part in SKILL_OPPONENTS)]
     typed_metrics = [name for each in as_list(metric) for name in str(each).split(",")]
-    keys = [find_metric(request.game, next(iter(tables.values())), name, more_metrics) for name in typed_metrics]
-    arguments += repeated("--metric", keys) + ["--no-skill"] * (not skill)
-    keys += [metrics.SKILL] * (skill and request.levels)
+    keys = [find_metric(request.game, next(iter(tables.values())), name, other_metrics) for name in typed_metrics]
+    arguments += repeated("--metric", keys)
+    if not skill:
+        arguments.append("--no-skill")
+    elif request.levels:
+        keys.append(metrics.SKILL)
+    # `expert_vs_random` has an arm of its own here, and every table counts its cards.
+    needed = [metrics.STRONGEST_CARD, *(key for key in keys if key == metrics.SKILL)]
     arms = []
     for level, lineup in lineups.items():
         for table in tables[level]:
-            own = with_side_arms(request, replace(table, facets=_facets(table.name, "table")), lineup, keys)
+            own = with_side_arms(request, replace(table, facets=_facets(table.name, "table")), lineup, needed)
             arms += at_level(level, own + (_skill_arms(request, table) if skill and not level else []))
     return carry_out(request, request.plan("compare", arms, arguments, **({"metrics": keys} if keys else {})))
 

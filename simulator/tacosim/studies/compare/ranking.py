@@ -2,13 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
 from tacosim.render.findings import Table, shown
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
-from tacosim.runs.plans.sums import Sums
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate, Moments, holm
 
@@ -32,7 +32,7 @@ def _rank_difference(roster: Moments, first: int, second: int) -> Estimate:
     return Estimate(value, p=1.0 if math.isnan(value) else estimates.two_sided_p(value, error))
 
 
-def ranking(plan: Plan, sums: Sums) -> tuple[list[Table], list[str]]:
+def ranking(plan: Plan, sums: Mapping[str, list[int]]) -> tuple[list[Table], list[str]]:
     """Two strategies change places only if each is clearly ahead under one of the variants."""
     arms = {n: arm for n, arm in enumerate(plan.arms) if arm.facets.get("part") == "ranking"}
     if not arms:

@@ -28,7 +28,9 @@ def run_name(source: Any) -> str:
 
 def take_over(request: Request, results: list[Result]) -> None:
     """The request gets the first run's seed, and as many games as they all hold, unless it has its own."""
-    if extra := sorted(request.options.keys() & {"variant", "rules", "strategy", "players", "levels", "adapt"}):
+    if extra := sorted(
+        request.options.keys() & {"variant", "rules", "strategy", "players", "levels", "adapt", "trainings"}
+    ):
         raise InputError(f"A stored run has its own rules and line-up. Leave out --{extra[0]}.")
     for result in results:
         plan = result._origin.plan
@@ -36,6 +38,8 @@ def take_over(request: Request, results: list[Result]) -> None:
             raise InputError(f"{run_name(result)} is not a `run` of {request.game.name} with games in it. Name one.")
         if plan.arms[0].players != results[0]._origin.plan.arms[0].players:
             raise InputError("Those runs have different numbers of players. Use `sweep` with players=... for that.")
+    if len({result._origin.plan.arms[0].training_count for result in results} - {1}) > 1:
+        raise InputError("Those runs have different numbers of trainings, which cannot be paired. Store them alike.")
     request.pace.games = request.pace.games or min(result.games_played for result in results)
     request.seed = request.seed if "seed" in request.options else results[0].seed
 
@@ -50,8 +54,5 @@ def stored_arm(request: Request, result: Result, first_seed: int, trust: bool) -
     (arm,) = origin.plan.arms
     request.scripts |= {script.digest: script for script in scripts.values()}
     request.networks |= origin.plan.networks
-    lineup = tuple(
-        replace(each, script=scripts[each.script].digest, network=arm.adapted.get(str(each.network), each.network))
-        for each in arm.lineup
-    )
-    return replace(arm, lineup=lineup, adapted={}, tracking=True, seed_offset=(result.seed - first_seed) % 2**63)
+    lineup = tuple(replace(each, script=scripts[each.script].digest) for each in arm.lineup)
+    return replace(arm, lineup=lineup, tracking=True, seed_offset=(result.seed - first_seed) % 2**63)

@@ -14,21 +14,36 @@ from tacosim.errors import InputError, notify, warn
 from tacosim.houserules.resolve import as_list
 from tacosim.runs.plans.plan import Arm, repeated
 from tacosim.runs.plans.strategy import Strategy, spec_list
-from tacosim.runs.request import AtLevels, Request, typed
+from tacosim.runs.request import DEFAULT_ADAPT, AtLevels, Request, typed
+from tacosim.stats.metrics import EXPERT_VS_RANDOM, SKILL, STRONGEST_CARD
+from tacosim.stats.tallies import Tallies
 from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.measures import find_metric, with_side_arms
 from tacosim.studies.design import analysis
 from tacosim.studies.design.candidates import Candidate, candidates, grid_points, single_changes
-from tacosim.studies.design.goals import DEFAULT_GOALS, Goal, Misses, misses, parse_goal
+from tacosim.studies.design.goals import (
+    ANY_ENDING,
+    DEFAULT_GOALS,
+    OTHER_TOLERANCE,
+    RATE_TOLERANCE,
+    Goal,
+    Misses,
+    misses,
+    parse_goal,
+)
 from tacosim.studies.design.search import search, second_thoughts
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.training.adapting import adapted
 
-DEFAULT_GAMES, DEFAULT_ADAPT = 20_000, 100_000
+DEFAULT_GAMES = 20_000
 STRETCH = 1.6  # in the search, so that a good candidate is dropped about once in a thousand times
 MOST_LISTED = 100
+
+
+def _as_stored(goals: Sequence[Goal]) -> list[list[str | float]]:
+    return [[goal.metric, goal.sign, goal.target] for goal in goals]
 
 
 class Search:
@@ -36,8 +51,9 @@ class Search:
         self.request, self.lineups, self.goals = request, lineups, goals
         self._rounds = itertools.count(1)
 
-    def arms(self, candidate: Candidate) -> list[Arm]:
-        arms, changes, keys = [], candidate.changes, [goal.metric for goal in self.goals]
+    def arms(self, candidate: Candidate, more: Sequence[str] = ()) -> list[Arm]:
+        """The arms that measure the goals' metrics, and `more`."""
+        arms, changes, keys = [], candidate.changes, [*(goal.metric for goal in self.goals), *more]
         facets = {
             "rules": candidate.rules,
             "changes": len(changes),
@@ -55,22 +71,29 @@ class Search:
         at_once = max(1, limits.ARMS // 2 // len(self.arms(alive[0])))
         for first in range(0, len(alive), at_once):
             arms = [arm for candidate in alive[first : first + at_once] for arm in self.arms(candidate)]
-            plan = self.request.plan("design", arms, goals=list(map(list, self.goals)))
-            plan = replace(adapted(self.request, plan) if adapts else plan, seed=seed, games=games)
-            finalists = analysis.finalists(plan, play_aside(self.request, plan, doing="Searching"))
+            plan = self.request.plan("design", arms, goals=_as_stored(self.goals))
+            plan = replace(
+                adapted(self.request, replace(plan, trainings=1)) if adapts else plan, seed=seed, games=games
+            )
+            finalists = analysis.finalists(plan, Tallies(play_aside(self.request, plan, doing="Searching")))
             found += [misses(self.goals, each.worst, STRETCH) for each in finalists]
         return found
 
 
 def _goals(request: Request, given: Sequence[str], arms: Sequence[Arm]) -> list[Goal]:
     smallest = [arm for arm in arms if arm.players == min(each.players for each in arms)]
-    goals = [parse_goal(str(text)) for text in given or DEFAULT_GOALS]
+    defaults = (*DEFAULT_GOALS[:-1], ANY_ENDING) if request.game.has_deciding_round else DEFAULT_GOALS
+    goals = [parse_goal(str(text)) for text in given or defaults]
     goals = [goal._replace(metric=find_metric(request.game, smallest, goal.metric)) for goal in goals]
     measured = analysis.goal_metrics(request.game, smallest, goals, smallest[0].players)
     for goal, metric in zip(goals, measured):
         if metric.percent and abs(goal.target) > 1:
             raise InputError(f"{goal.metric} is a share, so it never reaches {goal.target:g}. Write {goal.target:g}%.")
-    return goals
+    usual = [RATE_TOLERANCE if metric.percent else OTHER_TOLERANCE for metric in measured]
+    return [
+        goal._replace(tolerance=goal.tolerance or each) if goal.sign == "=" else goal
+        for goal, each in zip(goals, usual)
+    ]
 
 
 def design(
@@ -102,7 +125,8 @@ def design(
         finalists = second_thoughts(list(zip(finalists, searching.play(finalists, most_games, adapts=True))), tried)
     tried.sort(key=lambda each: (each[1].shortfall, each[1].distance.value, each[0].cost))
     details = {
-        "goals": list(map(list, goals)),
+        "goals": _as_stored(goals),
+        "tolerances": [each.tolerance for each in goals],
         "default_goals": not goal,
         "candidates": len(found),
         "unplayable": unplayable,
@@ -111,11 +135,12 @@ def design(
             for each, missed, games in tried[:MOST_LISTED]
         ],
     }
-    arms = [
-        arm
-        for each in [found[0], *(each for each in finalists if each is not found[0])]
-        for arm in searching.arms(each)
-    ]
+    for_flags = [STRONGEST_CARD, SKILL if request.levels else EXPERT_VS_RANDOM]
+    in_order = [found[0], *(each for each in finalists if each is not found[0])]
+    arms = [arm for each in in_order for arm in searching.arms(each, for_flags)]
     arguments = [*axes_arguments(grid), *repeated("--goal", map(str, goals if goal else ()))]
-    arguments += typed(first, "--strategy") * is_named + ["--adapt", "0"] * (is_learned and not request.adapt)
+    if is_named:
+        arguments += typed(first, "--strategy")
+    if is_learned and not request.adapt:
+        arguments += ["--adapt", "0"]
     return carry_out(request, request.plan("design", arms, arguments, **details))

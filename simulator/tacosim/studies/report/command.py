@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
-from tacosim.errors import InputError, TacosimError
+from tacosim import extras
+from tacosim.errors import InputError, TacosimError, warn
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
 from tacosim.houserules.writing import changes, rules_as_toml
 from tacosim.render import plots
 from tacosim.render.html import Chapter, page
-from tacosim.runs.request import LEVELS, AtLevels, Request
+from tacosim.runs.request import DEFAULT_ADAPT, LEVELS, AtLevels, Request
 from tacosim.studies.compare.command import compare
 from tacosim.studies.load import is_stored, load
 from tacosim.studies.report.cover import cover
@@ -38,27 +39,44 @@ def _chapter(result: Result) -> Chapter:
     return Chapter(result._findings, png, rule_sets, result.seed, result.command)
 
 
+def _adapt_unasked(request: Request, players: int) -> dict[str, int]:
+    """A report is read by people who cannot run it again, so its networks learn the rules first where they can."""
+    seated = [each for lineup in request.lineups().values() for each in lineup]
+    networks = filter(None, (each.network(request.game, request.rules, players) for each in seated))
+    if "adapt" in request.options or all(each.is_trained_for(request.rules, players) for each in networks):
+        return {}
+    if not extras.has_extra("train"):
+        warn(extras.advice("train", "master cannot learn these rules: that"))
+        return {}
+    # A report that was stored unadapted is found again as it is.
+    stored = Request(request.game.name, {"out": request.out.with_name("cards")}).stored_plan if request.out else None
+    return {"adapt": stored.adapt if stored else DEFAULT_ADAPT}
+
+
 def _study(game: str, options: dict[str, Any]) -> list[Result]:
-    """Which strategies win, what the cards are worth, and what the rules change from the classic ones."""
+    """What the rules change from the classic ones, what the cards are worth, and which strategies win."""
     folder = options.pop("out", None)
 
     def kept_in(name: str) -> dict[str, Any]:
         return {"out": Path(folder, name) if folder else None}
 
-    request = Request(game, options | kept_in("strategies"), AtLevels)
+    stored = [name for name in ("balance", "strategies") if folder and is_stored(Path(folder, name))]
+    request = Request(game, options | kept_in([*stored, "balance"][0]), AtLevels)
     lineup = options.pop("strategy", None)
     players = request.table_size(request.strategies())
-    options |= {"seed": request.seed, "players": players}
+    options |= {"seed": request.seed, "players": players, **_adapt_unasked(request, players)}
     users = [spec for spec in dict.fromkeys(as_list(lineup)) if spec not in request.game.roster]
     plain = {name: each for name, each in options.items() if name not in ("variant", "rules")}
     changed = changes(request.game, request.rules)
     named: Any = [*as_list(options.get("variant")), *as_list(options.get("rules"))]
-    rotating = {name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "adapt")}
-    roster = [*request.game.roster, *LEVELS * request.levels]
+    rotating = {
+        name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "adapt", "trainings")
+    }
+    roster = [*request.game.roster, *(LEVELS if request.levels else ())]
     return [
-        tournament(game, [*roster, *users], **rotating, **kept_in("strategies")),
-        value(game, lineup, card="all", **options, **kept_in("cards")),
         compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
+        value(game, lineup, card="all", **options, **kept_in("cards")),
+        tournament(game, [*roster, *users], **rotating, **kept_in("strategies")),
     ]
 
 
@@ -96,6 +114,7 @@ def report(
             results += _study(source, given | ({"out": Path(str(given["out"]), source)} if "out" in given else {}))
         else:
             results.append(source if isinstance(source, Result) else load(source))
+    results.sort(key=lambda each: each._origin.plan.command == "tournament")  # which comes last
     comparisons = [each for each in results if each._origin.plan.command == "compare" and each.games_played]
     has_cover = comparisons and (not games or given.keys() & {"variant", "rules"})
     first_page = cover(comparisons[0], title) if has_cover else None

@@ -1,5 +1,7 @@
 """What `run` makes of its games: win rates by strategy and by seat, and an average game."""
 
+import functools
+import itertools
 from collections import Counter
 
 import numpy as np
@@ -9,7 +11,8 @@ from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share, wilson
+from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes, seat_gap, share
+from tacosim.stats.tallies import Tallies
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
@@ -25,29 +28,36 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
     return sums
 
 
-def _seat_moments(wins: list[int], games: int) -> Moments:
-    """One seat wins at most, so the counts give every product."""
-    return Moments([games, *wins, *np.diag(wins).ravel().tolist()])
+def _seat_wins(sums: Sums) -> list[int]:
+    """The moments of each seat's wins. One seat wins at most, so the counts give every product."""
+    return [sums["turns"][0], *sums["seat_wins"], *np.diag(sums["seat_wins"]).ravel().tolist()]
 
 
-def _by_strategy(plan: Plan, sums: Sums, games: int) -> tuple[Table, dict[str, Estimate]]:
+def _wins_of(entrants: list[bool], sums: Sums) -> list[int]:
+    """The moments of whether one of these entrants won."""
+    wins = sum(itertools.compress(sums["entrant_wins"], entrants))
+    return [sums["turns"][0], wins, wins]
+
+
+def _by_strategy(plan: Plan, sums: Tallies, games: int) -> tuple[Table, dict[str, Estimate]]:
     lineup = plan.arms[0].lineup
     table = Table("strategies", "Win rate for each seat held", ("Strategy", "Seats", "Wins", "Win rate", INTERVAL))
     rates = {}
     for label, seats in Counter(entrant.label for entrant in lineup).items():
-        wins = sum(count for entrant, count in zip(lineup, sums["entrant_wins"]) if entrant.label == label)
-        rate = rates[label] = wilson(wins, games).scaled(1 / seats)
+        won = sums.derived(functools.partial(_wins_of, [entrant.label == label for entrant in lineup]))
+        wins, rate = won.totals[0], share(won).scaled(1 / seats)
+        rates[label] = rate
         row = {"strategy": label, "seats": seats, "games": games, "wins": wins, **rate.columns("win_rate")}
         table.add(row | {"unfinished": games - sum(sums["seat_wins"])}, label, seats, f"{wins:,}", *shown(rate))
     return table, rates
 
 
-def _summary(plan: Plan, sums: Sums) -> Table:
+def _summary(plan: Plan, sums: Tallies) -> Table:
     table = Table("summary", "An average game", ("Figure", "Value", INTERVAL))
     for metric in metrics.basics(plan.game, plan.arms[0].players):
         if metric.key not in sums:
             continue  # stored before there was such a metric
-        estimate = metric.estimate(Moments(sums[metric.key]))
+        estimate = metric.estimate(sums.moments(metric.key))
         if metric is not metrics.UNFINISHED or estimate.value:
             table.add(
                 {"metric": metric.key, **estimate.columns("value")}, metric.title, *shown(estimate, metric.percent)
@@ -55,12 +65,12 @@ def _summary(plan: Plan, sums: Sums) -> Table:
     return table
 
 
-def _breakdown(plan: Plan, sums: Sums) -> tuple[list[Table], list[Panel]]:
+def _breakdown(plan: Plan, sums: Tallies) -> tuple[list[Table], list[Panel]]:
     title = plan.game.breakdown_title
     table = Table("breakdown", title, ("Where", "Who", "Cases", "Share", INTERVAL), text_columns=2)
     found = {}
     for part in plan.game.breakdowns(plan.arms[0].rules):
-        if part.hits in sums and (cases := (counted := Moments(sums[part.hits])).totals[1]):
+        if part.hits in sums and (cases := (counted := sums.moments(part.hits)).totals[1]):
             rate = found[part.place, part.what] = clustered_share(counted)
             row = {"place": part.place, "who": part.what, "cases": cases, **rate.columns("share")}
             table.add(row, part.place, part.what, f"{cases:,}", *shown(rate))
@@ -85,10 +95,10 @@ def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate) -
     return f"{first} wins most: {in_words(rates[first])} of games for each seat held; {par}."
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
+def findings(plan: Plan, sums: Tallies) -> Findings:
     players, games = plan.arms[0].players, sums["turns"][0]
     by_strategy, rates = _by_strategy(plan, sums, games)
-    seat_moments = _seat_moments(sums["seat_wins"], games)
+    seat_moments = sums.derived(_seat_wins)
     seats = [share(seat_moments, seat) for seat in range(players)]
     by_seat = Table("seats", "Win rate by seat (0 plays first)", ("Seat", "Win rate", INTERVAL))
     for seat, rate in enumerate(seats):

@@ -1,5 +1,6 @@
 """What `sweep` makes of its games. Each arm's facets are its place on the axes."""
 
+import math
 from typing import Any
 
 from tacosim.render.findings import (
@@ -19,9 +20,10 @@ from tacosim.runs.plans.plan import Arm, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, Moments, apart, extremes, holm
+from tacosim.stats.estimates import MISSING, Estimate, apart, extremes, holm
 from tacosim.stats.metrics import Metric
-from tacosim.studies.common.measures import is_side_arm, metric_sums, side_metrics
+from tacosim.stats.tallies import Tallies
+from tacosim.studies.common.measures import metric_sums, more_metrics
 
 MAX_HEAT_MAPS = 12
 
@@ -30,7 +32,7 @@ def _metrics(plan: Plan) -> dict[int, list[Metric]]:
     """The metrics for each table size."""
     game, chosen = plan.game, [plan.details["metric"]]
     return {
-        players: [metrics.WIN_RATE, *metrics.balance(game, players), *side_metrics(game, plan.arms, chosen, players)]
+        players: [metrics.WIN_RATE, *metrics.balance(game, players), *more_metrics(game, plan.arms, chosen, players)]
         for players in {arm.players for arm in plan.arms}
     }
 
@@ -76,6 +78,10 @@ def _claims(found: list[tuple[Arm, Metric, Estimate]], chosen: str) -> list[Clai
     """Each point's change from the first that has the same metric."""
     firsts = {metric.key: (arm, estimate) for arm, metric, estimate in reversed(found)}
     later = [(arm, metric, estimate) for arm, metric, estimate in found if arm is not firsts[metric.key][0]]
+
+    def is_trusted(arm: Arm, metric: Metric) -> bool:
+        return not (arm.unlearnt or firsts[metric.key][0].unlearnt)
+
     changes = [apart(estimate, firsts[metric.key][1]) for _, metric, estimate in later]
     return [
         Claim(
@@ -83,21 +89,22 @@ def _claims(found: list[tuple[Arm, Metric, Estimate]], chosen: str) -> list[Clai
             {**arm.facets, "metric": metric.key},
             f"{arm.name}, beside {firsts[metric.key][0].name}",
             change,
-            is_clear,
+            is_clear and is_trusted(arm, metric),
             metric.percent,
             estimate,
             metric.key == chosen,
+            is_trusted(arm, metric),
         )
         for (arm, metric, estimate), change, is_clear in zip(later, changes, holm([each.p for each in changes]))
     ]
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
+def findings(plan: Plan, sums: Tallies) -> Findings:
     axes, chosen, measured = list(plan.arms[0].facets), plan.details["metric"], _metrics(plan)
     found = [
-        (arm, metric, metric.estimate(Moments(sums[f"{number} {metric.key}"])))
+        (arm, metric, metric.estimate(sums.moments(f"{number} {metric.key}")))
         for number, arm in enumerate(plan.arms)
-        if not is_side_arm(arm)
+        if not arm.is_side_arm
         for metric in measured[arm.players]
         if f"{number} {metric.key}" in sums or metric.key == chosen  # or it was stored before there was such a metric
     ]
@@ -107,7 +114,9 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     for arm, metric, estimate in found:
         table.rows.append({**arm.facets, "metric": metric.key, **estimate.columns("value")})
         if metric.key == chosen:
-            grid[tuple(arm.facets.values())] = by_name[arm.name] = estimate
+            grid[tuple(arm.facets.values())] = estimate
+            if not arm.unlearnt and not math.isnan(estimate.value):
+                by_name[arm.name] = estimate
             table.cells.append([*map(str, arm.facets.values()), *shown(estimate, metric.percent)])
     panels = _panels(axes, focus, grid)
     notes = ["--metric shows another metric; CSV, JSON and the DataFrame hold them all."]
@@ -119,7 +128,7 @@ def findings(plan: Plan, sums: Sums) -> Findings:
     return Findings(
         f"a sweep of {focus.key}" if claims else "a sweep",
         [table],
-        [_verdict(focus, by_name)],
+        [_verdict(focus, by_name) if by_name else f"These games give no figure for {focus.key}."],
         chart,
         headline,
         notes,

@@ -12,6 +12,7 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, merged
 from tacosim.stats.estimates import LEVEL, MISSING, Estimate, holm, two_sided_p, wilson
 from tacosim.stats.ratings import Ratings
+from tacosim.stats.tallies import Tallies
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
 LETTERS_ACROSS = 70
@@ -69,7 +70,7 @@ def _share(cell: Estimate, is_brief: bool) -> str:
     return f"{100 * cell.value:.0f}" if is_brief and cell.value >= 0 else shown(cell)[0]
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
+def findings(plan: Plan, sums: Tallies) -> Findings:
     labels = list(plan.details["entrants"])
     tables = sorted(sums)
     seats = np.array([np.bincount([int(digit, 16) for digit in table], minlength=len(labels)) for table in tables])

@@ -6,6 +6,7 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, holm, share, share_difference
 from tacosim.stats.metrics import first_entrant_won
+from tacosim.stats.tallies import Tallies
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
@@ -24,7 +25,7 @@ def _tuning(plan: Plan, gain: Estimate) -> tuple[Table, list[str]]:
     return table, [verdict, f"The optimiser's choice was: {plan.details['tuned']}"]
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
+def findings(plan: Plan, sums: Tallies) -> Findings:
     names = [arm.name for arm in plan.arms]
     paired = [Moments(sums[str(number)]) for number in range(len(names))]
     rates = [share(each) for each in paired]

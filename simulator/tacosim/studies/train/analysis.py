@@ -2,8 +2,8 @@
 
 from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Lines, Table, in_words, listed, shown
 from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.sums import Sums
 from tacosim.stats.estimates import Estimate, Moments, share, wilson
+from tacosim.stats.tallies import Tallies
 
 
 def _verdict(plan: Plan, rates: dict[str, Estimate], edges: dict[str, Estimate]) -> list[str]:
@@ -26,7 +26,7 @@ def _verdict(plan: Plan, rates: dict[str, Estimate], edges: dict[str, Estimate])
     ]
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
+def findings(plan: Plan, sums: Tallies) -> Findings:
     par, name = 1 / plan.arms[0].players, plan.arms[0].lineup[0].label
     headers = ("Against", "Win rate", INTERVAL, "Above par", INTERVAL)
     test = Table("test", f"One {name} at a table of each, on fresh deals", headers)

@@ -1,5 +1,6 @@
 """What `value` makes of its sums."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from tacosim.render.findings import (
@@ -20,16 +21,16 @@ from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats.estimates import (
     NO_CHANGE,
     Estimate,
-    Moments,
     clustered_share,
     extremes,
     holm,
-    share,
-    share_difference,
 )
-from tacosim.stats.metrics import first_entrant_won
-from tacosim.studies.value import details
-from tacosim.studies.value.ranks import Standing, best_and_worst, in_deck, ranks_in_words, standings, studies_every_card
+from tacosim.stats.tallies import Tallies
+from tacosim.stats.uses import use_shares, use_sums
+from tacosim.studies.common.uses import uses_table
+from tacosim.studies.value import details, pairs, timing
+from tacosim.studies.value.effects import Effects, instead_of, main_hands, studied, tally_hands, tally_own_arms
+from tacosim.studies.value.ranks import Standing, best_and_worst, ranks_in_words, standings
 
 AXIS = "Change in the chance to win (percentage points)"
 
@@ -44,44 +45,30 @@ class Worth(NamedTuple):
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
     game, ordinary = plan.game, batch[0]
-    won = [first_entrant_won(rows) for rows in batch]
     associated, won_by_seat = ordinary.by_seat("associated"), ordinary.won_by_seat()
-    sums = details.tally(plan, batch, won)
-    for number, rows in enumerate(batch):
-        if "base" in rows.arm.facets:
-            sums[str(number)] = moments(won[number], won[rows.arm.facets["base"]])
-        if rows.arm.facets["part"] == "card" and rows.arm.card:
-            has_card = associated >> game.cards(rows.arm.rules)[rows.arm.card] & 1
-            sums[f"{number} naive"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
-            for stage, winner in game.stages.items():
-                pair = (first_entrant_won(rows, winner), first_entrant_won(batch[rows.arm.facets["base"]], winner))
-                sums[f"{number} {stage}"] = moments(*pair)
-    if studies_every_card(plan):
-        dealt = {rows.arm.card: each for rows, each in zip(batch, won) if rows.arm.facets["part"] == "card"}
-        sums["ranks"] = moments(*(dealt[card] for card in in_deck(game, ordinary.arm.rules)))
-    return sums
-
-
-def _instead(plan: Plan) -> str | None:
-    return next((arm.card for arm in plan.arms if arm.facets["part"] == "base"), None)
+    sums = details.tally(plan, batch) | use_sums(game, ordinary)
+    for card, number in studied(plan).items():
+        has_card = associated >> game.cards(ordinary.arm.rules)[card] & 1
+        sums[f"{number} naive"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
+    if not ordinary.arm.counts_cards:
+        return sums | tally_own_arms(plan, batch)
+    all_hands = main_hands(plan, batch)
+    if plan.details.get("pairs"):
+        sums |= pairs.tally(next(iter(studied(plan))), all_hands)
+    return sums | tally_hands(plan, all_hands)
 
 
 def _baseline(plan: Plan) -> str:
-    return plan.game.card_titles(plan.arms[0].rules).get(_instead(plan) or "", "an average card")
+    return plan.game.card_titles(plan.arms[0].rules).get(instead_of(plan) or "", "an average card")
 
 
-def _worths(plan: Plan, sums: Sums) -> list[Worth]:
-    """Best first."""
+def _worths(plan: Plan, sums: Tallies, effects: Effects) -> list[Worth]:
+    """The studied cards, best first."""
     titles, found = plan.game.card_titles(plan.arms[0].rules), []
-    for number, arm in enumerate(plan.arms):
-        if arm.facets["part"] == "card" and arm.card:
-            keys = {"": str(number)} | {stage: f"{number} {stage}" for stage in plan.game.stages}
-            is_base = arm.card == _instead(plan)
-            effects = {
-                name: NO_CHANGE if is_base else share_difference(Moments(sums[key])) for name, key in keys.items()
-            }
-            naive = clustered_share(Moments(sums[f"{number} naive"]))
-            found.append(Worth(arm.card, titles[arm.card], effects.pop(""), effects, naive))
+    for card, number in studied(plan).items():
+        stages = {stage: effects.effect(card, stage) for stage in plan.game.stages}
+        naive = clustered_share(sums.moments(f"{number} naive"))
+        found.append(Worth(card, titles[card], effects.effect(card), stages, naive))
     return sorted(found, key=lambda worth: -worth.effect.value)
 
 
@@ -105,7 +92,9 @@ def _verdict(plan: Plan, effects: dict[str, Estimate]) -> str:
 
 def _tables(plan: Plan, worths: list[Worth], ranks: dict[str, Standing], plain: str) -> list[Table]:
     """People read the ranks in the first, but its rows leave them to the second."""
-    headers = ["Card", *["Rank"] * bool(ranks), *[f"Beside {plain}", INTERVAL] * bool(plain)]
+    headers = ["Card", "Rank"] if ranks else ["Card"]
+    if plain:
+        headers += [f"Beside {plain}", INTERVAL]
     headers += [f"Beside {_baseline(plan)}", INTERVAL, *(f"On the {stage}" for stage in plan.game.stages)]
     cards = Table("cards", "Effect of the first card dealt on the chance to win", (*headers, "Naive (correlation)"))
     ranked = Table("ranks", "", ())
@@ -149,31 +138,60 @@ def _panel(plan: Plan, worths: list[Worth], beside_plain: list[Estimate], plain:
     return Dots("Being dealt it", AXIS, list(series), {"": [only for (only,) in series.values()]}, reference=0)
 
 
-def findings(plan: Plan, sums: Sums) -> Findings:
-    game, entrant, worths = plan.game, plan.arms[0].lineup[0].label, _worths(plan, sums)
-    every_card = sums.get("ranks") or plan.aside.get("ranks")  # which the first release did not keep
-    ranks = standings(plan, Moments(every_card), [each.card for each in worths]) if every_card else {}
-    beside_plain = [each.beside_plain for each in ranks.values() if each.beside_plain and not _instead(plan)]
-    plain = game.card_titles(plan.arms[0].rules)[game.plain_card] if beside_plain else ""
-    tables, panels = _tables(plan, worths, ranks, plain), [_panel(plan, worths, beside_plain, plain)]
+def _lead_sentences(plan: Plan, worths: list[Worth], ranks: dict[str, Standing], plain: str) -> list[str]:
     effect = _verdict(plan, {each.title: each.effect for each in worths})
     rank = ranks_in_words(plan, ranks) if ranks and (plain or len(worths) == 1) else ""
-    sentences = (
-        [effect] if not rank else [rank] if len(worths) > 1 else [effect, rank] if _instead(plan) else [rank, effect]
-    )
-    for section in details.sections(plan, sums):
-        tables.insert(len(tables) - bool(ranks), section.table)
-        sentences += [section.sentence] * bool(section.sentence)
-        panels += [section.panel] * (len(worths) == 1 or len(section.sentence) > 0)
+    if not rank or len(worths) > 1:
+        return [rank or effect]
+    return [effect, rank] if instead_of(plan) else [rank, effect]
+
+
+def _notes(plan: Plan, effects: Effects) -> list[str]:
+    entrant, aside = plan.arms[0].lineup[0].label, Tallies(plan.aside)
     notes = [
-        f"With {_baseline(plan)} as its first, {entrant} wins {in_words(share(Moments(sums['1']), 1))}. Naive is the "
-        f"win rate of a seat that {game.association}: a correlation, not the card's effect.",
-        *[f"Ranks come from {each[0]:,} games with every card." for each in plan.aside.values()],
-        *plan.details.get("notes", ()),
+        f"With {_baseline(plan)} as its first, {entrant} wins {in_words(effects.baseline_win_rate())}. Naive is the "
+        f"win rate of a seat that {plan.game.association}: a correlation, not the card's effect."
     ]
-    effects = [each.effect for each in worths]
+    if "ranks" in aside:
+        notes.append(f"Ranks come from {aside['ranks'][0]:,} games with every card.")
+    elif aside:
+        notes.append(
+            f"Timings come from {next(iter(aside.values()))[0]:,} games each; --detail timing tries every turn."
+        )
+    return [*notes, *plan.details.get("notes", ())]
+
+
+def findings(plan: Plan, sums: Tallies) -> Findings:
+    game, ordinary, effects = plan.game, plan.arms[0], Effects(plan, sums)
+    worths = _worths(plan, sums, effects)
+    ranks = standings(plan, effects, [each.card for each in worths]) if effects.can_rank else {}
+    beside_plain = [each.beside_plain for each in ranks.values() if each.beside_plain]
+    if instead_of(plan) or len(beside_plain) < len(worths):
+        beside_plain = []
+    plain = game.card_titles(ordinary.rules)[game.plain_card] if beside_plain else ""
+    main, *ranked = _tables(plan, worths, ranks, plain)
+    more = [*details.asked_for(plan, sums, worths[0].effect), *timing.detail(plan, sums)]
+    if plan.details.get("pairs"):
+        more.append(pairs.detail(plan, sums, worths[0].card))
+    tables = [main, *(each.table for each in more), *ranked]
+    if uses := use_shares(sums):
+        tables.append(uses_table(game, [("", ordinary, {each.card: uses[each.card] for each in worths})]))
+    panels = [
+        _panel(plan, worths, beside_plain, plain),
+        *(each.panel for each in more if len(worths) == 1 or each.sentences),
+    ]
+    headline = [each.effect for each in worths]
     claims = _claims("ranks", worths, beside_plain, plain, True)
-    claims += _claims("cards", worths, effects, _baseline(plan), len(worths) == 1 or not plain)
+    claims += _claims("cards", worths, headline, _baseline(plan), len(worths) == 1 or not plain)
+    claims += [claim for each in more for claim in each.claims]
     title = f"What {worths[0].title} is worth" if len(worths) == 1 else "What each card is worth"
-    chart = Chart(title, panels, columns=1 if len(panels) < 3 else 2)
-    return Findings("the worth of a card", tables, sentences, chart, effects, notes, claims, leads_with_verdict=True)
+    return Findings(
+        "the worth of a card",
+        tables,
+        [*_lead_sentences(plan, worths, ranks, plain), *(sentence for each in more for sentence in each.sentences)],
+        Chart(title, panels, columns=1 if len(panels) < 3 else 2),
+        headline,
+        _notes(plan, effects),
+        [replace(claim, is_clear=False, is_trusted=False) for claim in claims] if ordinary.unlearnt else claims,
+        leads_with_verdict=True,
+    )

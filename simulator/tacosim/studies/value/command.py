@@ -15,15 +15,14 @@ from tacosim.houserules.settings import Rules, fold
 from tacosim.runs.plans.plan import Arm, Plan, repeated
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.request import AtLevels, Request
+from tacosim.studies import catalogue
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
-from tacosim.studies.value import ranks
-from tacosim.studies.value.ranks import in_deck, studies_every_card
+from tacosim.studies.value import timing
 
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
-MOST_TIMINGS = 12
-SHARE_OF_GAMES, MOST_GAMES = 4, 50_000
+SHARE_OF_GAMES, MOST_GAMES = 2, 50_000  # for the timings that are not asked for
 
 
 def _words(given: str | Sequence[str] | None) -> list[str]:
@@ -57,9 +56,10 @@ def _cards(request: Request, given: list[str]) -> tuple[list[str], list[str]]:
 
 def _details(request: Request, card: str, given: list[str]) -> list[str]:
     game = request.game
-    known = ["size"] * (len(game.printed_seats) > 1) + ["strategy", "variant"]
+    known = ["size", "strategy", "variant"] if len(game.printed_seats) > 1 else ["strategy", "variant"]
     if game.star:
-        known += ["points"] + ["timing", "stacking"] * (card == game.star.key)
+        known += ["points", "timing", "stacking"] if card == game.star.key else ["points"]
+    known.append("pairs")
     for name in given:
         if name not in (*known, "all"):
             raise unknown("detail", name, [*known, "all"], f" for {card}")
@@ -90,16 +90,16 @@ def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strat
     if part == "points":
         for points in HEAD_STARTS:
             add(f"head start {points}", points, 1, points=points, card=instead)
-    elif part == "timing" and request.game.star:
-        turns = request.game.star.turns(request.rules, players)
-        for turn in range(1, turns + 1, -(-turns // MOST_TIMINGS)):
+    elif part == "timing":
+        for turn in timing.timed_turns(request.game, request.rules, players):
             add(f"served on turn {turn}", turn, 1, card=card, serve_turn=turn)
-    else:
+    elif part != "pairs":  # which needs no arm of its own
         for level, its_lineup, size, rules in _settings(request, part, lineup, players):
             with contextlib.suppress(InputError):  # a level that these house rules rule out
                 check_table(request.game, rules, size)
-                add(f"{part} {level}: ordinary", level, None, its_lineup, size, rules, card=instead)
-                add(f"{part} {level}: {card}", level, len(arms) - 1, its_lineup, size, rules, card=card)
+                setting = its_lineup, size, rules
+                add(f"{part} {level}: ordinary", level, None, *setting, card=instead, counts_cards=True)
+                add(f"{part} {level}: {card}", level, len(arms) - 1, *setting, card=card, counts_cards=True)
 
 
 def _arms(
@@ -114,22 +114,20 @@ def _arms(
         arms.append(
             request.arm(f"instead: {instead}", lineup, players, facets={"part": "base"}, tracking=True, card=instead)
         )
+    arms = [replace(arm, counts_cards=True) for arm in arms]
     for part in parts:
         _add_detail(request, arms, part, lineup, instead)
     return arms
 
 
-def _with_ranks(request: Request, plan: Plan) -> Plan:
-    """A study of a few cards first plays fewer games with every card."""
-    if studies_every_card(plan):
+def _with_timing(request: Request, plan: Plan) -> Plan:
+    """A study of the star card first plays fewer games in which it is served on a set turn."""
+    arms = tuple(timing.aside_arms(plan))
+    if not arms:
         return plan
-    ordinary = [arm for arm in plan.arms if arm.facets["part"] == "card" and not arm.card]
-    cards = in_deck(plan.game, plan.arms[0].rules)
-    arms = tuple(
-        replace(arm, name=f"{arm.name}: {card}", card=card, tracking=False) for arm in ordinary for card in cards
-    )
-    games = max(1, min(plan.games // SHARE_OF_GAMES, MOST_GAMES))
-    return replace(plan, aside=play_aside(request, replace(plan, arms=arms, games=games), ranks.tally, "Ranking"))
+    aside = replace(plan, arms=arms, games=max(1, min(plan.games // SHARE_OF_GAMES, MOST_GAMES)))
+    tally = functools.partial(catalogue.at_each_level, timing.tally_aside)
+    return replace(plan, aside=play_aside(request, aside, tally, "Timing"))
 
 
 def value(
@@ -154,5 +152,6 @@ def value(
     ]
     arguments = request.lineup_arguments(next(iter(lineups.values())))
     arguments += repeated("--card", _words(card)) + repeated("--detail", _words(detail))
-    plan = request.plan("value", arms, arguments + repeated("--instead-of", _words(instead)), notes=notes)
-    return carry_out(request, plan, functools.partial(_with_ranks, request))
+    arguments += repeated("--instead-of", _words(instead))
+    plan = request.plan("value", arms, arguments, notes=notes, pairs="pairs" in parts)
+    return carry_out(request, plan, functools.partial(_with_timing, request))

@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tacosim.engine.game import Game
-from tacosim.houserules.settings import Rules
 from tacosim.render.findings import in_words, listed_briefly, ordinal
 from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.rows import Rows
-from tacosim.runs.plans.sums import Sums, moments
-from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, extremes, share_difference
-from tacosim.stats.metrics import first_entrant_won
+from tacosim.runs.plans.rows import in_deck
+from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, extremes
+from tacosim.studies.value.effects import Effects, instead_of
 
 
 class Standing(NamedTuple):
@@ -20,35 +17,17 @@ class Standing(NamedTuple):
     beside_plain: Estimate | None
 
 
-def in_deck(game: Game, rules: Rules) -> list[str]:
-    return [key for key, copies in game.dealt_copies(rules).items() if copies]
-
-
-def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    """For each level, whether the entrant won with each card of the deck, in the deck's order."""
-    won = {(rows.arm.level, rows.arm.card): first_entrant_won(rows) for rows in batch}
-    cards = in_deck(plan.game, plan.arms[0].rules)
-    return {
-        f"{level}: " * bool(level) + "ranks": moments(*(won[level, card] for card in cards))
-        for level in dict.fromkeys(level for level, _ in won)
-    }
-
-
-def studies_every_card(plan: Plan) -> bool:
-    studied = {arm.card for arm in plan.arms if arm.facets["part"] == "card"}
-    return studied >= set(in_deck(plan.game, plan.arms[0].rules))
-
-
-def standings(plan: Plan, won: Moments, wanted: Sequence[str]) -> dict[str, Standing]:
-    cards, found = in_deck(plan.game, plan.arms[0].rules), {}
+def standings(plan: Plan, effects: Effects, wanted: Sequence[str]) -> dict[str, Standing]:
+    """A card that no hand has held yet could stand anywhere."""
+    found, plain = {}, plan.game.plain_card
     for card in wanted:
-        own = cards.index(card)
-        leads = {other: share_difference(won.only(own, place)) for place, other in enumerate(cards) if place != own}
+        leads = {other: effects.lead(card, other) for other in effects.deck if other != card}
+        beside_plain = NO_CHANGE if card == plain else leads.get(plain)
         found[card] = Standing(
             1 + sum(lead.value < 0 for lead in leads.values()),
             1 + sum(lead.high < 0 for lead in leads.values()),
-            len(cards) - sum(lead.low > 0 for lead in leads.values()),
-            NO_CHANGE if card == plan.game.plain_card else leads.get(plan.game.plain_card),
+            len(effects.deck) - sum(lead.low > 0 for lead in leads.values()),
+            None if beside_plain is MISSING else beside_plain,
         )
     return found
 
@@ -75,8 +54,9 @@ def ranks_in_words(plan: Plan, found: dict[str, Standing]) -> str:
         ((card, standing),) = found.items()
         span = f" ({ordinal(standing.best_rank)} to {ordinal(standing.worst_rank)} is possible)"
         text = f"As the first card dealt to {entrant}, {titles[card]} ranks {ordinal(standing.rank)} of {count}"
-        text += span * (standing.best_rank < standing.worst_rank)
-        if standing.beside_plain and card != game.plain_card:
+        if standing.best_rank < standing.worst_rank:
+            text += span
+        if standing.beside_plain and game.plain_card not in (card, instead_of(plan)):
             text += f", and is worth {in_words(standing.beside_plain, signed=True)} beside {plain}"
         return f"{text}."
     worths = {titles[card]: each.beside_plain for card, each in found.items() if each.beside_plain}

@@ -1,0 +1,33 @@
+"""How often intervals hold zero under rules that almost never bind. It should be about 95%.
+
+Usage: honesty.py [ADAPT [SEED ...]]. Each seed trains twenty networks, which are cached, so a stopped run goes on.
+"""
+
+import sys
+
+import pandas as pd
+from measuring import print_table, say
+
+import tacosim
+
+IDLE_RULES = ["meal_limit=18", "meal_limit=19", "meal_limit=20"]
+STUDY = {"players": 3, "games": 30_000, "skill": False, "progress": False}
+
+
+def changes(adapt: str, seed: int, trainings: int) -> pd.DataFrame:
+    say(f"Seed {seed}, --trainings {trainings}")
+    table = tacosim.compare(
+        "burrito", "classic", *IDLE_RULES, adapt=adapt, trainings=trainings, seed=seed, **STUDY
+    ).table
+    return table[table.variant != "classic"]
+
+
+def summary(trainings: int, seed: int, table: pd.DataFrame) -> list[object]:
+    holds_zero = (table.delta_low <= 0) & (table.delta_high >= 0)
+    return [trainings, seed, len(table), f"{holds_zero.mean():.1%}", table.significant.sum()]
+
+
+if __name__ == "__main__":
+    adapt, seeds = (sys.argv[1:] or ["100k"])[0], [int(seed) for seed in sys.argv[2:]] or [41, 77]
+    rows = [summary(trainings, seed, changes(adapt, seed, trainings)) for seed in seeds for trainings in (1, 5)]
+    print_table(["Trainings", "Seed", "Intervals", "Hold zero", "Significant"], rows)

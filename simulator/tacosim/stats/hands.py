@@ -1,0 +1,173 @@
+"""What a card is worth, from every card of every opening hand.
+
+The cards of a hand are exchangeable. So the chance to win with a given first card is the chance to win, weighted by
+that card's share of the hand, and ordinary games measure it for all cards at once.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+import numpy as np
+
+from tacosim.engine.game import Game
+from tacosim.runs.plans.rows import Rows, in_deck
+from tacosim.stats.estimates import LEVEL, MISSING, Estimate, Moments, Statistic, Z, at_level, paired_variance, widest
+from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric
+
+ANY_CARD = ""
+UNIT = 1024  # a weight of 1, since sums must be whole numbers
+
+Evidence = tuple[np.ndarray, np.ndarray]  # for each game: the weight of the hands that won, and of all the hands
+
+
+class Hands:
+    """The first entrant's hands in some arms that differ only in the card that it is dealt first."""
+
+    def __init__(self, game: Game, batch: Sequence[Rows]) -> None:
+        self._batch, self.cards = batch, in_deck(game, batch[0].arm.rules)
+        self._copies = [{card: rows.by_seat(f"dealt {card}") for card in self.cards} for rows in batch]
+        self._sizes = sum(self._copies[0].values())  # of each seat's hand, in each game
+        deck = game.dealt_copies(batch[0].arm.rules)
+        self._weights = [self._weigh(rows, copies, deck) for rows, copies in zip(batch, self._copies)]
+
+    def _weigh(self, rows: Rows, copies: Mapping[str, np.ndarray], deck: Mapping[str, int]) -> np.ndarray:
+        """A forced card makes some deals likelier, so a game counts less the likelier all the arms make its deal."""
+        entrants, forced = rows.by_seat("strategy"), [each.arm.card for each in self._batch]
+        is_first, likelihood = entrants == 0, np.full(len(rows), float(forced.count(None)))
+        for card in filter(None, forced):
+            likelihood += (copies[card] * is_first / self._sizes).sum(axis=0) * sum(deck.values()) / deck[card]
+        # Other seats speak for the first entrant's if they play alike, take turns, and meet every deal.
+        others_count = None in forced and not rows.arm.fixed_seats
+        counts = rows.is_labelled(entrants, rows.arm.lineup[0].label) if others_count else is_first
+        return counts * (UNIT * len(forced)) / likelihood
+
+    def _evidence(self, share: Callable[[Mapping[str, np.ndarray]], np.ndarray], winner: str) -> Evidence:
+        wins, cases = np.zeros((2, len(self._batch[0])), np.int64)
+        for rows, copies, weights in zip(self._batch, self._copies, self._weights):
+            weighted = np.rint(weights * share(copies)).astype(np.int64)
+            wins += (weighted * rows.won_by_seat(winner)).sum(axis=0)
+            cases += weighted.sum(axis=0)
+        return wins, cases
+
+    def first(self, card: str, winner: str = "winner_seat") -> Evidence:
+        """The evidence on hands whose first card is this one. A card that the deck lacks changes nothing."""
+        if card not in self.cards:
+            return self._evidence(lambda copies: np.ones_like(self._sizes), winner)
+        return self._evidence(lambda copies: copies[card] / self._sizes, winner)
+
+    def first_two(self, card: str, other: str) -> Evidence:
+        orders = np.maximum(self._sizes * (self._sizes - 1), 1)
+        return self._evidence(lambda copies: copies[card] * copies[other] / orders, "winner_seat")
+
+
+def sum_of_rates(signs: Sequence[float]) -> Statistic:
+    """A signed sum of the win rates of several pieces of evidence, whose columns lie side by side."""
+
+    def statistic(means: Sequence[float]) -> tuple[float, list[float]]:
+        value, slopes = 0.0, []
+        for sign, wins, cases in zip(signs, means[::2], means[1::2]):
+            value += sign * wins / cases if cases else math.nan
+            slopes += [sign / cases, -sign * wins / cases**2] if cases else [0.0, 0.0]
+        return value, slopes
+
+    return statistic
+
+
+def _few_hands(moments: Moments) -> float:
+    """A variance that keeps an interval open where the few hands so far have all gone one way, as in Wilson's."""
+    hands = [moments.totals[n] ** 2 / moments.product(n, n) for n in range(1, moments.width, 2) if moments.totals[n]]
+    return sum((Z / 2 / count) ** 2 for count in hands)
+
+
+def _contrast(moments: Moments, signs: Sequence[float]) -> tuple[float, float, list[float]]:
+    """A signed sum of win rates: its value, its standard error, and its value in each training."""
+    statistic = sum_of_rates(signs)
+    value, slopes = statistic(moments.means)
+    error = math.sqrt(moments.variance(slopes) / moments.games + _few_hands(moments))
+    return value, error, [statistic(each.means)[0] for each in moments.trainings]
+
+
+def contrast(moments: Moments, signs: Sequence[float], level: float = LEVEL) -> Estimate:
+    value, error, by_training = _contrast(moments, signs)
+    if math.isnan(value):
+        return MISSING
+    found, most = at_level(value, error, by_training, level), sum(map(abs, signs)) / 2
+    return found._replace(low=max(found.low, -most), high=min(found.high, most))
+
+
+def pieces(moments: Moments, *places: int) -> Moments:
+    """The columns of some pieces of evidence, by their places."""
+    return moments.only(*(column for place in places for column in (2 * place, 2 * place + 1)))
+
+
+def win_rate(moments: Moments, place: int) -> Estimate:
+    found = at_level(*_contrast(pieces(moments, place), (1,)), LEVEL)
+    return found._replace(low=max(found.low, 0.0), high=min(found.high, 1.0))
+
+
+def lead(moments: Moments, first: int = 0, second: int = 1, level: float = LEVEL) -> Estimate:
+    """How much more often one piece of evidence wins than another."""
+    return contrast(pieces(moments, first, second), (1, -1), level)
+
+
+def _paired(moments: Moments) -> tuple[float, float, list[float]]:
+    """The change in a lead between two arms, which may seldom differ."""
+    value, _, by_training = _contrast(moments, (1, -1, -1, 1))
+    slopes = [sum_of_rates((1, -1))(means)[1] for means in (moments.means[:4], moments.means[4:])]
+    return value, math.sqrt(paired_variance(moments, *slopes) / moments.games + _few_hands(moments)), by_training
+
+
+def lead_difference(moments: Moments) -> Estimate:
+    value, error, by_training = _paired(moments)
+    return MISSING if math.isnan(value) else at_level(value, error, by_training, LEVEL)
+
+
+def _leads(moments: Moments, first: int, count: int, level: float) -> dict[int, Estimate]:
+    """The lead of each of `count` cards over the evidence that follows them, where a hand has held the card."""
+    found = {place: lead(moments, place, first + count, level) for place in range(first, first + count)}
+    return {place: each for place, each in found.items() if each is not MISSING}
+
+
+def largest_lead(moments: Moments, count: int) -> Estimate:
+    """The luckiest card tops the list, so the lower end is one that holds for all the cards at once."""
+    strict, usual = (_leads(moments, 0, count, level).values() for level in (LEVEL / count, LEVEL))
+    best = max(usual, key=lambda each: each.value)
+    return best._replace(low=max(each.low for each in strict), high=max(each.high for each in usual), p=1.0)
+
+
+def largest_lead_difference(moments: Moments, count: int) -> Estimate:
+    def contenders(first: int) -> tuple[float, list[int]]:
+        leads = _leads(moments, first, count, LEVEL / count).items()
+        surest = max(each.low for _, each in leads)
+        return max(each.value for _, each in leads), [place for place, each in leads if each.high >= surest]
+
+    (own, own_places), (base, base_places) = contenders(0), contenders(count + 1)
+    both = [pieces(moments, a, count, b, 2 * count + 1) for a in own_places for b in base_places]
+    found = widest(own - base, [_paired(each)[1:] for each in both], -1.0)
+
+    def change(card: int) -> Estimate:
+        return lead_difference(pieces(moments, card, count, card + count + 1, 2 * count + 1))
+
+    # It gains at least what the base's best card gains, and at most what its own does. That is tight for like arms.
+    low, high = min(change(b - count - 1).low for b in base_places), max(change(a).high for a in own_places)
+    return found._replace(low=max(found.low, low), high=min(found.high, high))
+
+
+def _columns(game: Game, cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
+    """An arm's rows keep the evidence, since several metrics use it."""
+    if f"wins {ANY_CARD}" not in rows.columns:
+        hands = Hands(game, [rows])
+        for card in (*hands.cards, ANY_CARD):
+            rows.columns[f"wins {card}"], rows.columns[f"cases {card}"] = hands.first(card)
+    known = [card if f"wins {card}" in rows.columns else ANY_CARD for card in (*cards, ANY_CARD)]
+    return [rows[f"{part} {card}"] for card in known for part in ("wins", "cases")]
+
+
+def card_effect(game: Game, card: str, title: str) -> Metric:
+    return Metric(CARD + card, f"Edge from {title}", partial(_columns, game, [card]), lead, lead_difference, True)
+
+
+def strongest_card(game: Game, cards: Sequence[str]) -> Metric:
+    estimate, change = (partial(each, count=len(cards)) for each in (largest_lead, largest_lead_difference))
+    return Metric(STRONGEST_CARD, "Edge from the best card", partial(_columns, game, cards), estimate, change, True)

@@ -1,0 +1,114 @@
+"""Intervals that cover the luck of training, and figures from a network that has not learnt its rules."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import tacosim
+from tacosim.runs.plans.sums import moments
+from tacosim.stats import estimates
+from tacosim.stats.estimates import Moments
+
+ADAPTED = {"adapt": 300, "trainings": 3, "seed": 1, "skill": False}
+
+
+def simulated(chance, luck, trainings=5, games=4000):
+    """Two arms whose trainings each win more or less often by `luck`, around the same half."""
+    rates = 0.5 + luck * chance.standard_normal((trainings, 2, 1))
+    won = chance.random((trainings, 2, games)) < rates
+    return Moments(moments(*np.hstack(won)), [Moments(moments(*each)) for each in won])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "truth"),
+    [
+        (estimates.share, 0.5),
+        (estimates.share_difference, 0),
+        (lambda found: estimates.smooth(found, estimates.mean_of, 1), 0.5),
+        (lambda found: estimates.smooth_difference(found, estimates.mean_of), 0),
+    ],
+)
+def test_intervals_cover_the_luck_of_training_which_the_games_alone_miss(estimator, truth):
+    chance, tries = np.random.default_rng(1), 400
+    samples = [simulated(chance, 0.04) for _ in range(tries)]
+    covered = np.mean([each.low <= truth <= each.high for each in map(estimator, samples)])
+    assert abs(covered - 0.95) < 3 * (0.95 * 0.05 / tries) ** 0.5
+    for each in samples:
+        each.trainings = ()
+    assert np.mean([each.low <= truth <= each.high for each in map(estimator, samples)]) < 0.5
+
+
+def test_an_interval_is_never_narrower_than_its_games_make_it():
+    chance = np.random.default_rng(2)
+    for _ in range(50):
+        found = simulated(chance, 0.0)
+        whole = estimates.share_difference(found)
+        found.trainings = ()
+        assert whole.half_width >= estimates.share_difference(found).half_width
+
+
+@pytest.mark.slow
+def test_a_study_and_a_users_measure_get_students_interval_on_the_paired_trainings():
+    result = tacosim.compare("tacocat", "classic", "no-jumbo", games=3000, **ADAPTED)
+    row = result.table.query("metric == 'turns'").iloc[1]
+    figures = ["value", "low", "high", "delta", "delta_low", "delta_high"]
+    assert list(result.measure("turns").iloc[1][figures]) == pytest.approx(list(row[figures]))
+    # A number that depends on the training alone shows what the trainings do to an interval.
+    games = result.games
+    values = (games.game_id % 3) ** 2 * (games.arm == "no-jumbo")
+    expected, found = stats.ttest_1samp([0, 1, 4], 0).confidence_interval(), result.measure(values).iloc[1]
+    assert (found.delta_low, found.delta_high) == pytest.approx(tuple(expected)) and not found.significant
+    assert "shared among 3 trainings" in repr(result) and "--trainings 3" in result.command
+
+
+@pytest.mark.slow
+def test_the_trainings_differ_and_are_stored_resumed_and_replayed():
+    options = {"adapt": 350, "trainings": 3, "seed": 2}
+    tacosim.run("tacocat", "master", "casual", games=31, out="kept", **options)
+    whole = tacosim.run("tacocat", "master", "casual", games=90, **options)
+    (keys,) = whole._origin.plan.arms[0].trainings.values()
+    assert len(set(keys)) == 3 and tacosim.resume("kept", games=90).games.equals(whole.games)
+    assert tacosim.load("kept").table.equals(whole.table)
+    for game_id in range(40, 46):
+        assert tacosim.replay("kept", game_id=game_id).turns == whole.games.turns[game_id]
+    alone = tacosim.run("tacocat", "master", "casual", games=90, **options | {"trainings": 1})
+    assert alone.games[::3].equals(whole.games[::3]) and not alone.games.equals(whole.games)
+
+
+@pytest.mark.slow
+def test_the_cost_is_announced_before_any_training(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("tacosim.training.adapting.cache_folder", lambda: tmp_path)
+    tacosim.compare("tacocat", "classic", "no-jumbo", games=10, adapt=100, skill=False, seed=1)
+    messages = capsys.readouterr().err
+    assert 0 <= messages.index("10 trainings of 100 games, 1,000 games in all") < messages.index("Adapting to")
+
+
+@pytest.mark.slow
+def test_a_precision_that_the_trainings_rule_out_stops_and_says_so():
+    options = {"adapt": 2000, "trainings": 2, "seed": 3, "rules": {"deck": [3] * 12}, "precision": 0.0001}
+    result = tacosim.run("tacocat", "master", "greedy", games="5m", **options)
+    assert result.games_played < 1_000_000 and "the trainings differ" in repr(result)
+
+
+@pytest.mark.parametrize("trainings", [0, 6, 2.5, "many"])
+def test_trainings_run_from_one_to_five(trainings):
+    with pytest.raises(tacosim.InputError, match="trainings"):
+        tacosim.compare("tacocat", "classic", "no-jumbo", levels=True, trainings=trainings, games=5)
+
+
+def test_rules_that_master_has_not_learnt_give_no_verdict_and_every_output_says_why(cli):
+    options = {"levels": True, "players": 3, "games": 600, "seed": 1}
+    result = tacosim.compare("burrito", "classic", "deck.order_envy=0", **options)
+    changed = result.table[result.table.variant != "classic"]
+    assert set(changed.clear_for) <= {"casual", "neither"} and set(changed.verdict) == {"unclear"}
+    assert result.tables["flags"].query("variant != 'classic' and level == 'master'").empty
+    drawn = " ".join(" ".join(text.get_text().split()) for text in result.plot().texts)
+    for output in (" ".join(repr(result).split()), result._repr_html_(), " ".join(result.findings), drawn):
+        assert "measure its ignorance" in output
+    command = ["value", "burrito", "--levels", "--set", "hand_size=3", "--card", "food1", "--games", 50]
+    assert "measure its ignorance" in " ".join(cli(*command, "--format", "csv")[2].split())
+
+
+def test_no_design_meets_its_goals_on_figures_of_ignorance():
+    result = tacosim.design("burrito", "hand_size=3,4", goal="turns>1", players=3, adapt=0, games=50, seed=1)
+    assert dict(zip(result.table.rules, result.table.meets)) == {"": True, "hand_size=3": False, "hand_size=4": False}
