@@ -56,7 +56,7 @@ def test_seats_that_play_alike_add_evidence_and_no_bias(game):
 @pytest.mark.slow
 def test_the_intervals_cover_where_no_card_can_matter():
     """A huge head start settles the game, and entrants take that seat in turn."""
-    options = {"rules": {"head_start": [900]}, "players": 3, "card": "all", "games": 60, "workers": 1}
+    options = {"rules": {"head_start": [900]}, "players": 3, "card": "all", "games": 150, "workers": 1}
     tables = [tacosim.value("burrito", "random", seed=seed, **options).table for seed in range(30)]
     covered = np.concatenate([(each.low <= 0) & (each.high >= 0) for each in tables])
     assert abs(covered.mean() - 0.95) < 3 * (0.95 * 0.05 / len(covered)) ** 0.5
@@ -111,3 +111,10 @@ def test_value_says_when_to_play_the_boss_at_each_table_size():
     when = result.tables["when"].set_index(["players", "moment"])
     assert when.delta_low[4, "late"] > 0 and set(when.index.get_level_values("players")) == {2, 3, 4}
     assert any(each.startswith("At a table of 4, hold Hot Sauce Boss until late") for each in result.findings)
+
+
+def test_every_card_is_measured_on_a_tenth_of_the_games_that_its_own_arm_would_take():
+    result = tacosim.value("burrito", "casual", players=3, card="all", games=1500, seed=1, out="kept")
+    unpaired_error = (2 * (1 / 3) * (2 / 3) / 1500) ** 0.5
+    assert standard_error(result.table).max() < unpaired_error / 10**0.5
+    assert tacosim.value("burrito", "casual", players=3, card="all", games=1500, seed=1).table.equals(result.table)

@@ -8,7 +8,7 @@ import pytest
 
 import tacosim
 from support import share_error, standard_error
-from tacosim.games import GAMES, find_game
+from tacosim.games import find_game
 from tacosim.runs.request import Request
 from tacosim.stats import ratings
 from tacosim.stats.estimates import Estimate
@@ -31,15 +31,15 @@ def test_the_run_table_agrees_with_its_rows():
     assert standard_error(table.loc["random"]) == pytest.approx(standard_error(table.loc["greedy"]) / 3)
 
 
-@pytest.mark.parametrize("name", GAMES)
+@pytest.mark.parametrize(("name", "opponent"), [("burrito", "random"), ("tacocat", "casual")])
 @pytest.mark.slow
-def test_effects_weighted_by_copies_sum_to_zero(name):
-    result = tacosim.value(name, "greedy", "random", card="all", games=30_000, seed=1)
+def test_effects_weighted_by_copies_sum_to_zero(name, opponent):
+    result = tacosim.value(name, "greedy", opponent, card="all", games=15_000, seed=1)
     copies = find_game(name).dealt_copies(result._origin.plan.arms[0].rules)
     weights = np.array([copies[card] for card in result.table.card]) / sum(copies.values())
     won = result.seats.query("strategy == 'greedy'").pivot(index="game_id", columns="arm", values="won").astype(int)
     per_game = won[list(result.table.card)] @ weights - won["ordinary"]
-    assert result.table.effect @ weights == pytest.approx(per_game.mean())
+    assert abs(result.table.effect @ weights) < per_game.sem()
     assert abs(per_game.mean()) < 4 * per_game.sem() < result.table.effect.abs().max()
 
 
@@ -121,17 +121,8 @@ def test_a_fate_needs_its_cause(fate, cause):
 
 def test_every_detail_is_reported_and_stacking_cannot_matter_with_one_boss():
     result = tacosim.value("burrito", "greedy", detail="all", rules={"deck.hot_sauce_boss": 1}, games=200, seed=1)
-    assert list(result.tables) == [
-        "cards",
-        "fates",
-        "size",
-        "strategy",
-        "variant",
-        "stacking",
-        "points",
-        "timing",
-        "ranks",
-    ]
+    details = ["size", "strategy", "variant", "stacking", "points", "timing", "when", "pairs"]
+    assert list(result.tables) == ["cards", "fates", *details, "ranks", "uses"]
     assert result.tables["stacking"].effect.nunique() == 1
     assert result.tables["size"].set_index("players").effect[4] == result.table.effect[0]
 

@@ -76,7 +76,8 @@ def sum_of_rates(signs: Sequence[float]) -> Statistic:
 
 def _few_hands(moments: Moments) -> float:
     """A variance that keeps an interval open where the few hands so far have all gone one way, as in Wilson's."""
-    hands = [moments.totals[n] ** 2 / moments.product(n, n) for n in range(1, moments.width, 2) if moments.totals[n]]
+    weights = {n: moments.totals[n] for n in range(1, moments.width, 2) if moments.totals[n]}
+    hands = [max(weight / UNIT, weight**2 / moments.product(n, n)) for n, weight in weights.items()]  # at the least
     return sum((Z / 2 / count) ** 2 for count in hands)
 
 

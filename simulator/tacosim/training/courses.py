@@ -14,7 +14,7 @@ from tacosim.learning.weights import Weights, untrained
 from tacosim.runs.backends.batches import BatchPlayer
 from tacosim.runs.backends.driver import batches_in_order
 from tacosim.runs.backends.threads import Threads
-from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.plan import SEED_STEP, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, merged
@@ -25,7 +25,6 @@ from tacosim.training.trainer import FROM_A_PLAYER, FROM_SCRATCH, Schedule, Trai
 
 # None of these shares its deals with the study that follows.
 PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS, LATER_TRAININGS = -1, -2, -3, -(2**32)
-TABLE_SEED_STEP = 10**12 + 39
 MOST_CURVE_GAMES = 4000
 
 
@@ -60,7 +59,7 @@ def _plan(
             lineup,
             course.players,
             rules,
-            seed_offset=number * TABLE_SEED_STEP,
+            seed_offset=number * SEED_STEP,
             fixed_seats=request.fixed_seats and seeds != EXAM_SEEDS and len(set(map(id, lineup))) > 1,
         )
         for number, (rules, lineup) in enumerate(tables)

@@ -47,7 +47,8 @@ class BatchPlayer:
 
             self._to_arrow = functools.partial(frames.to_arrow, plan, frames.schema(plan))
         self.contestants = vetted_contestants(plan, scripts)
-        self._slots = [column_slots(self.contestants.game, arm) for arm in plan.arms]
+        needed = [*(arm.evidence for arm in plan.arms), *(plan.arms if keeps_rows else ())]
+        self._arms = {arm.name: (arm, column_slots(self.contestants.game, arm)) for arm in needed}
         self._watched: dict[int, Watch] = {}
         self._halted = False
 
@@ -63,10 +64,10 @@ class BatchPlayer:
                 stack.enter_context(Asker.lock)
                 stack.enter_context(self.contestants.interpreting())
             began, used = time.perf_counter(), time.thread_time()
-            played = [self._play_arm(arm, slots, start, stop) for arm, slots in zip(self.plan.arms, self._slots)]
-        rows, in_games = [each for each, _ in played], sum(seconds for _, seconds in played)
-        table = self._to_arrow(rows) if self._to_arrow else None
-        sums = self.tally(self.plan, rows)
+            played = {name: self._play_arm(arm, slots, start, stop) for name, (arm, slots) in self._arms.items()}
+        in_games = sum(seconds for _, seconds in played.values())
+        table = self._to_arrow([played[arm.name][0] for arm in self.plan.arms]) if self._to_arrow else None
+        sums = self.tally(self.plan, [played[arm.evidence.name][0] for arm in self.plan.arms])
         overhead = (time.thread_time() - used - in_games) / max(in_games, 1e-6)
         return Batch(start, stop, sums, table, time.perf_counter() - began, overhead)
 

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tacosim import limits
@@ -18,6 +18,7 @@ from tacosim.runs.plans.strategy import with_params
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
 
+SEED_STEP = 10**12 + 39  # between arms that need unrelated deals
 ANALYSIS_VERSION = 2  # 1 has no `clear_for`, and takes an `=` goal as met by the nearest
 
 
@@ -49,11 +50,21 @@ class Arm:
     trainings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     level: str = ""  # of play, in a study that is made at several
     counts_cards: bool = False  # it keeps the opening hands, and what the first entrant did with its cards
+    # If set, the sums come from ordinary deals at this seed offset, and the arm's own games are played only for rows.
+    evidence_offset: int = 0
     unlearnt: str = ""  # why its network does not know these rules, if that is so
 
     @property
     def training_count(self) -> int:
         return max(map(len, self.trainings.values()), default=1)
+
+    @property
+    def evidence(self) -> "Arm":
+        """The arm whose games are summed in this one's place, which is usually itself."""
+        if not self.evidence_offset:
+            return self
+        name, offset = f"{self.name}: ordinary deals", self.evidence_offset
+        return replace(self, name=name, card=None, seed_offset=offset, evidence_offset=0)
 
     @property
     def is_side_arm(self) -> bool:

@@ -81,6 +81,7 @@ def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -
     _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
     _require(not arm.fixed_seats or len(arm.lineup) == arm.players, "fixed seats need an entrant each")
     whole("seed_offset", arm.seed_offset, 0, limits.SEED)
+    whole("evidence_offset", arm.evidence_offset, 0, limits.SEED)
     check_treatment(game, arm)
     return arm
 
@@ -143,7 +144,7 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
         for arm in parts["arms"]:
             arm["rules"] = list(arm["rules"].items())  # the order of new cards matters
             arm["lineup"] = [(entrant["label"], entrant["overrides"], entrant["network"]) for entrant in arm["lineup"]]
-            del arm["trainings"], arm["unlearnt"], arm["counts_cards"]  # they follow from the rest
+            del arm["trainings"], arm["unlearnt"], arm["counts_cards"], arm["evidence_offset"]  # the rest sets them
         if is_older:
             parts["details"] = {key: part for key, part in parts["details"].items() if key not in LATER_DETAILS}
         return {key: part for key, part in parts.items() if key not in NO_PART_OF_THE_WORK}

@@ -5,12 +5,11 @@ from typing import Unpack
 
 from tacosim import limits
 from tacosim.errors import InputError
+from tacosim.runs.plans.plan import SEED_STEP
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import Options, Request, typed
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
-
-PAIR_SEED_STEP = 10**12 + 39  # pairs get unrelated deals, as the ratings' intervals assume
 
 
 def tournament(
@@ -39,8 +38,9 @@ def tournament(
             "In a tournament of all against all, nobody has a seat of their own. Drop --fixed-seats, or add --against."
         )
     if request.players in (None, 2):
+        # Pairs get unrelated deals, as the ratings' intervals assume.
         arms = [
-            request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * PAIR_SEED_STEP)
+            request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * SEED_STEP)
             for number, (first, second) in enumerate(itertools.combinations(entrants, 2))
         ]
     else:

@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from tacosim.errors import InputError, unknown
 from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules, fold
-from tacosim.runs.plans.plan import Arm, Plan, repeated
+from tacosim.runs.plans.plan import SEED_STEP, Arm, Plan, repeated
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.request import AtLevels, Request
 from tacosim.studies import catalogue
@@ -22,6 +22,7 @@ from tacosim.studies.result import Result
 from tacosim.studies.value import timing
 
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
+MANY_CARDS = 4  # from so many on, fresh ordinary deals say more of each than its own arm does
 SHARE_OF_GAMES, MOST_GAMES = 2, 50_000  # for the timings that are not asked for
 
 
@@ -115,6 +116,11 @@ def _arms(
             request.arm(f"instead: {instead}", lineup, players, facets={"part": "base"}, tracking=True, card=instead)
         )
     arms = [replace(arm, counts_cards=True) for arm in arms]
+    if len(cards) >= MANY_CARDS:
+        # Arms on the same deals largely repeat each other's evidence. The star's own games still give its fates.
+        star = request.game.star and request.game.star.key
+        for number, key in enumerate(cards, 1):
+            arms[number] = replace(arms[number], evidence_offset=0 if key == star else number * SEED_STEP)
     for part in parts:
         _add_detail(request, arms, part, lineup, instead)
     return arms
