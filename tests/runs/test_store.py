@@ -42,7 +42,7 @@ def test_every_study_loads_and_extends_to_the_rows_of_a_fresh_one(study, argumen
 def test_the_stored_samples_of_format_1_open_whole(folder):
     result = tacosim.load(folder)
     expected = json.loads((DATA / "format-1.json").read_text())[folder.name]
-    # The first release got these wrong for so few games: see test_edges.py.
+    # The stored intervals were wrong for so few games: see test_edges.py.
     corrected = {"compare": ["significant"], "tournament": ["low", "high"]}.get(folder.name, [])
     tables = (table.drop(columns=corrected) for table in (result.table, pd.DataFrame(expected["table"])))
     pd.testing.assert_frame_equal(*tables, check_dtype=False)

@@ -41,7 +41,7 @@ def _weight(claim: Claim, entry: Entry) -> float:
 
 
 def _change(name: str, claims: Sequence[Claim], entry: Entry) -> str:
-    """Such as "Fiesta calms the ending: the last turn changes the leader in 31% of games, down from 59%."."""
+    """A sentence says what the rules do to one metric, at the level where it matters most, and then at the other."""
     main, *others = sorted(claims, key=lambda claim: -_weight(claim, entry))
     figure, before = _from_to(main, entry)
     deed = entry.rises if main.change.value > 0 else entry.falls
