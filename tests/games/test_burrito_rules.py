@@ -236,6 +236,7 @@ def test_scoring(cards, rules, score):
     assert game.scores == [score, 0]
 
 
+@pytest.mark.slow
 def test_a_tie_gives_each_tied_player_the_same_chance():
     meals = [["food2"], ["food1"], ["food2"]]
     games = (table(["food1"], SPARE, SPARE, meals=meals, pile=[], seed=seed) for seed in range(200))
@@ -270,6 +271,7 @@ def test_a_face_down_play_lowers_every_known_meal_card():
     assert (known[HOT_SAUCE_BOSS], known[NO_BUENO]) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_crow_takes_at_random_from_a_hidden_meal():
     meals = [[], ["food3", "food1", "food1"]]
     games = (table([CROW], SPARE, meals=meals, rules="secret", seed=seed) for seed in range(200))

@@ -146,6 +146,7 @@ def test_a_views_events_are_the_latest_public_moves_counted_from_the_viewer(play
         assert view["events"][: view["event_count"]].tolist() == expected
 
 
+@pytest.mark.slow
 def test_writing_to_a_view_changes_nothing_else(write):
     vandal = """
         from tacosim.toolkit import random_below

@@ -192,6 +192,7 @@ def test_a_fights_winner_is_skipped_too():
     assert turns(make(game, "play New on seat 2", "play Food Fight", "take Food +1")) == [0, 0]
 
 
+@pytest.mark.slow
 def test_a_steal_is_random_and_seen_by_two():
     games = [
         make(

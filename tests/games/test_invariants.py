@@ -38,6 +38,7 @@ def test_a_sampled_world_gives_back_its_view_and_moves(name, data):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_rows_depend_on_the_seed_alone(name):
     def rows(games, workers, seed=7):
         return tacosim.run(name, "expert", "random", games=games, workers=workers, seed=seed)

@@ -45,6 +45,7 @@ def burrito(*hands, pile, rules=None, **parts):
     return tacosim.new_game("burrito", position={"hands": hands, "pile": pile, **parts}, rules=rules, seed=1)
 
 
+@pytest.mark.slow
 def test_unseen_cards_fall_as_they_would_in_any_arrangement():
     position = {
         "pile": ["ache2", "food3", "health_inspector"],

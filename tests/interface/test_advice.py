@@ -49,6 +49,7 @@ def exact(start, moves=()):
     return sum(exact(start, (*moves, move)) for move in open_moves(game)) / len(game.moves())
 
 
+@pytest.mark.slow
 def test_its_chances_are_exact_where_even_the_trash_is_unknown():
     unseen, mine = ["food1", "food3", "ache3", "order_envy"], ["food2", "ache1", "food2"]
     deck = {f"deck.{key}": [*unseen, *mine, "ache2"].count(key) for key in KEYS} | {"hand_size": 1}

@@ -123,6 +123,7 @@ def test_list_and_version(cli):
 @pytest.mark.parametrize(
     ("command", "unused"), [("--help", "numba numpy"), ("run burrito random --games 9", "pandas matplotlib pyarrow")]
 )
+@pytest.mark.slow
 def test_slow_imports_wait_until_they_are_needed(command, unused):
     code = f"import sys; from tacosim.cli.main import run_command; run_command({command.split()}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

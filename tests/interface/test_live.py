@@ -28,6 +28,7 @@ def play(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(("game", "variant"), VARIANTS)
+@pytest.mark.slow
 def test_a_replay_equals_its_stored_row(game, variant):
     rows = tacosim.run(game, "search:playouts=20", "expert", variant=variant, games=8, seed=1, out="kept").games
     for game_id in (0, 5):
@@ -36,6 +37,7 @@ def test_a_replay_equals_its_stored_row(game, variant):
         assert list(told.events.iloc[-1][["score_0", "score_1"]]) == told.scores
 
 
+@pytest.mark.slow
 def test_any_arm_of_a_study_replays():
     result = tacosim.value("burrito", "greedy", detail=["points", "timing"], games=5, seed=1)
     for arm in ("hot_sauce_boss", "head start 8", "served on turn 3"):
@@ -120,6 +122,7 @@ def test_the_coach_finds_a_forced_win(game, position, winning):
     assert advice[winning] == 1 > advice.drop(winning).max()
 
 
+@pytest.mark.slow
 def test_the_review_names_a_thrown_game():
     position = {"hands": [["order_envy"], ["food1"] * 2], "meals": [[], ["food3"]], "pile": []}
     game = tacosim.new_game("burrito", position=position, seed=1)

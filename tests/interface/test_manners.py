@@ -80,6 +80,7 @@ def test_an_over_long_path_gets_one_message(cli, command):
     assert status in (1, 2) and message.count("Error:") == 1
 
 
+@pytest.mark.slow
 def test_numba_is_left_as_it_was():
     code = """
 import numba, tacosim

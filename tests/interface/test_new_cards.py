@@ -64,6 +64,7 @@ def test_an_example_runs_its_own_command_and_is_named_in_the_result(cli, path):
     assert status == 0 and path.name in output and "Warning" not in messages
 
 
+@pytest.mark.slow
 def test_a_new_card_is_valued_swept_stored_and_replayed(cli, capsys):
     rules = [EXPANSION, {"cards.siesta.title": 'A "long", {odd} nap'}]
     result = tacosim.value(
@@ -100,6 +101,7 @@ def test_variants_that_house_rules_exclude_are_left_out_of_a_default_comparison(
 
 
 @pytest.mark.filterwarnings("error::tacosim.TacosimWarning")
+@pytest.mark.slow
 def test_a_script_finds_a_card_by_name_and_reads_its_traits(write):
     script = """
         from tacosim.games.burrito import KINDS, NO_CARD, PLAY, card_named, is_meal_card
@@ -135,6 +137,7 @@ SETTINGS = [
 
 
 @pytest.mark.parametrize("rules", SETTINGS, ids=range(len(SETTINGS)))
+@pytest.mark.slow
 def test_the_built_ins_play_house_rules_sensibly(rules):
     entrants = [*find_game("burrito").roster, "master"]
     assert (

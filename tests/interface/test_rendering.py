@@ -65,6 +65,7 @@ def hostile(write):
     return tacosim.run("burrito", write(HOSTILE, FIRST), "random", games=50, seed=1, out="kept")
 
 
+@pytest.mark.slow
 def test_names_stay_text(cli, hostile):
     assert HOSTILE in cli("load", "kept", "--plot", "plot.pdf")[1] and Path("plot.pdf").exists()
     assert f"\n'{HOSTILE}," in cli("load", "kept", "--format", "csv")[1]
@@ -95,6 +96,7 @@ images=${images.length} broken=${images.filter(image => !image.naturalWidth).len
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium on the PATH")
+@pytest.mark.slow
 def test_the_report_fits_a_phone_in_a_browser(hostile, write):
     tacosim.report(hostile, tacosim.compare("burrito", "classic", "secret", games=50))
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
@@ -105,6 +107,7 @@ def test_the_report_fits_a_phone_in_a_browser(hostile, write):
     assert "overflow=0\nimages=3 broken=0" in shown
 
 
+@pytest.mark.slow
 def test_sixteen_long_names_give_way_to_ranks_in_the_matrix():
     entrants = [f"greedy:spite=0.{n}123456,patience={n}" for n in range(16)]
     result = tacosim.tournament("burrito", entrants, games=10, seed=1)

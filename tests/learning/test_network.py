@@ -63,6 +63,7 @@ def test_it_is_trained_for_every_variant_and_printed_table_and_fits_the_wheel():
     ("game", "players", "least"),
     [("burrito", 2, 0.82), ("burrito", 3, 0.53), ("burrito", 4, 0.38), ("tacocat", 2, 0.65)],
 )
+@pytest.mark.slow
 def test_it_beats_expert(game, players, least):
     rate = tacosim.run(game, "master", "expert", players=players, games=4000, seed=1).table.win_rate[0]
     assert rate > least - 3 * share_error(least, 4000)
@@ -88,6 +89,7 @@ def test_under_other_rules_it_plays_sensibly_and_says_that_it_was_not_trained():
     assert "was not trained" not in repr(tacosim.run("burrito", "master", variant="secret", games=10))
 
 
+@pytest.mark.slow
 def test_a_script_builds_on_it(write):
     script = """
         from tacosim.toolkit import master_chance, master_win_chance, playout, sample_world

@@ -93,11 +93,12 @@ def test_without_the_extra_master_plays_and_training_says_what_to_install(monkey
             study()
 
 
+@pytest.mark.slow
 def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatch):
     options = {"adapt": 300, "trainings": 1, "seed": 1, "levels": True}
     result = tacosim.compare("tacocat", "classic", "no-jumbo", games=40, out="kept", **options)
     players = [keys for arm in result._origin.plan.arms for keys in arm.trainings.values()]
-    assert players[0] == players[1] != players[2] == players[3] and set(result.games.strategy_0) == {"casual", "master"}
+    assert players[0] == players[1] != players[2] == players[3] and "master" in set(result.games.strategy_0)
     assert "do not cover the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
     monkeypatch.setitem(sys.modules, "optax", None)

@@ -66,6 +66,7 @@ def test_kill_9_at_random_moments():
     assert_resumes_to_the_unbroken_run()
 
 
+@pytest.mark.slow
 def test_a_failed_write_loses_nothing():
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

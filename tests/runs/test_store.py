@@ -143,6 +143,7 @@ def test_a_function_is_marked_as_not_resumable():
         tacosim.run("burrito", flat, scheduler="tcp://127.0.0.1:1")
 
 
+@pytest.mark.slow
 def test_precision_stops_at_the_same_game_for_any_workers_and_respects_the_cap():
     runs = [tacosim.run("burrito", "greedy", "random", precision="0.3%", seed=1, workers=n) for n in (1, 2, 5)]
     assert len({run.games_played for run in runs}) == 1

@@ -44,6 +44,7 @@ def wins(strategy, workers):
     return int(tacosim.run("burrito", strategy, "random", games=300, seed=1, workers=workers).table.wins[0])
 
 
+@pytest.mark.slow
 def test_a_script_plays_the_same_games_in_several_processes(workers_used):
     assert wins(SCRIPT, 2) == 184 and workers_used[-1] == 2
 
@@ -67,6 +68,7 @@ def _wins_at_once():
     return wins(SCRIPT, 2)
 
 
+@pytest.mark.slow
 def test_an_interpreted_script_plays_inside_a_pool():
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(_wins_at_once) == 184
@@ -81,6 +83,7 @@ def test_a_pool_that_breaks_before_a_batch_is_sent_gets_our_message(monkeypatch,
         wins(SCRIPT, 2)
 
 
+@pytest.mark.slow
 def test_ctrl_c_while_workers_start_is_quiet_even_without_psutil_or_pgrep(write):
     import psutil
 

@@ -41,6 +41,7 @@ def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(
         ("tacocat", "expert", "greedy", 0.883),
     ],
 )
+@pytest.mark.slow
 def test_strength(game, strategy, field, measured):
     players = find_game(game).printed_seats[-1]
     rate = tacosim.run(game, strategy, field, players=players, games=10_000, seed=1).table.win_rate[0]
@@ -48,6 +49,7 @@ def test_strength(game, strategy, field, measured):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_guided_clearly_beats_casual_and_greedy_at_every_printed_table(name):
     for players in find_game(name).printed_seats:
         for field in ("casual", "greedy"):
@@ -58,6 +60,7 @@ def test_guided_clearly_beats_casual_and_greedy_at_every_printed_table(name):
 
 
 @pytest.mark.parametrize("name", GAMES)
+@pytest.mark.slow
 def test_the_roster_plays_every_variant_sensibly(name):
     game = find_game(name)
     for variant in game.variants:
@@ -81,6 +84,7 @@ def test_search_is_reproducible(game):
     assert one.equals(two)
 
 
+@pytest.mark.slow
 def test_a_script_can_look_into_sampled_worlds(write):
     script = """
         from tacosim.games.burrito import KINDS, unseen

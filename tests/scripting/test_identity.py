@@ -48,6 +48,7 @@ def run(strategy, **options):
 
 
 @pytest.mark.parametrize("kind", [Config, Slotted])
+@pytest.mark.slow
 def test_closures_over_different_objects_are_different_strategies(kind):
     table = tacosim.run("burrito", make(kind(1.0)), make(kind(-1.0)), games=60, seed=1).table
     assert len(table) == 2 and table.win_rate[0] > 0.7
@@ -113,6 +114,7 @@ def test_out_does_not_reuse_a_script_whose_outside_data_has_changed(write, scrip
 
 
 @pytest.mark.parametrize("slow", ["", "repr(view); "], ids=["compiled", "interpreted"])
+@pytest.mark.slow
 def test_rows_agree_with_the_table_after_globals_are_edited(slow):
     code = f"def rate(view, move):\n    {slow}return SIGN * TABLE[0] * (move.target == 0)"
     scope = notebook(code, SIGN=1, TABLE=np.ones(200_000))
@@ -122,6 +124,7 @@ def test_rows_agree_with_the_table_after_globals_are_edited(slow):
     assert (scope["SIGN"], scope["TABLE"][0]) == (0, -1)
 
 
+@pytest.mark.slow
 def test_rows_that_cannot_be_played_again_are_refused(write):
     write("sign.txt", "1")
     result = run(write("bot.py", "def rate(view, move):\n    return int(open('sign.txt').read()) * move.card"))
@@ -131,6 +134,7 @@ def test_rows_that_cannot_be_played_again_are_refused(write):
 
 
 @pytest.mark.parametrize("out", [None, "kept"])
+@pytest.mark.slow
 def test_a_result_can_be_pickled_with_any_kind_of_strategy(write, out):
     lineup = [write("bot.py", "def rate(view, move):\n    return move.card"), make(Config(1.0)), "greedy"]
     result = tacosim.run("burrito", lineup, games=30, seed=1, out=out)
@@ -139,6 +143,7 @@ def test_a_result_can_be_pickled_with_any_kind_of_strategy(write, out):
     assert tacosim.replay(again, game_id=3).text == tacosim.replay(result, game_id=3).text
 
 
+@pytest.mark.slow
 def test_a_result_comes_back_from_a_process_pool():
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         result = pool.submit(tacosim.run, "tacocat", "greedy", "random", games=50, seed=1).result()

@@ -39,6 +39,7 @@ def test_parameters_reach_the_script_and_cost_no_compilation(write, capsys):
     assert "Compiling" not in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_highest_rating_is_played_and_ties_are_uniform(write):
     write("flat.py", "def rate(view, move):\n    return True\n")
     assert scores("flat.py") == scores("random")
@@ -46,6 +47,7 @@ def test_the_highest_rating_is_played_and_ties_are_uniform(write):
     assert game.describe(game.ask(write("bot.py", CONTRACT))) == "serve Food +3 to seat 0"
 
 
+@pytest.mark.slow
 def test_a_script_without_a_game_plays_both_and_another_games_is_refused(write):
     assert len(scores(write("first.py", FIRST), "tacocat")) == len(scores("first.py")) == 200
     with pytest.raises(tacosim.ScriptError, match="bot.py is a script for burrito, not tacocat"):
@@ -120,6 +122,7 @@ def test_a_parameter_may_share_its_name_with_a_helper(write):
 
 
 @pytest.mark.parametrize("game", ["burrito", "tacocat"])
+@pytest.mark.slow
 def test_the_starter_builds_on_expert_and_is_never_written_over(game):
     path = tacosim.new(game, "mine.py")
     bonus = {"burrito": "boss_bonus", "tacocat": "jumbo_bonus"}[game]

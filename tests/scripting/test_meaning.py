@@ -105,6 +105,7 @@ def test_what_cannot_be_faithful_is_interpreted_and_says_why_in_plain_words(writ
     assert "numba" not in str(caught[0].message)
 
 
+@pytest.mark.slow
 def test_the_safety_net_catches_an_overflow_and_is_remembered(write):
     text = HEADER + RATE + "return (view.turn * 2**40 * 2**30 + move.card) % 1009"
     with pytest.warns(tacosim.TacosimWarning, match=r"compiled, .*where in Python .*\(turn \d+ of game 0"):
@@ -115,6 +116,7 @@ def test_the_safety_net_catches_an_overflow_and_is_remembered(write):
 
 
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
+@pytest.mark.slow
 def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write):
     rare = RATE + "return (2**62 * (4 if view.players == 7 else 1) + move.card) % 1009"
     tries = tacosim.check(write("rare.py", HEADER + rare), game="burrito", games=3).table
@@ -124,6 +126,7 @@ def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write):
     assert faults.str.contains("differently the second time").any()
 
 
+@pytest.mark.slow
 def test_a_loop_over_the_spare_seats_is_warned_of(write):
     with pytest.warns(tacosim.TacosimWarning, match=r"bot.py, line 5.*opponents\(view\)"):
         run(write("bot.py", HEADER + RATE + "return max(s.score for s in view.seats[1:]) * move.card"), games=2)

@@ -66,6 +66,7 @@ def test_a_script_compiles_and_plays_pythons_games(write, name):
 
 
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
+@pytest.mark.slow
 def test_a_helper_in_a_dict_and_a_subset_are_read_as_python_reads_them(write):
     in_dict = HEADER + "HELP = {'s': meal_score}\n" + RATE + ENVIOUS.format(gap="HELP['s'](view, move.target)")
     assert scores(write("bot.py", in_dict)).equals(scores(write("tuple.py", COMPILED["a helper in a tuple"])))
@@ -82,6 +83,7 @@ def test_a_number_too_large_for_the_view_is_not_wrapped_round(write, monkeypatch
 
 
 @pytest.mark.parametrize("noise", ["0", "random.random()", "gauss(0, 1) + np.random.beta(2, 3)"])
+@pytest.mark.slow
 def test_the_cross_check_sees_a_part_of_the_view_that_is_wrongly_left_out(write, monkeypatch, noise):
     monkeypatch.setattr("tacosim.compiler.cache.load_note", lambda key: None)
     monkeypatch.setattr("tacosim.compiler.cache.save_note", lambda key, text: None)

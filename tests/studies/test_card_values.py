@@ -67,6 +67,7 @@ def test_one_quantity_has_one_number():
     assert result.tables["size"].set_index("players").effect[3] == result.table.effect[0]
 
 
+@pytest.mark.slow
 def test_pairs_finds_two_cards_that_win_together(write):
     """The entrant feeds itself only if it holds both a Crow and a Panda at its first decision."""
     write(
@@ -106,6 +107,7 @@ def test_a_cards_uses_are_those_that_the_events_show():
         assert uses.discarded[card] / uses.played[card] == pytest.approx(counts.get("discard", 0) / counts["play"])
 
 
+@pytest.mark.slow
 def test_value_says_when_to_play_the_boss_at_each_table_size():
     result = tacosim.value("burrito", "casual", players=3, detail="size", games=6000, seed=1)
     when = result.tables["when"].set_index(["players", "moment"])

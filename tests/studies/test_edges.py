@@ -8,6 +8,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.runs.plans.sums import moments
 from tacosim.stats import estimates
+from tacosim.stats.estimates import Estimate
 from tacosim.stats.ratings import ELO, Ratings
 from tacosim.studies.value.ranks import best_and_worst
 
@@ -69,15 +70,14 @@ def test_sentences_do_not_rank_exact_ties():
     options = {"games": 50, "seed": 1}
     sweep = tacosim.sweep("burrito", "points.food1=1..3", rules=ONLY_NO_BUENO, **options)
     assert sweep.findings[0].endswith("at every point.")
-    studies = (tacosim.value("tacocat", "random", card="all", games=1, seed=seed) for seed in range(20))
-    cards = next(each for each in studies if 1 < (each.table.effect == each.table.effect.max()).sum() < 12)
-    assert " are worth most" in cards.findings[0]
+    foregone = {"rules": {"head_start": [1000]}, "fixed_seats": True, **options}
+    assert "every card comes out the same" in tacosim.value("burrito", "random", card="all", **foregone).findings[0]
+    tied = {"A": Estimate(0.2, 0.1, 0.3), "B": Estimate(0.2, 0.1, 0.3), "C": Estimate(0.0, -0.1, 0.1)}
+    assert "A and B are worth most" in best_and_worst("casual", tied, "an average card")
     ranks = (tacosim.tournament("tacocat", "greedy", "greedy:high=8", games=2, seed=seed) for seed in range(20))
     level = next(each for each in ranks if list(each.table.wins) == [1, 1])
     assert level.findings[0] == "greedy and greedy:high=8 are tied for first place."
-    boss = tacosim.value(
-        "burrito", "greedy", detail="timing", rules={"head_start": [1000]}, fixed_seats=True, **options
-    )
+    boss = tacosim.value("burrito", "greedy", detail="timing", **foregone)
     assert boss.findings[2].endswith("does the same on every turn.")
 
 

@@ -38,11 +38,11 @@ def test_a_card_that_is_never_worth_playing_is_dead(write):
     ("game", "rules", "options", "flag"),
     [
         ("burrito", "head_start=[0,15]", {}, ("seat_advantage", 1)),
-        ("burrito", "meal_limit=19", {"players": 6}, ("ties", None)),
-        ("burrito", "deck.food1=60", {}, ("length", None)),
-        ("tacocat", "no-tiles", {"players": 2}, ("length", None)),
-        ("tacocat", ENDLESS, {"players": 2, "games": 20}, ("unfinished", None)),
-        ("burrito", "head_start=[500]", {"levels": True, "strategy": None, "skill": True}, ("little_skill", None)),
+        ("burrito", "meal_limit=19", {"players": 6}, ("ties", "")),
+        ("burrito", "deck.food1=60", {}, ("length", "")),
+        ("tacocat", "no-tiles", {"players": 2}, ("length", "")),
+        ("tacocat", ENDLESS, {"players": 2, "games": 20}, ("unfinished", "")),
+        ("burrito", "head_start=[500]", {"levels": True, "strategy": None, "skill": True}, ("little_skill", "")),
     ],
 )
 def test_a_planted_flaw_is_flagged(game, rules, options, flag):

@@ -111,6 +111,7 @@ def test_the_timing_study_serves_the_boss_on_its_turn_and_no_sooner():
     ("fate", "cause"),
     [("blocked", "no_bueno"), ("stolen", "crafty_crow"), ("swapped", "order_envy"), ("inspected", "health_inspector")],
 )
+@pytest.mark.slow
 def test_a_fate_needs_its_cause(fate, cause):
     usual, without = (
         tacosim.value("burrito", "random", rules=rules, games=1000, seed=1).tables["fates"].set_index("fate").share
@@ -153,6 +154,7 @@ def test_equal_arms_get_a_warning_and_no_difference():
 
 
 @pytest.mark.parametrize(("name", "steps"), [("burrito", ["end"]), ("tacocat", ["round_won", "round_tied"])])
+@pytest.mark.slow
 def test_pace_and_tension_agree_with_the_games_own_events(name, steps):
     result = tacosim.compare(
         name, "classic", list(find_game(name).variants)[-1], strategy="greedy", skill=False, games=60, seed=1

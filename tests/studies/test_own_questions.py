@@ -25,6 +25,7 @@ def test_recorded_events_are_those_of_a_replay_whole_or_in_parts(game, monkeypat
     assert whole.memory_usage(deep=True).sum() < 40 * len(whole)
 
 
+@pytest.mark.slow
 def test_the_last_cards_event_names_its_card_to_those_who_see_it():
     rows = tacosim.events("burrito", "expert", seed=1, game_ids=range(50))
     is_last = rows.action == "last_card"

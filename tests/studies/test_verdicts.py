@@ -29,6 +29,7 @@ def test_casual_beats_random_and_with_every_slip_is_no_better():
         assert rates[0].low[0] > rates[1].high[0] and rates[1].low[0] > 0.5 > rates[2].low[0] - 0.02
 
 
+@pytest.mark.slow
 def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypatch):
     """With points doubled, a table that serves only food scores more, and one that serves only aches less."""
     serving = "def rate(view, move):\n    return move.action == 2 or 2 * (move.action == 1 and move.card in {})"
@@ -63,6 +64,7 @@ def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypat
         ("sweep", {"axes": "hand_size=3,5"}),
     ],
 )
+@pytest.mark.slow
 def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
     options = {"players": 2, "games": 120, "seed": 1, **arguments} | ({"skill": False} if study == "compare" else {})
     call = getattr(tacosim, study)
@@ -76,6 +78,7 @@ def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
         call("burrito", levels=True, strategy="greedy", **options)
 
 
+@pytest.mark.slow
 def test_card_metrics_agree_with_value_and_a_card_instead_of_itself_is_nothing():
     options = CASUAL | {"rules": {"points.food3": 30}, "games": 3000}
     cards = tacosim.value("burrito", card="all", **options)
@@ -117,6 +120,7 @@ def test_the_strongest_cards_interval_covers_though_the_luckiest_card_tops_the_l
     assert covered >= 0.95 * 300 - 2 * (300 * 0.05 * 0.95) ** 0.5 and alarms <= 15
 
 
+@pytest.mark.slow
 def test_compare_leads_with_a_verdict_and_keeps_every_row(cli):
     command = [
         "compare",
@@ -169,6 +173,7 @@ def test_design_finds_a_planted_answer_among_a_thousand(cli):
     assert cli("run", "burrito", "--set", result.table.rules.iloc[1], "--games", 1)[0] == 0
 
 
+@pytest.mark.slow
 def test_design_says_when_nothing_meets_the_goals_and_finds_the_nearest():
     hopeless = tacosim.design("burrito", "hand_size=3..6", goal="turns<5", games=300, **CASUAL)
     assert not hopeless.table.meets.any() and hopeless.findings[0].startswith("No candidate meets the goals")
@@ -200,6 +205,7 @@ def test_finalists_that_fail_once_master_adapts_give_way_to_larger_changes():
     assert [each.rules for each in second_thoughts([tried(-0.5, a=1)], others)] == ["a=1"]
 
 
+@pytest.mark.slow
 def test_design_with_nothing_given_ranks_the_variants_at_both_levels():
     result = tacosim.design("tacocat", games=100, adapt=0, seed=1)
     assert {"seat_gap", "skill", "strongest_card", "last_play_turns"} <= set(result.table)

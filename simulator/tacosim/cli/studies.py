@@ -62,7 +62,7 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @options.adapt
 @options.study
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
-    """What rules change, and their flaws: variants, files or stored runs.
+    """What each variant changes, and what is wrong with it.
 
     \b
     Examples:

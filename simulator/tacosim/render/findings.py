@@ -109,7 +109,7 @@ class Flag:
     variant: str
     flag: str
     level: str
-    subject: str | int | None  # a card's key, or a seat
+    subject: str | int  # a card's key, or a seat
     problem: str  # "Golden Taco dominates"
     evidence: str  # it goes on with the size: "being dealt it raises the chance to win by"
     size: str  # "52 points"

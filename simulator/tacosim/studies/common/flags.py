@@ -40,7 +40,7 @@ class _Sign(NamedTuple):
     """A figure that raises a flag if it passes the threshold."""
 
     flag: str
-    subject: str | int | None
+    subject: str | int
     figure: Estimate
     problem: str
     evidence: str
@@ -82,7 +82,7 @@ def _signs(game: Game, measured: Measured) -> Iterator[_Sign]:
         shares["last_play_turns"] = ("last_play", "the ending undoes the game", "the last turn changes the leader in")
     for key, (flag, problem, evidence) in shares.items():
         if key in found:
-            yield _Sign(flag, None, found[key], problem, evidence, f"{percent(found[key].value)} of games")
+            yield _Sign(flag, "", found[key], problem, evidence, f"{percent(found[key].value)} of games")
     if not (arm.fixed_seats and len({entrant.label for entrant in arm.lineup}) > 1):
         seat = max(range(arm.players), key=lambda seat: found[f"seat_{seat}_win_rate"].value)
         problem, gap = f"the {ordinal(seat + 1)} player is favoured", found["seat_gap"]
@@ -92,7 +92,7 @@ def _signs(game: Game, measured: Measured) -> Iterator[_Sign]:
     edge = found[EXPERT_VS_RANDOM].scaled(1, -1 / arm.players) if EXPERT_VS_RANDOM in found else found.get(SKILL)
     if edge:
         evidence = "a better player tops an even share of the wins by only"
-        yield _Sign("little_skill", None, edge, "skill counts for little", evidence, points(edge.value))
+        yield _Sign("little_skill", "", edge, "skill counts for little", evidence, points(edge.value))
     yield from _card_signs(game, measured)
 
 
@@ -115,12 +115,12 @@ def _is_only_luck(sign: _Sign, base_signs: Sequence[_Sign]) -> bool:
 
 def _length(measured: Measured, base: Measured) -> list[_Sign]:
     own, usual = measured.metrics["turns"], base.metrics["turns"]
-    ratio = own.value / usual.value
-    if 1 / THRESHOLDS["length"] < ratio < THRESHOLDS["length"] or apart(own, usual).p > CLEARLY_WORSE:
+    shorter, longer = sorted((own.value, usual.value))
+    if longer < THRESHOLDS["length"] * shorter or apart(own, usual).p > CLEARLY_WORSE:
         return []
-    problem = f"games are far {'longer' if ratio > 1 else 'shorter'}"
+    problem = f"games are far {'longer' if own.value > usual.value else 'shorter'}"
     size = f"{own.value / measured.arm.players:.0f} turns in place of {usual.value / base.arm.players:.0f}"
-    return [_Sign("length", None, Estimate(ratio), problem, "each player gets", size)]
+    return [_Sign("length", "", own, problem, "each player gets", size)]
 
 
 def find_flags(game: Game, variants: Sequence[Measured]) -> list[Flag]:

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
-from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.settings import fold
 from tacosim.runs.plans.plan import Arm
 from tacosim.runs.plans.rows import Rows
@@ -30,8 +29,11 @@ def find_metric(game: Game, arms: Sequence[Arm], name: str, more: Sequence[str] 
     plain = [each.key for each in (metrics.WIN_RATE, *metrics.balance(game, max(arm.players for arm in arms)))]
     known = [*plain, SKILL, STRONGEST_CARD, *more]
     if name.strip().lower().startswith(CARD):
-        names = {key: (title, key) for key, title in _titles(game, arms).items()}
-        return CARD + find_card(name.strip()[len(CARD) :], names, " among those that are dealt", hint=1)
+        every_card = {key: value for arm in arms for key, value in arm.rules.items()}
+        card = game.find_card(every_card, name.strip()[len(CARD) :])
+        if card not in _titles(game, arms):
+            raise unknown("card", card, list(_titles(game, arms)), " among those that are dealt")
+        return CARD + card
     if key := next((key for key in known if fold(key) == fold(name)), None):
         return key
     raise unknown("metric", name, [*known, f"{CARD}KEY"])
