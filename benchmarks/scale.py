@@ -21,7 +21,7 @@ RUN = ["run", "burrito", "random", "--seed", "1"]
 SHORT_GAMES = ["--set", "hand_size=1", "--set", "empty_hand_ends=at-once"]
 TAME_ENVY = (
     "design burrito deck.order_envy=0..3 last_card_blockable=true,false order_envy=meal not_as_last_card=[order_envy] "
-    "--players 3 --goal last_play_turns<0.3 --seed 1"
+    "--players 3 --goal last_play_turns<0.3 --trainings 1 --seed 1"
 )
 EVENTS = "tacosim.events('burrito', 'greedy', seed=1, game_ids=range(50_000))"
 
@@ -111,7 +111,7 @@ def main(out: Path) -> None:
         "Seconds to compare all seven variants at 100,000 games an arm": lambda: round(
             shell_seconds("compare", "burrito", "--games", "100k")
         ),
-        "Seconds for `design` to tame the last-card Order Envy": lambda: round(
+        "Seconds for `design` to tame the last-card Order Envy, with one training": lambda: round(
             shell_seconds(*TAME_ENVY.split(), TACOSIM_CACHE=str(out.with_name("cache")))
         ),
         "Peak memory of `events` for 50,000 games of four `greedy`": lambda: memory_of(EVENTS),

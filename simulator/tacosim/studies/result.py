@@ -22,6 +22,7 @@ from tacosim.runs.verifying import outside_influences
 from tacosim.scripting.script import Script
 from tacosim.stats.measure import measured
 from tacosim.studies import catalogue
+from tacosim.studies.common import luck
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,7 +128,7 @@ class Result(Summary):
         speaks_twice = plan.arms[0].level and not found.leads_with_verdict  # once for each level
         said = [each for each in found.sentences if each != found.caution][: 2 if speaks_twice else 1]
         footer = f"{' '.join(said)}\n{found.title}. {size}. Bars and ± are 95% intervals. {catalogue.caveat(plan)}"
-        return plots.draw(self._findings.chart, footer.strip(), found.caution)
+        return plots.draw(self._findings.chart, footer.strip(), found.caution or " ".join(luck.untrained_note(plan)))
 
     def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
         from tacosim.runs.plans import frames

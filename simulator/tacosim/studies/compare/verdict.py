@@ -98,7 +98,8 @@ def diagnosis(plan: Plan, found: Findings, names: Mapping[str, str] | None = Non
 
     def also_in(problem: Flag) -> str:
         same = [group[0] for group in problems if group not in old + new and group[0].problem == problem.problem]
-        return f" The same holds in {listed_briefly([name_of(each.variant) for each in same])}." if same else ""
+        others = [name_of(each.variant) for each in same]
+        return f" That is also a problem in {listed_briefly(others)}." if others else ""
 
     told = {(group[0].variant, group[0].flag) for group in new}
     by_variant: dict[str, list[list[Claim]]] = {}
