@@ -1,9 +1,7 @@
 """How often intervals hold zero under rules that almost never bind. It should be about 95%.
 
-Usage: honesty.py [ADAPT [SEED ...]]. Each seed trains twenty networks, which are cached, so a stopped run goes on.
+Each seed trains twenty networks, which are cached, so a stopped run goes on.
 """
-
-import sys
 
 import pandas as pd
 from measuring import print_table, say
@@ -11,6 +9,7 @@ from measuring import print_table, say
 import tacosim
 
 IDLE_RULES = ["meal_limit=18", "meal_limit=19", "meal_limit=20"]
+RUNS = [(41, "100k"), (77, "30k")]  # a seed, and the games of each training
 STUDY = {"players": 3, "games": 30_000, "skill": False, "progress": False}
 
 
@@ -28,6 +27,5 @@ def summary(trainings: int, seed: int, table: pd.DataFrame) -> list[object]:
 
 
 if __name__ == "__main__":
-    adapt, seeds = (sys.argv[1:] or ["100k"])[0], [int(seed) for seed in sys.argv[2:]] or [41, 77]
-    rows = [summary(trainings, seed, changes(adapt, seed, trainings)) for seed in seeds for trainings in (1, 5)]
+    rows = [summary(trainings, seed, changes(adapt, seed, trainings)) for seed, adapt in RUNS for trainings in (1, 5)]
     print_table(["Trainings", "Seed", "Intervals", "Hold zero", "Significant"], rows)

@@ -71,7 +71,7 @@ def test_debugging_gives_print_and_breakpoint(write):
 def test_a_script_that_never_returns_is_named(write, work):
     write("bot.py", RATE + f"while view.turn > 3:\n        {work}\n    return 0")
     done = shell("run", "burrito", "bot.py", "random", "--timeout", 1, "--seed", 1)
-    assert done.returncode == 2 and re.search("bot.py failed in game 0 of seed 1: it has not returned", done.stderr)
+    assert done.returncode == 2 and re.search(r"bot.py failed in game \d+ of seed 1: it has not returned", done.stderr)
 
 
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")

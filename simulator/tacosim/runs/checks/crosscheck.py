@@ -62,11 +62,14 @@ class CrossCheck:
         self.compared = 0  # decisions
 
     def play(self, games: int, seconds: float = math.inf) -> Verdict:
-        """Plays up to the first difference or failure. Another script's failure is raised."""
+        """Play up to the first difference or failure, or for `seconds` of processor time.
+
+        Another script's failure is raised.
+        """
         deadline, choice = math.inf, loop.NO_CHOICE
         columns, play = np.empty((0, games), np.int32), self.contestants.play_games.call
         with np.errstate(all="ignore"):
-            while time.monotonic() < deadline and play(as_argument(self.job), columns, choice) == loop.WAITING:
+            while time.thread_time() < deadline and play(as_argument(self.job), columns, choice) == loop.WAITING:
                 play(as_argument(self._full_job), columns, choice)
                 self._asker.begin_game()
                 self._python_asker.begin_game()
@@ -75,7 +78,7 @@ class CrossCheck:
                     return found
                 choice = found
                 if self.compared:  # the first may have had to wait for the compiler
-                    deadline = min(deadline, time.monotonic() + seconds)
+                    deadline = min(deadline, time.thread_time() + seconds)
         return Verdict()
 
     def _ask_both(self) -> int | Verdict:
