@@ -16,11 +16,14 @@ import tacosim
 from support import DATA, ROOT
 from tacosim.cli.main import cli as commands
 from tacosim.games import GAMES, find_game
+from tacosim.live import events
 from tacosim.runs import request
 from tacosim.runs.plans import pace
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.design import command as design
 from tacosim.studies.report import command as report
+from tacosim.studies.train import command as train
+from tacosim.studies.tune import command as tune
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
@@ -177,7 +180,9 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     monkeypatch.setattr(
         pace, "game_count", lambda given, name="games": min(real_count(given), 60 + real_count(given) // 10**6)
     )
-    monkeypatch.setattr(request, "game_count", pace.game_count)
+    # A module that was first imported during this test would keep the patch for good, so each is imported above.
+    for module in (events, request, train, tune):
+        monkeypatch.setattr(module, "game_count", pace.game_count)
     monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
     monkeypatch.setattr(design, "DEFAULT_ADAPT", 20)
     monkeypatch.setattr(report, "DEFAULT_ADAPT", 20)

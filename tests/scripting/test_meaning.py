@@ -117,7 +117,8 @@ def test_the_safety_net_catches_an_overflow_and_is_remembered(write):
 
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
 @pytest.mark.slow
-def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write):
+def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write, monkeypatch):
+    monkeypatch.setattr("tacosim.compiler.cache.load_note", lambda key: None)  # an earlier run has noted the difference
     rare = RATE + "return (2**62 * (4 if view.players == 7 else 1) + move.card) % 1009"
     tries = tacosim.check(write("rare.py", HEADER + rare), game="burrito", games=3).table
     assert tries.compiled[0] and tries.players[tries.difference.notna()].iloc[0] == 7
