@@ -9,9 +9,9 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-all compiled lint bench bench-long honesty strength players reports notebook notebooks
 
 demo: .venv/.core
-	$(TACOSIM) run burrito master casual --players 4 --games 50k --seed 1 --plot demo/win-rates.png
-	$(TACOSIM) value burrito --card all --levels --players 3 --games 15k --seed 1 --plot demo/cards.png
-	$(TACOSIM) compare burrito classic secret craftiest-crow --levels --players 3 --games 15k --seed 1 \
+	$(TACOSIM) run burrito master casual --players 4 --games 20k --seed 1 --plot demo/win-rates.png
+	$(TACOSIM) value burrito --card all --levels --players 3 --games 3k --seed 1 --plot demo/cards.png
+	$(TACOSIM) compare burrito classic secret craftiest-crow --levels --players 3 --games 6k --seed 1 \
 		--plot demo/variants.png
 	$(TACOSIM) run tacocat master casual --games 20k --seed 1 --plot demo/tacocat.png
 	@echo "The plots are in demo/. For a script of your own: $(TACOSIM) new burrito my_bot.py"
@@ -60,11 +60,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.core: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --editable .
 	@touch $@
 
-# Most of what this installs is never imported, and compiling it all would double the wait.
-.venv/.dev: INSTALL_FLAGS := --no-compile
+# Most of what these install is never imported, and compiling it all would double the wait.
+.venv/.core .venv/.dev: INSTALL_FLAGS := --no-compile
 
 .venv/.%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(INSTALL_FLAGS) --editable '.[$*]'
