@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TACOSIM := $(BIN)/tacosim
+LAST_RELEASE := 7d28606
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The tests start many Pythons, and each would compile the same source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all compiled lint bench bench-long honesty strength players reports notebook notebooks
+.PHONY: demo test test-all compiled lint bench bench-release bench-long honesty strength own-games players reports pictures notebook notebooks
 
 demo: .venv/.core
 	$(TACOSIM) run burrito master casual --players 4 --games 20k --seed 1 --plot demo/win-rates.png
@@ -34,20 +35,36 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
 
+bench-release: .venv/.core build/release
+	$(BIN)/python benchmarks/release.py
+
+build/release:
+	mkdir -p $@-source
+	git archive $(LAST_RELEASE) | tar -x -C $@-source
+	$(PYTHON) -m venv $@
+	$@/bin/python -m pip install --quiet './$@-source[train]' || { rm -r $@; exit 1; }
+
 bench-long: .venv/.bench
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/growth.py
 
-honesty: .venv/.train
+honesty: .venv/.core
 	$(BIN)/python benchmarks/honesty.py
 
-strength: .venv/.train
+strength: .venv/.core
 	$(BIN)/python benchmarks/strength.py
 
-players: .venv/.train
+own-games: .venv/.bench
+	$(BIN)/python benchmarks/own_games.py
+
+players: .venv/.core
 	$(BIN)/python benchmarks/train_master.py
 
-reports: .venv/.train
+reports: .venv/.core
 	$(BIN)/python reports/build.py
+
+pictures: .venv/.dev
+	$(BIN)/python docs/pictures/draw.py
 
 notebook: .venv/.notebook
 	$(BIN)/jupyter lab notebooks

@@ -1,5 +1,6 @@
 """What the benchmarks share: interleaved repeats, and Markdown tables."""
 
+import itertools
 import os
 import platform
 import statistics
@@ -9,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 COMMAND = [sys.executable, "-m", "tacosim"]
+SEEDS = itertools.count(1)  # a seed that was used before would find its training in the cache
 
 
 def say(progress: str) -> None:
@@ -24,6 +26,13 @@ def seconds(work: Callable[[], object]) -> float:
 def shell_seconds(*arguments: object, **env: str) -> float:
     words = [*COMMAND, *map(str, arguments)]
     return seconds(lambda: subprocess.run(words, check=True, capture_output=True, env=os.environ | env))
+
+
+def peak_of(process: subprocess.Popen, exit_code: int = 0) -> float:
+    """Wait for a process to end, and return the peak of its memory in MB."""
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == exit_code
+    return usage.ru_maxrss / 1024
 
 
 def interleaved(cases: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, list[float]]:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from distributed import Client, LocalCluster
-from measuring import COMMAND, interleaved, print_table, ratios, seconds, shell_seconds, spread
+from measuring import COMMAND, interleaved, peak_of, print_table, ratios, seconds, shell_seconds, spread
 
 import tacosim
 
@@ -31,11 +31,10 @@ def peak_megabytes(games: str, out: Path | None) -> str:
         [*COMMAND, *RUN, *SHORT_GAMES, "--games", games, *(["--out", str(out)] if out else [])],
         stdout=subprocess.DEVNULL,
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
+    peak = peak_of(process)
     if out:
         shutil.rmtree(out)
-    return f"{usage.ru_maxrss / 1024:.0f}"
+    return f"{peak:.0f}"
 
 
 def memory_of(frame: str) -> str:

@@ -24,16 +24,7 @@ USER_SCRIPT, EVERYDAY = HERE / "user_script.py", sorted((HERE / "everyday").glob
 LIMIT, SPIEL, UNO = "burrito_limit.c", "OpenSpiel crazy_eights(players=4)", "RLCard Uno"
 # About a quarter of a second each.
 SIZES = {"random": 60_000, "greedy": 30_000, "casual": 15_000, "expert": 15_000, "master": 4_000}
-EIGHT_KINDS = {
-    "cards": {
-        **{f"food_{n}": {"copies": 1, "points": n} for n in (4, 5, 6)},
-        "lid": {"copies": 1, "protects": ["crafty_crow"]},
-        **{
-            f"card_{n}": {"copies": 1, "effects": [each]}
-            for n, each in enumerate(("skip", "draw 1", "steal 1", "spoil"))
-        },
-    }
-}
+FIESTA = HERE.parent / "examples" / "fiesta.toml"
 INTERPRETED = "\nSEEN = []\nplain = rate\ndef rate(view, move):\n    SEEN.clear()\n    return plain(view, move)\n"
 
 
@@ -74,7 +65,7 @@ def cases(scratch: Path, share: float = 1) -> dict[str, Callable[[], float]]:
         "tracked": timed(many, partial(tracked_run, "burrito", "random")),
         "one master": ours("burrito", "master", 8_000),
         "two masters": ours("burrito", "master", 16_000, 2),
-        "eight kinds": ours("burrito", "random", SIZES["random"], rules=EIGHT_KINDS),
+        "fiesta": ours("burrito", "random", SIZES["random"], rules=FIESTA),
         "events": timed(4000, lambda count: tacosim.events("burrito", "greedy", seed=1, game_ids=range(count))),
         "two greedy": ours("burrito", "greedy", 60_000, 2),
         "interpreted": ours("burrito", scratch / "interpreted.py", 300),
@@ -107,7 +98,7 @@ def throughput(scratch: Path) -> None:
             for name, each in decisions.items()
         ),
     )
-    decisions["eight kinds"] = decisions_a_game("burrito", "random", rules=EIGHT_KINDS)
+    decisions["fiesta"] = decisions_a_game("burrito", "random", rules=FIESTA)
 
     def ratio(top: str, bottom: str, per_decision: bool = False) -> str:
         factor = decisions[top] / decisions[bottom] if per_decision else 1
@@ -123,7 +114,7 @@ def throughput(scratch: Path) -> None:
             ("`master` against `expert`", ratio("burrito master", "burrito expert")),
             ("The same in Tacocat", ratio("tacocat master", "tacocat expert")),
             ("Decisions per second against OpenSpiel", ratio("burrito random", SPIEL, True)),
-            ("Decisions per second, eight new kinds against none", ratio("eight kinds", "burrito random", True)),
+            ("Decisions per second, all of Fiesta against classic", ratio("fiesta", "burrito random", True)),
             ("Two workers against one", ratio("two", "one")),
             ("The same with `master`", ratio("two masters", "one master")),
             ("Tracking balance against a plain run", ratio("tracked", "one")),

@@ -3,27 +3,37 @@
 Name some of the tables to print only those. The trainings are kept in build/strength, and go on where they stopped.
 """
 
+import statistics
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from endgames import endgame_decisions
 from ismcts import make_ismcts
 from measuring import print_table, seconds
 
 import tacosim
+from tacosim import limits
 from tacosim.games import find_game
 from tacosim.houserules.resolve import default_rules
-from tacosim.learning.players import master_for
+from tacosim.learning.players import SHIPPED, master_for
 
 SEED, GAMES = 2026_12_25, 40_000
 KEPT = Path("build/strength")
 TABLES = [("burrito", 2), ("burrito", 3), ("burrito", 4), ("tacocat", 2)]
+RELEASED = Path(__file__).with_name("released")
+POLISH = Path(__file__).with_name("counters") / "polish.py"
+TRAINING_GAMES, SEARCHING_GAMES, SOLVED_GAMES = 6000, 6000, 500
+SCRATCH_GAMES = 40_000
 BUDGETS, SEARCH_GAMES = (100, 300), 600
+EXAMPLES = Path(__file__).parent.parent / "examples"
+FIESTA = EXAMPLES / "fiesta.toml"
 OTHER_RULES = {
     "without Order Envy": {"deck.order_envy": 0},
-    "under `expansion.toml`": Path(__file__).parent.parent / "examples" / "expansion.toml",
+    "under `expansion.toml`": EXAMPLES / "expansion.toml",
 }
 
 
@@ -61,6 +71,87 @@ def master() -> None:
     )
 
 
+def trainings() -> None:
+    def rows() -> Iterator[tuple[str, ...]]:
+        for path in sorted(RELEASED.glob("*.npz"), key=lambda each: ("hidden" in each.stem, each.stem)):
+            game, players, *hidden = path.stem.split("-")
+            table = {"players": int(players), "variant": "secret" if hidden else "classic", "games": TRAINING_GAMES}
+            rates = (
+                tacosim.run(game, f"master:training={number}", path, seed=SEED, **table).table.win_rate[0]
+                for number in range(1, limits.TRAININGS + 1)
+            )
+            yield f"{game}, {table['variant']}", players, *(f"{rate:.1%}" for rate in rates)
+
+    print_table(("Against the earlier `master`", "Players", "Training 1", "2", "3", "4", "5"), rows())
+
+
+def grandmaster() -> None:
+    def cells(game: str, players: int, searcher: Any) -> tuple[str, str]:
+        if game != "burrito" and searcher == POLISH:
+            return "", ""
+        win_rate(game, searcher, "master", players=players, games=1)  # which compiles it
+        began, games = time.process_time(), SEARCHING_GAMES * 2 // players
+        rate = win_rate(game, searcher, "master", players=players, games=games)
+        return rate, f"{1000 * (time.process_time() - began) / games:.0f}"
+
+    print_table(
+        ("Against `master`", "Players", "`grandmaster`", "ms a game", "`polish.py`", "ms a game"),
+        ((*table, *cells(*table, "grandmaster"), *cells(*table, POLISH)) for table in TABLES),
+    )
+    duel = win_rate("burrito", "grandmaster", POLISH, games=SEARCHING_GAMES)
+    print_table(("Against `polish.py`", "Win rate"), [("`grandmaster`, at two seats", duel)])
+
+
+def endgames() -> None:
+    def row(name: str, network: Path) -> tuple[str, ...]:
+        every = endgame_decisions(network, SOLVED_GAMES, SEED)
+        solved = every[every.is_solved == 1]
+        at_stake, settled = solved[solved.matters == 1], solved[solved.matters == 0]
+        lost = (f"{at_stake[who].mean():.1%} ±{196 * at_stake[who].sem():.1f}" for who in ("master", "grandmaster"))
+        given_away = settled.feeds_opponent.sum() / (settled.feeds_opponent + settled.feeds_itself).sum()
+        return name, f"{every.is_solved.mean():.0%}", f"{len(at_stake):,}", *lost, f"{given_away:.0%}"
+
+    networks = {"`master`": SHIPPED / "1", "The earlier `master`": RELEASED}
+    print_table(
+        ("Network", "Solved", "At stake", "Lost alone", "Lost with search", "Food given away"),
+        (row(name, folder / "burrito-2.npz") for name, folder in networks.items()),
+    )
+
+
+def newcomers() -> None:
+    """Tables that are new to the built-ins."""
+    fiesta = {"players": 3, "rules": FIESTA, "games": 10_000}
+    rows = [
+        ("With Fiesta, `casual` against two `random`", win_rate("burrito", "casual", "random", **fiesta)),
+        ("With Fiesta, unadapted `master` against two `casual`", win_rate("burrito", "master", "casual", **fiesta)),
+        (
+            "The same after `--adapt 200k`",
+            win_rate("burrito", "master", "casual", adapt=200_000, trainings=1, **fiesta),
+        ),
+        (
+            "A team of `master` against one of `expert`",
+            win_rate("burrito", "master", "expert", rules={"teams": 2}, games=10_000),
+        ),
+        *(
+            (
+                f"`master` against {players - 1} `expert`",
+                win_rate("burrito", "master", "expert", players=players, games=10_000),
+            )
+            for players in (5, 6)
+        ),
+    ]
+    print_table(("Table", "Win rate"), rows)
+
+
+def adaptations() -> None:
+    """How far the winning margin moves between adaptations of one network to one rule."""
+    table = {"players": 3, "rules": {"meal_limit": 20}, "adapt": 100_000, "trainings": 1, "games": 10_000}
+    summaries = (tacosim.run("burrito", "master", seed=SEED + n, **table).tables["summary"] for n in range(5))
+    margins = [each.set_index("metric").value["margin"] for each in summaries]
+    cells = ", ".join(f"{margin:.1f}" for margin in margins), f"{statistics.stdev(margins):.2f}"
+    print_table(("Winning margins of five adaptations", "Standard deviation"), [cells])
+
+
 def trained(game: str, players: int, name: str, **options: Any) -> Any:
     weights = master_for(find_game(game), default_rules(find_game(game)), players).key
     save = KEPT / f"{name}-{game}-{players}-{weights}.npz"
@@ -71,8 +162,8 @@ def trained(game: str, players: int, name: str, **options: Any) -> Any:
 
 def learning() -> None:
     def rows() -> Iterator[tuple[str, str]]:
-        scratch = trained("burrito", 2, "scratch", start="scratch", games=150_000)
-        yield "150,000 two-player games from scratch, against `expert`", ranged(scratch.loc["expert"])
+        scratch = trained("burrito", 2, "scratch", start="scratch", games=SCRATCH_GAMES)
+        yield f"{SCRATCH_GAMES:,} two-player games from scratch, against `expert`", ranged(scratch.loc["expert"])
         for number, (words, rules) in enumerate(OTHER_RULES.items()):
             adapted = trained("burrito", 3, f"adapted-{number}", rules=rules, games=200_000)
             yield f"200,000 games {words}, against two unadapted `master`", ranged(adapted.loc["master"])
@@ -111,6 +202,6 @@ def search() -> None:
 
 
 if __name__ == "__main__":
-    for table in (master, scripts, search, learning):
+    for table in (master, trainings, grandmaster, endgames, newcomers, scripts, search, adaptations, learning):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

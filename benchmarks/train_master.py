@@ -1,89 +1,140 @@
-"""Train the weights of `master` from nothing, by self-play alone. Run it again to go on where it stopped."""
+"""Train the weights of `master` by self-play alone. Run it again to go on where it stopped.
+
+Each training has its own seeds, and shares nothing with the others, so they can run side by side.
+"""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
 
+from tacosim import limits
 from tacosim.files import write_whole
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.learning.players import SHIPPED, SavedPlayer, read_player
-from tacosim.learning.weights import VALUES, as_floats, as_integers
+from tacosim.learning.weights import FIRST_OUTLOOK, LIMITS, Weights, as_floats, as_integers
 from tacosim.runs.request import Request
 from tacosim.training.courses import Course, trained
-from tacosim.training.trainer import FROM_SCRATCH, Schedule
+from tacosim.training.schedules import Schedule
+
+RELEASED = Path(__file__).with_name("released")
+WORK = Path("build/players")
 
 # A variant that is listed twice gets twice the games.
 OPEN = [*["classic"] * 5, "craftiest-crow", "targeted-inspector", "triple-sauce"]
 HIDDEN = ["secret", "super-secret", "no-show"]
+TEAMS = [f"{variant}:teams=2" for variant in OPEN]
 TACOCAT = [*["classic"] * 4, "no-jumbo", "no-exchange", "must-defend", "no-tiles"]
 
-LONG = Schedule(rate=1.5e-3, first_entropy=0.06, last_entropy=0.015)
-# The entropy bonus keeps a learner trying moves that it knows to be worse. A finished player's logits are multiplied
-# by this, which beats the same network without it.
-SHARPNESS = 2
+# The temperature keeps a learner trying moves that it knows to be worse. A finished player's logits are multiplied by
+# this, for each stage of the game, which beats the same network without it.
+SHARPNESS, RELEASED_SHARPNESS = np.array([2, 3, 3.5]), np.array([2, 2, 2])
+
+# Weights are rounded to multiples of these, which play does not notice, so that the files compress to fit the wheel.
+COARSENESS = Weights(first=4, first_bias=1, second=64, second_bias=1, outputs=64, output_bias=1)
+
+AFRESH = Schedule(rate=0.035, decay=0.02, first_temperature=0.018, last_temperature=0.003, endings=1, optimism=5)
+FURTHER = Schedule(rate=0.016, decay=0.005, first_temperature=0.008, last_temperature=0.002, endings=1, optimism=5)
 
 
-class Stage(NamedTuple):
-    name: str  # of the shipped file that it makes or improves
-    players: int
+class Leg(NamedTuple):
+    """It goes on from the latest player of its name, or else from that of `start`, or else from nothing."""
+
+    name: str  # of the shipped file that it makes
     variants: list[str]
     games: int
-    start: str | None = None  # the file to start from, where it is not its own
+    start: str = ""
 
 
-STAGES = [
-    Stage("burrito-2", 2, OPEN, 200_000),
-    Stage("burrito-3", 3, OPEN, 200_000, "burrito-2"),
-    Stage("burrito-4", 4, OPEN, 100_000, "burrito-3"),
-    Stage("tacocat-2", 2, TACOCAT, 100_000),
-    Stage("burrito-2-hidden", 2, HIDDEN, 40_000, "burrito-2"),
-    Stage("burrito-3-hidden", 3, HIDDEN, 40_000, "burrito-3"),
-    Stage("burrito-4-hidden", 4, HIDDEN, 40_000, "burrito-4"),
-    Stage("burrito-3", 3, OPEN, 3_000_000),
-    Stage("burrito-2", 2, OPEN, 3_000_000),
-    Stage("burrito-4", 4, OPEN, 1_500_000, "burrito-3"),
-    Stage("tacocat-2", 2, TACOCAT, 1_500_000),
-    Stage("burrito-3-hidden", 3, HIDDEN, 1_200_000, "burrito-3"),
-    Stage("burrito-2-hidden", 2, HIDDEN, 600_000, "burrito-2"),
-    Stage("burrito-4-hidden", 4, HIDDEN, 600_000, "burrito-3-hidden"),
+# The first training goes on from the released networks, which had 12 million games of self-play from nothing.
+FIRST_LEGS = [
+    Leg("burrito-2", OPEN, 1_000_000),
+    Leg("burrito-3", OPEN, 1_000_000),
+    Leg("burrito-2", OPEN, 1_800_000),
+    Leg("burrito-3", OPEN, 2_000_000),
+    Leg("tacocat-2", TACOCAT, 600_000),
+    Leg("burrito-4", OPEN, 700_000),
+    Leg("burrito-2-hidden", HIDDEN, 400_000),
+    Leg("burrito-3-hidden", HIDDEN, 500_000),
+    Leg("burrito-4-hidden", HIDDEN, 250_000),
+    Leg("burrito-4-teams", TEAMS, 400_000, "burrito-4"),
+    Leg("burrito-5", OPEN, 150_000, "burrito-4"),
+    Leg("burrito-6", OPEN, 150_000, "burrito-5"),
+]
+OTHER_LEGS = [
+    Leg("burrito-2", OPEN, 800_000),
+    Leg("burrito-3", OPEN, 1_400_000),
+    Leg("tacocat-2", TACOCAT, 800_000),
+    Leg("burrito-3-hidden", HIDDEN, 600_000, "burrito-3"),
+    Leg("burrito-2-hidden", HIDDEN, 500_000, "burrito-2"),
+    Leg("burrito-4", OPEN, 400_000, "burrito-3"),
+    Leg("burrito-4-hidden", HIDDEN, 300_000, "burrito-3-hidden"),
+    Leg("burrito-4-teams", TEAMS, 200_000, "burrito-4"),
+    Leg("burrito-5", OPEN, 80_000, "burrito-4"),
+    Leg("burrito-6", OPEN, 80_000, "burrito-5"),
+    Leg("tacocat-2", TACOCAT, 400_000),
+    Leg("burrito-3-hidden", HIDDEN, 400_000),
 ]
 
 
-def sharpened(player: SavedPlayer) -> SavedPlayer:
+def scaled_logits(player: SavedPlayer, factors: np.ndarray) -> SavedPlayer:
+    """Where the outputs would pass their limit, the layer below takes on part of the factor."""
     weights = as_floats(player.weights)
-    weights.outputs[VALUES:] *= SHARPNESS
-    weights.output_bias[VALUES:] *= SHARPNESS
-    return replace(player, weights=as_integers(weights))
+    for stage, factor in enumerate(factors[: len(weights.second)]):
+        weights.outputs[stage, FIRST_OUTLOOK:] *= factor
+        weights.output_bias[stage, FIRST_OUTLOOK:] *= factor
+        excess = np.abs(weights.outputs[stage]).max() / LIMITS.outputs
+        passed_down = np.clip(excess, 1, LIMITS.second / np.abs(weights.second[stage]).max())
+        weights.outputs[stage] /= passed_down
+        weights.second[stage] *= passed_down
+        weights.second_bias[stage] *= passed_down
+    return replace(player, weights=as_integers(weights), as_read=None)
 
 
-def play_stage(stage: Stage, start: SavedPlayer | None, seed: int, path: Path) -> SavedPlayer:
-    request = Request(stage.name.partition("-")[0], {"seed": seed, "progress": True})
+def play_leg(leg: Leg, start: SavedPlayer | None, seed: int, path: Path, workers: int | None) -> SavedPlayer:
+    game, players, *_ = leg.name.split("-")
+    request = Request(game, {"seed": seed, "progress": True, "workers": workers})
     if not path.exists():
-        click.echo(f"{stage.name}: {stage.games:,} games")
-        rules = [resolve_rules(request.game, variant) for variant in stage.variants]
-        schedule = LONG if stage.games > 500_000 else FROM_SCRATCH
+        click.echo(f"{path}: {leg.games:,} games")
+        rules = [resolve_rules(request.game, variant) for variant in leg.variants]
         checkpoint = path.with_suffix(".checkpoint")
-        player = trained(request, Course(start, rules, stage.players, stage.games, (), schedule), (), checkpoint)
+        course = Course(start, rules, int(players), leg.games, (), FURTHER if start else AFRESH)
+        player = trained(request, course, (), checkpoint)
         write_whole(path, lambda file: file.write(player.content))
         checkpoint.unlink(missing_ok=True)
     return read_player(request.game, path)
 
 
-@click.command(help=__doc__)
-@click.option("--seed", default=1, show_default=True)
-@click.option("--to", type=Path, default=SHIPPED, help="The folder for the players. By default, those that ship.")
-@click.option("--stages", default=len(STAGES), help="Stop after so many.")
-def main(seed: int, to: Path, stages: int) -> None:
-    work = Path("build/players") / f"seed-{seed}"
+def finished(player: SavedPlayer) -> SavedPlayer:
+    sharpened = scaled_logits(player, SHARPNESS)
+    rounded = (np.fix(each / step + np.sign(each) / 2) * step for each, step in zip(sharpened.weights, COARSENESS))
+    return replace(
+        sharpened, weights=Weights(*(np.clip(each, 1 - 2**15, 2**15 - 1).astype(np.int16) for each in rounded))
+    )
+
+
+def train(training: int, to: Path, workers: int | None) -> None:
+    work, players = WORK / str(training), {}
     for folder in (work, to):
         folder.mkdir(parents=True, exist_ok=True)
-    players: dict[str, SavedPlayer] = {}
-    for number, stage in enumerate(STAGES[:stages]):
-        start = players.get(stage.start or stage.name)
-        players[stage.name] = play_stage(stage, start, 100 * seed + number, work / f"{number}-{stage.name}.npz")
-        (to / f"{stage.name}.npz").write_bytes(sharpened(players[stage.name]).content)
+    if training == 1:
+        released = {path.stem: read_player(None, path) for path in RELEASED.glob("*.npz")}
+        players = {name: scaled_logits(each, 1 / RELEASED_SHARPNESS) for name, each in released.items()}
+    for number, leg in enumerate(FIRST_LEGS if training == 1 else OTHER_LEGS):
+        start = players.get(leg.name) or players.get(leg.start)
+        players[leg.name] = play_leg(leg, start, 1000 * training + number, work / f"{number}-{leg.name}.npz", workers)
+        (to / f"{leg.name}.npz").write_bytes(finished(players[leg.name]).content)
+
+
+@click.command(help=__doc__)
+@click.argument("trainings", type=click.IntRange(1, limits.TRAININGS), nargs=-1)
+@click.option("--to", type=Path, default=SHIPPED, help="The folder for the players. By default, those that ship.")
+@click.option("--workers", type=int, help="By default, one for each core.")
+def main(trainings: tuple[int, ...], to: Path, workers: int | None) -> None:
+    for training in trainings or range(1, limits.TRAININGS + 1):
+        train(training, to / str(training), workers)
 
 
 if __name__ == "__main__":

@@ -1,35 +1,45 @@
 """Plays the studies, and fills the reports, their figures and the README's findings from them.
 
-Finished studies are kept in build/reports, so that a build goes on where it stopped. Remove that folder to play
-them afresh. With names of studies as arguments, it only plays those.
+Finished studies are kept in build/reports, apart for each set of master's weights, so that a build goes on where it
+stopped. Remove that folder to play them afresh.
 """
 
 import pickle
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
+import answers
 import guide
 import jinja2
+from evidence import Figure, Results, Twice, figure_of, row
 
 import studies
 import tacosim
 
 HERE = Path(__file__).parent
-PAGES = ("strategies", "hot-sauce-boss", "balance", "ending", "how-to-win")
+PAGES = ("strategies", "hot-sauce-boss", "balance", "ending", "how-to-win", "fiesta")
 
 
-def played(name: str, results: dict[str, tacosim.Result]) -> tacosim.Result:
+def played(name: str, play: studies.Study, so_far: dict[str, tacosim.Result], seed: int) -> tacosim.Result:
     """A pickled result holds only sums. The rows of all the studies would fill gigabytes."""
-    path = studies.KEPT / f"{name}.pickle"
+    path = studies.KEPT / f"{name}-{seed}.pickle"
     if not path.exists():
-        print(f"Playing {name}", flush=True)
+        print(f"Playing {name} with seed {seed}", flush=True)
         studies.KEPT.mkdir(parents=True, exist_ok=True)
         draft = path.with_suffix(".draft")
-        draft.write_bytes(pickle.dumps(studies.STUDIES[name](results)))
+        draft.write_bytes(pickle.dumps(play(so_far, seed)))
         draft.replace(path)
     return pickle.loads(path.read_bytes())
+
+
+def all_results() -> Results:
+    results = Results({}, {})
+    for name, play in (studies.SINGLE | studies.REPEATED).items():
+        results.first[name] = played(name, play, results.first, 1)
+    for name, play in studies.REPEATED.items():
+        results.second[name] = played(name, play, results.first, 2)
+    return results
 
 
 def table(result: tacosim.Result, name: str, *starts: str) -> str:
@@ -38,13 +48,6 @@ def table(result: tacosim.Result, name: str, *starts: str) -> str:
     rule = ["---"] * found.text_columns + ["--:"] * (len(found.headers) - found.text_columns)
     rows = [cells for cells in found.cells if not starts or any(start in cells[0] for start in starts)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in (found.headers, rule, *rows))
-
-
-def row(result: tacosim.Result, name: str = "", **where: Any) -> Any:
-    rows = result.tables[name] if name else result.table
-    for column, value in where.items():
-        rows = rows[rows[column] == value]
-    return rows.iloc[0]
 
 
 def figure(result: tacosim.Result, name: str) -> str:
@@ -63,17 +66,15 @@ def lost(found: Any) -> str:
     return ranged({"loss": -found.delta, "low": -found.delta_high, "high": -found.delta_low}, "loss", ".1f")
 
 
-def both_show(
-    first: Any, second: Any, prefix: str = "", above: float | None = None, below: float | None = None
-) -> bool:
-    """True if the intervals of the two independently trained players both lie on that side."""
-    return all(
-        (above is None or each[f"{prefix}low"] > above) and (below is None or each[f"{prefix}high"] < below)
-        for each in (first, second)
-    )
+def checked(finding: str, figure: Twice, grandmasters: Figure) -> bool:
+    """True if a finding may go into the README. The build says why."""
+    is_confirmed = figure.is_confirmed_by(grandmasters)
+    seen = ", ".join(f"{each.value:+.3f} ({each.low:+.3f} to {each.high:+.3f})" for each in (*figure, grandmasters))
+    print(f"{'Confirmed' if is_confirmed else 'LEFT OUT'}: {finding}. Two seeds and grandmaster: {seen}")
+    return is_confirmed
 
 
-def write_pages(results: dict[str, tacosim.Result]) -> None:
+def write_pages(results: Results) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE / "templates"),
         undefined=jinja2.StrictUndefined,
@@ -81,9 +82,11 @@ def write_pages(results: dict[str, tacosim.Result]) -> None:
         keep_trailing_newline=True,
     )
     templates.filters |= {"table": table, "row": row, "figure": figure, "ranged": ranged, "lost": lost}
-    templates.globals |= {**results, "results": results, "studies": studies, "guide": guide, "both_show": both_show}
+    templates.globals |= {"results": results, "first": results.first, "studies": studies, "guide": guide}
+    templates.globals |= {"answers": answers, "figure_of": figure_of, "checked": checked}
     for name in PAGES:
         (HERE / f"{name}.md").write_text(templates.get_template(f"{name}.md.jinja").render(), encoding="utf-8")
+    tacosim.report(results.first["fiesta_balanced"], html=HERE / "fiesta.html", title="Fiesta")
     readme = HERE.parent / "README.md"
     findings = templates.get_template("findings.md.jinja").render()
     text = re.sub(r"(?s)(?<=## Findings\n\n).*?(?=\n## )", lambda _: findings, readme.read_text(encoding="utf-8"))
@@ -91,8 +94,4 @@ def write_pages(results: dict[str, tacosim.Result]) -> None:
 
 
 if __name__ == "__main__":
-    finished: dict[str, tacosim.Result] = {}
-    for study in sys.argv[1:] or studies.STUDIES:
-        finished[study] = played(study, finished)
-    if len(sys.argv) == 1:
-        write_pages(finished)
+    write_pages(all_results())

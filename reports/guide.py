@@ -48,3 +48,7 @@ def gain_from_following(game: str, **options: Any) -> tacosim.Result:
     none = dict.fromkeys(pieces(game), 0) | {"slips": 0.05}
     entrants = [("guided", none), *(("guided", none | {name: 1}) for name in pieces(game))]
     return tacosim.tournament(game, entrants, against="casual", **options)
+
+
+def following_all(game: str) -> tuple[str, dict[str, int]]:
+    return "guided", dict.fromkeys(pieces(game), 1)

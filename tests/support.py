@@ -9,6 +9,11 @@ from tacosim.games import GAMES, find_game
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
+FIESTA = ROOT / "examples" / "fiesta.toml"
+PIG, LIARS_DICE, CRAZY_EIGHTS, HOLD_AT_20 = (
+    str(ROOT / "examples" / "games" / f"{name}.py") for name in ("pig", "liars_dice", "crazy_eights", "hold_at_20")
+)
+COURT, PATIENCE = (str(DATA / "games" / f"{name}.py") for name in ("court", "patience"))
 COMMAND = [sys.executable, "-m", "tacosim"]
 VARIANTS = [(game, variant) for game in GAMES for variant in find_game(game).variants]
 

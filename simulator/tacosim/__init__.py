@@ -20,6 +20,7 @@ _HOMES = {
     "load": "studies.load",
     "resume": "studies.resume",
     "new": "studies.new",
+    "invent": "studies.new",
     "check": "studies.check",
     "list": "studies.list",
     "rules": "studies.rules",
@@ -33,6 +34,7 @@ _HOMES = {
     "advise": "live.advise",
     "Advice": "live.advise",
     "play": "live.keyboard",
+    "serve": "web.serve",
 }
 
 # `list` is left out, so that `import *` does not hide Python's own.

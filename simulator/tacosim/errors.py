@@ -18,7 +18,7 @@ class InputError(TacosimError, ValueError):
 
 
 class ScriptError(InputError):
-    """A strategy script could not be loaded, or failed in a game."""
+    """A strategy script or a user's game could not be loaded, or failed in a game."""
 
 
 class StuckScript(ScriptError):
@@ -26,6 +26,10 @@ class StuckScript(ScriptError):
 
     def __str__(self) -> str:
         return f"{self.args[0]}\nIts thread runs on until Python is restarted."
+
+
+class GameFault(TacosimError):
+    """The code of a user's game has failed, or has not ended. Running it again in Python finds the line."""
 
 
 class Unfaithful(Exception):

@@ -9,7 +9,6 @@ from tacosim.errors import InputError
 # For each extra, the modules that it needs, each with its package and the oldest version that works.
 EXTRAS = {
     "dask": {"distributed": ("distributed", "2024.8")},
-    "train": {"jax": ("jax", "0.6"), "optax": ("optax", "0.2.7")},
     "pettingzoo": {"pettingzoo": ("pettingzoo", "1.24")},
 }
 

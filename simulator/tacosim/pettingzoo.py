@@ -1,4 +1,4 @@
-"""Either game as a PettingZoo environment, with the observations and action numbers that `master` uses."""
+"""Any game as a PettingZoo environment, with the plainer of `master`'s inputs, and its action numbers."""
 
 import numbers
 from collections.abc import Callable, Sequence
@@ -9,16 +9,21 @@ import numpy as np
 from tacosim import extras
 from tacosim.compiler.intrinsics import as_argument
 from tacosim.engine.encoding import Encoding
+from tacosim.engine.game import Game
 from tacosim.engine.records import INPUT_WORDS, MOVE_ODDS, Move, Record, View
 from tacosim.errors import InputError, unknown
-from tacosim.games import find_game
-from tacosim.houserules.resolve import RulesSources
+from tacosim.houserules.resolve import RulesSources, check_table
 from tacosim.learning.network import network_at, think
+from tacosim.learning.players import SavedPlayer
+from tacosim.learning.weights import untrained
 from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
-from tacosim.runs.request import Request
+from tacosim.runs.request import filled
+from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.toolkit import master_win_chance
+from tacosim.training.courses import as_strategy as as_learned
+from tacosim.training.firstuse import StudyRequest
 
 if not extras.has_extra("pettingzoo"):
     raise ImportError(extras.advice("pettingzoo", "The environment"))
@@ -29,11 +34,16 @@ from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
 __all__ = ["as_strategy", "env"]
 RENDER_MODES = ("ansi", "human")
+_GAMES: dict[str, Game] = {}
 
 
-def _observation(encoding: Encoding, table: tuple[int, int], words: Any, actions: Sequence[int]) -> dict[str, Any]:
+def _observation(
+    encoding: Encoding, table: tuple[int, int], view: View, words: Any, actions: Sequence[int]
+) -> dict[str, Any]:
     """`table` is the number of kinds of card, and of players."""
-    bits = np.unpackbits(words.view(np.uint8), count=encoding.inputs.size(*table), bitorder="little")
+    ends = np.cumsum([block.size(*table) for block in encoding.inputs])
+    blocks = np.split(np.unpackbits(words.view(np.uint8), bitorder="little"), ends)
+    bits = np.concatenate([blocks[number] for number in encoding.shown_blocks(view)])
     mask = np.zeros(encoding.actions.size(*table), np.int8)
     mask[list(actions)] = 1
     return {"observation": bits.view(np.int8), "action_mask": mask}
@@ -46,19 +56,28 @@ def _actions(thoughts: Record) -> list[int]:
 class TableEnv(AECEnv):
     """Agent `player_K` has seat K, or with opponents, `player_0` has a drawn seat. Forced moves play themselves.
 
-    The winner gets 1, and the others share -1.
+    Each seat of the winning side gets 1, and the others share as much below zero.
     """
 
     def __init__(
-        self, game: str, players: int | None, rules: RulesSources, render_mode: str | None, opponents: StrategySpecs
+        self,
+        game: GameName,
+        players: int | None,
+        rules: RulesSources,
+        render_mode: str | None,
+        opponents: StrategySpecs,
     ) -> None:
         super().__init__()
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render_mode", render_mode, RENDER_MODES)
-        request = Request(game, {"players": players, "rules": rules})
-        # An agent sits as master, so that the network's code encodes its view.
-        lineup, others = request.strategies("master"), load_strategies(request.game, opponents)
-        self._arm = request.arm("run", lineup + others, request.table_size(lineup + others if others[1:] else lineup))
+        request = StudyRequest(game, {"players": players, "rules": rules})
+        lineup, others = request.strategies("random"), load_strategies(request.game, opponents)
+        players = request.table_size(lineup + others if others[1:] else lineup)
+        check_table(request.game, request.rules, players)
+        # An agent sits as an untrained network, whose code encodes its view.
+        weights = untrained(request.game.encoding, len(request.game.encoding.kinds(request.rules)), players, 0)
+        lineup = [as_learned(request, SavedPlayer(request.game, weights, players, [request.rules], 0), "agent")]
+        self._arm = request.arm("run", filled(lineup + others, players), players)
         self._contestants, self._has_opponents = contestants_of(request, self._arm), bool(others)
         self._seed, self._game_id = request.seed, -1
         self._table = len(self._encoding.kinds(request.rules)), self._arm.players
@@ -84,7 +103,7 @@ class TableEnv(AECEnv):
 
     def _thoughts(self) -> Record:
         thoughts = self._session.table["views"][self._session.decider]["_thoughts"]
-        think(self._session.game, self._encoding).call(as_argument(thoughts), MOVE_ODDS, 0, 0)
+        think(self._session.game).call(as_argument(thoughts), MOVE_ODDS, 0, 0)
         return thoughts
 
     def observation_space(self, agent: str) -> Any:
@@ -118,24 +137,24 @@ class TableEnv(AECEnv):
             session.apply(choice)
         if session.decider is not None:
             self.agent_selection = self.possible_agents[self._seats.index(session.decider)]
-        elif session.winner is None:
+        elif session.winner is None and not session.game.can_be_lost_by_all:
             self.truncations = dict.fromkeys(self.agents, True)
         else:
-            loss = -1 / (self._arm.players - 1)
+            loss = -1 / max(self._arm.sides - 1, 1)
             self.terminations = dict.fromkeys(self.agents, True)
             self.rewards = {
-                agent: 1.0 if seat == session.winner else loss for agent, seat in zip(self.agents, self._seats)
+                agent: 1.0 if seat in session.winners else loss for agent, seat in zip(self.agents, self._seats)
             }
             self._accumulate_rewards()
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self._seats[self.possible_agents.index(agent)]
         if seat == self._session.decider:
-            thoughts = self._thoughts()
-            return _observation(self._encoding, self._table, thoughts["inputs"], _actions(thoughts))
-        words = np.zeros(INPUT_WORDS, np.int64)
-        self._encoding.encode(self._session.view_record(seat), *self._table, words)
-        return _observation(self._encoding, self._table, words, [])
+            thoughts, view = self._thoughts(), self._session.table["views"][seat]
+            return _observation(self._encoding, self._table, view, thoughts["inputs"], _actions(thoughts))
+        words, view = np.zeros(INPUT_WORDS, np.int64), self._session.view_record(seat)
+        self._encoding.encode(view, *self._table, 0, words)
+        return _observation(self._encoding, self._table, view, words, [])
 
     def step(self, action: Any) -> None:
         if self._session.decider is None:
@@ -164,7 +183,7 @@ class TableEnv(AECEnv):
 
 
 def env(
-    game: str,
+    game: GameName,
     players: int | None = None,
     rules: RulesSources = None,
     render_mode: str | None = None,
@@ -174,16 +193,24 @@ def env(
     return OrderEnforcingWrapper(TableEnv(game, players, rules, render_mode, opponents))
 
 
-def as_strategy(game: str, policy: Callable[[dict[str, Any]], int], name: str = "policy") -> Callable[..., Move]:
+def _encoding_of(typed: str) -> Encoding:
+    """A strategy holds only its game's name, so that it can be sent to another process."""
+    if typed not in _GAMES:
+        _GAMES[typed] = open_game(typed)
+    return _GAMES[typed].encoding
+
+
+def as_strategy(game: GameName, policy: Callable[[dict[str, Any]], int], name: str = "policy") -> Callable[..., Move]:
     """A function from an observation to an action, as a strategy for any study. It runs in the interpreter."""
-    find_game(game)
+    _GAMES[str(game)] = open_game(game)
+    typed = str(game)
 
     def choose(view: View, moves: Sequence[Move]) -> Move:
         master_win_chance(view)  # which encodes the view
         network, actions = network_at(view._thoughts.network), _actions(view._thoughts)
-        encoding = find_game(game).encoding
+        encoding = _encoding_of(typed)
         table = int(network.kinds), int(network.players)
-        action = policy(_observation(encoding, table, view._thoughts.inputs, actions))
+        action = policy(_observation(encoding, table, view, view._thoughts.inputs, actions))
         if action not in actions:
             raise ValueError(f"it chose action {action}, which the action_mask does not allow")
         return moves[actions.index(action)]

@@ -3,6 +3,7 @@
 import re
 import textwrap
 import unicodedata
+from collections.abc import Sequence
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -26,3 +27,8 @@ def inert_in_spreadsheet(text: str) -> str:
 def shortened(text: str, most: int) -> str:
     keep = most // 2 - 2
     return printable(text if len(text) <= most else f"{text[:keep]}…{text[-keep:]}")
+
+
+def listed(names: Sequence[str], joiner: str = "and") -> str:
+    *most, last = names
+    return f"{', '.join(most)} {joiner} {last}" if most else last

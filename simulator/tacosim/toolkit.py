@@ -3,7 +3,7 @@
 from tacosim.compiler.intrinsics import call_at
 from tacosim.compiler.routines import helper
 from tacosim.engine import streams
-from tacosim.engine.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON
+from tacosim.engine.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON, ask_about_world
 from tacosim.engine.records import CERTAIN, DRAWN_MOVE, MOVE_ODDS, WIN_ODDS, Move, View, code_of
 
 __all__ = [
@@ -33,7 +33,7 @@ def random_below(view: View, bound: int) -> int:
 @helper
 def random_float(view: View) -> float:
     """A number from 0 up to 1, from this player's own stream."""
-    return (streams.bits(view._stream) >> 10) / 2**53
+    return streams.fraction(view._stream)
 
 
 @helper
@@ -43,36 +43,29 @@ def sample_world(view: View) -> int:
 
 
 @helper
-def _ask(view: View, world: int, question: int, subject: int) -> int:
-    if view._playouts == 0:
-        raise RuntimeError("playouts must be imported at the top of the script, and called from a plain function")
-    return call_at(view._playouts, view._job, world, question, subject)
-
-
-@helper
 def world_hand(view: View, world: int, seat: int, card: int) -> int:
     """How many of `card` the player in `seat` holds in a sampled world."""
     if not (0 <= seat < view.players and 0 <= card < len(view.hand)):
         raise IndexError("world_hand needs a seat at the table and a card of the game")
-    return _ask(view, world, CARDS_HELD, seat << 8 | card)
+    return ask_about_world(view, world, CARDS_HELD, seat << 8 | card)
 
 
 @helper
 def playout_choice(view: View) -> int:
     """The index, among the moves, of the one that the PLAYOUT strategy would make now."""
-    return _ask(view, sample_world(view), USUAL_CHOICE, 0)
+    return ask_about_world(view, sample_world(view), USUAL_CHOICE, 0)
 
 
 @helper
 def playout(view: View, world: int, move: Move) -> float:
     """Make `move` in a sampled world and play to the end: 1 for a win, 0 for a loss, 0.5 for no winner."""
-    return _ask(view, world, WHOLE_GAME, code_of(move)) / WON
+    return ask_about_world(view, world, WHOLE_GAME, code_of(move)) / WON
 
 
 @helper
 def playout_round(view: View, world: int, move: Move) -> float:
     """Play out as `playout` does, but only until the cards are dealt again. That is quicker, and less noisy."""
-    return _ask(view, world, THIS_ROUND, code_of(move)) / WON
+    return ask_about_world(view, world, THIS_ROUND, code_of(move)) / WON
 
 
 @helper

@@ -23,6 +23,7 @@ from tacosim.games.burrito import (
     ON_LAST_CARD,
     OPEN,
     ORDER_ENVY,
+    PICKING,
     PLAY,
     SALVAGE,
     SEND_BACK,
@@ -32,6 +33,7 @@ from tacosim.games.burrito import (
     UNKNOWN,
     leader,
     multiplier,
+    points_change,
 )
 from tacosim.strategies.burrito._guesses import (
     blind_points,
@@ -41,10 +43,14 @@ from tacosim.strategies.burrito._guesses import (
     pending_points,
 )
 from tacosim.strategies.burrito._houserules import (
+    answer_points,
     cards_to_come,
-    guard_points,
+    has_new_cards,
+    hits_partner,
     holding_points,
     is_new,
+    is_ours,
+    lasting_points,
     pile_ends_it_soon,
     players_gain,
     victims_loss,
@@ -130,6 +136,7 @@ RANGES = {
     "block_race": (-50, 160),
     "late_block_cost": (-60, 40),
 }
+UNTHINKABLE = 1e9
 
 
 def race_lead(view: View, partner: int, change: int) -> int:
@@ -140,12 +147,14 @@ def race_lead(view: View, partner: int, change: int) -> int:
     players = view.players
     mine = view.seats[0].hand_size - (view.phase == TURN)
     guessed = 0 if view.rules.show_hand_sizes else likely_hand_size(view)
-    first_without_draw = (view.current + 1 + view.pile_size) % players
+    direction = -1 if view.is_reversed else 1
+    first_without_draw = (view.current + direction * (1 + view.pile_size)) % players
     my_last = soonest = 1000
     for seat in range(players):
         size = view.seats[partner if seat == 0 else seat].hand_size
         size = mine if seat == partner else guessed if size == HIDDEN else size
-        waits = seat - first_without_draw + players * (seat < first_without_draw)
+        waits = direction * (seat - first_without_draw)
+        waits += players * (waits < 0)
         if seat == 0:
             my_last = waits + players * (size + change)
         else:
@@ -174,6 +183,8 @@ def likely_score(view: View, seat: int) -> float:
 def weight(view: View, seat: int) -> float:
     """What a point in a seat's meal is worth to me."""
     params = view.params
+    if seat != 0 and is_ours(view, seat):
+        return 1.0
     if seat != 0 and view.seats[seat].score < view.seats[leader(view)].score and view.seats[seat].hidden == 0:
         return -params.spite_others
     usual, planned = (1.0, params.plan_self) if seat == 0 else (-params.spite_leader, params.plan_leader)
@@ -189,7 +200,9 @@ def gain(view: View, seat: int, card: int, copies: int, blind_guess: float) -> f
         points = player.points + hidden_points(view, seat) + view.params.growth * view.pile_size
         change = points * (multiplier(view, player.meal[HOT_SAUCE_BOSS] + copies) - player.multiplier)
     else:
-        change = copies * (blind_guess if card == UNKNOWN else view.rules.points[card]) * player.multiplier
+        change = (
+            copies * blind_guess if card == UNKNOWN else points_change(view, seat, card, copies)
+        ) * player.multiplier
     inspectors = view.rules.deck[HEALTH_INSPECTOR] - view.trash[HEALTH_INSPECTOR]
     return change * weight(view, seat) * max(0.1, 1 - view.params.inspector_fear * inspectors)
 
@@ -226,8 +239,11 @@ def race_swing(view: View, partner: int, change: int) -> int:
 
 
 def envy(view: View, player: int, target: int) -> float:
-    if player != 0 and target != 0:
+    if is_ours(view, player) == is_ours(view, target):
         return 0.0
+    if player != 0 and target != 0:
+        ours, theirs = (player, target) if is_ours(view, player) else (target, player)
+        return (likely_score(view, theirs) - likely_score(view, ours)) * (1 + view.params.spite_leader)
     params, partner = view.params, max(player, target)
     swing = (likely_score(view, partner) - likely_score(view, 0)) * (1 + params.spite_leader)
     if not view.rules.envy_swaps_hands:
@@ -250,7 +266,7 @@ def worth(view: View, card: int) -> float:
     if card < HOT_SAUCE_BOSS:
         points = view.rules.points[card]
         return points * params.keep_food if points > 0 else -points * params.keep_ache
-    if is_new(card):
+    if has_new_cards(view) and is_new(card):
         return holding_points(view, card)
     kept = (
         params.keep_boss,
@@ -293,12 +309,12 @@ def panda(view: View) -> float:
 
 def play_new_card(view: View, player: int, card: int, target: int) -> float:
     traits = view.rules.traits[card]
-    if traits.is_meal_card:
-        return gain(view, target, card, 1, 0.0) + weight(view, target) * guard_points(view, card)
     spite = view.params.spite_leader
-    worth_to_me = players_gain(view, card) * (1.0 if player == 0 else -spite)
+    worth_to_me = players_gain(view, card) * (1.0 if is_ours(view, player) else -spite)
+    if traits.is_meal_card:
+        return gain(view, target, card, 1, 0.0) + weight(view, target) * lasting_points(view, card) + worth_to_me
     if target != NO_TARGET:
-        worth_to_me += victims_loss(view, card, target) * (-1.0 if target == 0 else spite)
+        worth_to_me += victims_loss(view, card, target) * (-1.0 if is_ours(view, target) else spite)
     return worth_to_me
 
 
@@ -310,10 +326,14 @@ def play(view: View, player: int, card: int, target: int) -> float:
         return envy(view, player, target)
     if card == CRAFTY_CROW:
         return crow(view, player, target)
-    if is_new(card):
+    if has_new_cards(view) and is_new(card):
         return play_new_card(view, player, card, target)
     if player != 0:
-        return -view.params.panda_envy * (card == TRASH_PANDA and view.trash[ORDER_ENVY] > 0)
+        return (
+            0.0
+            if is_ours(view, player)
+            else -view.params.panda_envy * (card == TRASH_PANDA and view.trash[ORDER_ENVY] > 0)
+        )
     if card == FOOD_FIGHT:
         return view.params.fight if view.pile_size >= view.players else view.params.late_fight
     return panda(view)
@@ -329,6 +349,8 @@ def block(view: View) -> float:
 
 
 def rate(view: View, move: Move) -> float:
+    if hits_partner(view, move):
+        return -UNTHINKABLE
     if move.action == PLAY and move.card < MEAL_KINDS:
         return gain(view, move.target, move.card, 1, 0.0) - keeping(view, move.card)
     if move.action == PLAY:
@@ -350,4 +372,4 @@ def rate(view: View, move: Move) -> float:
         return inspect(view, move.target)
     if move.action == SPOIL:
         return gain(view, move.target, move.card, -1, 0.0)
-    return 0.0
+    return answer_points(view, move) if view.phase >= PICKING else 0.0

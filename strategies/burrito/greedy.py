@@ -13,6 +13,7 @@ from tacosim.games.burrito import (
     MEAL_KINDS,
     NO_TARGET,
     ORDER_ENVY,
+    PICKING,
     PLAY,
     SALVAGE,
     SEND_BACK,
@@ -20,10 +21,22 @@ from tacosim.games.burrito import (
     UNKNOWN,
     leader,
     meal_score,
+    points_change,
     score_change,
 )
 from tacosim.strategies.burrito._guesses import blind_points, crows_pick, hidden_points, pending_points
-from tacosim.strategies.burrito._houserules import guard_points, holding_points, is_new, players_gain, victims_loss
+from tacosim.strategies.burrito._houserules import (
+    answer_points,
+    has_new_cards,
+    hits_partner,
+    holding_points,
+    is_new,
+    is_ours,
+    lasting_points,
+    players_gain,
+    points_if_held,
+    victims_loss,
+)
 from tacosim.toolkit import Move, View
 
 GAME = "burrito"
@@ -38,7 +51,7 @@ A_FRESH_CARD, A_BOSS = 1.5, 4.0  # in points
 
 def for_me(view: View, seat: int, points: float) -> float:
     """What a change in a seat's score is worth to me."""
-    return points * (1.0 if seat == 0 else -view.params.spite)
+    return points * (1.0 if is_ours(view, seat) else -view.params.spite)
 
 
 def gain(view: View, seat: int, card: int, copies: int) -> float:
@@ -69,10 +82,11 @@ def crow(view: View, target: int) -> float:
 
 
 def play_new_card(view: View, player: int, card: int, target: int) -> float:
+    own_gain = for_me(view, player, players_gain(view, card) - points_if_held(view, card))
     if view.rules.traits[card].is_meal_card:
-        return gain(view, target, card, 1) + for_me(view, target, guard_points(view, card))
+        return gain(view, target, card, 1) + for_me(view, target, lasting_points(view, card)) + own_gain
     blow = for_me(view, target, victims_loss(view, card, target)) if target != NO_TARGET else 0.0
-    return for_me(view, player, players_gain(view, card)) - blow
+    return own_gain - blow
 
 
 def play(view: View, player: int, card: int, target: int) -> float:
@@ -88,7 +102,9 @@ def play(view: View, player: int, card: int, target: int) -> float:
         return crow(view, target)
     if card == CRAFTY_CROW:
         return carry(view, UNKNOWN, target, player)
-    return play_new_card(view, player, card, target) if is_new(card) else for_me(view, player, A_FRESH_CARD)
+    if has_new_cards(view) and is_new(card):
+        return play_new_card(view, player, card, target)
+    return for_me(view, player, A_FRESH_CARD)
 
 
 def card_worth(view: View, card: int) -> float:
@@ -99,7 +115,7 @@ def card_worth(view: View, card: int) -> float:
     if card < HOT_SAUCE_BOSS:
         points = view.rules.points[card]
         return points if points > 0 else -points * view.params.spite
-    if is_new(card):
+    if has_new_cards(view) and is_new(card):
         return holding_points(view, card)
     return A_BOSS if card == HOT_SAUCE_BOSS else A_FRESH_CARD
 
@@ -112,9 +128,12 @@ def block(view: View) -> float:
 
 def rate(view: View, move: Move) -> float:
     if move.action == PLAY and move.card < HOT_SAUCE_BOSS:
-        return for_me(view, move.target, view.rules.points[move.card] * view.seats[move.target].multiplier)
+        points = points_change(view, move.target, move.card, 1)
+        return for_me(view, move.target, points * view.seats[move.target].multiplier)
     if move.action == DISCARD:
-        return 0.0
+        return -points_if_held(view, move.card)
+    if hits_partner(view, move):
+        return -A_BOSS
     if move.action == PLAY:
         return play(view, 0, move.card, move.target) - view.params.patience * (move.card == ORDER_ENVY)
     if move.action == BLOCK:
@@ -131,4 +150,4 @@ def rate(view: View, move: Move) -> float:
         return -for_me(view, move.target, likely_score(view, move.target))
     if move.action == SPOIL and move.card != UNKNOWN:
         return gain(view, move.target, move.card, -1)
-    return 0.0
+    return answer_points(view, move) if view.phase >= PICKING else 0.0

@@ -21,7 +21,15 @@ from tacosim.strategies.common._slips import slips_now, whim
 from tacosim.toolkit import Move, View, random_below
 
 GAME = "burrito"
-PARAMS = {"slips": 0.0, "keep_envy": 1, "keep_no_buenos": 1, "keep_animals": 1, "grab": 1, "steal_boss": 1}
+PARAMS = {
+    "slips": 0.0,
+    "keep_envy": 1,
+    "keep_no_buenos": 1,
+    "keep_animals": 1,
+    "grab": 1,
+    "steal_boss": 1,
+    "hold_boss": 0,
+}
 RANGES = dict.fromkeys(PARAMS, (0, 1))
 
 FOR, SILENT, AGAINST = 1, 0, -1
@@ -66,6 +74,11 @@ def steal_boss(view: View, move: Move) -> int:
     return FOR if move.action == LIFT and move.card == HOT_SAUCE_BOSS and move.target != 0 else SILENT
 
 
+def hold_boss(view: View, move: Move) -> int:
+    """With three players or more, hold a Hot Sauce Boss until you have drawn your last card."""
+    return AGAINST if spends(move, HOT_SAUCE_BOSS) and view.players > 2 and is_early(view) else SILENT
+
+
 def advice(view: View, move: Move) -> int:
     follows = view.params
     return (
@@ -74,6 +87,7 @@ def advice(view: View, move: Move) -> int:
         + follows.keep_animals * keep_animals(view, move)
         + follows.grab * grab(view, move)
         + follows.steal_boss * steal_boss(view, move)
+        + follows.hold_boss * hold_boss(view, move)
     )
 
 

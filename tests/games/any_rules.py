@@ -7,6 +7,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 import tacosim
+from games.any_cards import new_cards
 from tacosim.engine.records import NO_CARD
 from tacosim.games import find_game
 from tacosim.houserules.resolve import check_table, resolve_rules
@@ -29,21 +30,6 @@ def values(kind, most):
             return st.sampled_from(["order_envy", "food1", "crafty_crow"])
 
 
-EFFECTS = st.sampled_from(["again", "skip", "peek", "spoil"]) | st.builds(
-    "{} {}".format, st.sampled_from(["draw", "steal", "drop", "burden"]), st.integers(1, 9)
-)
-THREATS = st.lists(st.sampled_from(["crafty_crow", "order_envy", "health_inspector"]), max_size=3)
-
-
-def new_cards(meals):
-    copies, protects = st.integers(0, 8), {"protects": THREATS} if meals == "open" else {}
-    meal_card = st.fixed_dictionaries({"copies": copies}, optional={"points": st.integers(-100, 100), **protects})
-    action_card = st.fixed_dictionaries({"copies": copies, "effects": st.lists(EFFECTS, min_size=1, max_size=4)})
-    return st.lists(meal_card | action_card, max_size=8).map(
-        lambda cards: {f"new{n}": card for n, card in enumerate(cards)}
-    )
-
-
 @st.composite
 def tables(draw, name):
     game = find_game(name)
@@ -55,7 +41,9 @@ def tables(draw, name):
     rules = resolve_rules(game, draw(st.fixed_dictionaries({}, optional=optional)))
     rules |= {each.key: rules[each.key][:players] for each in game.settings if each.by_seat}
     if game.new_cards:
-        rules = resolve_rules(game, {"cards": draw(new_cards(rules["meals"]))}, rules)
+        teams = draw(st.sampled_from([0, *(count for count in range(2, players // 2 + 1) if players % count == 0)]))
+        cards = new_cards(random.Random(draw(st.integers(0, 2**32))), rules["meals"] == "open")
+        rules = resolve_rules(game, {"teams": teams, "cards": cards}, rules)
     try:
         check_table(game, rules, players)
     except tacosim.InputError:

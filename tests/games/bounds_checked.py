@@ -33,10 +33,12 @@ def test_games_end_and_the_winner_has_the_highest_score(name, data):
     table = data.draw(tables(name))
     result = tacosim.run(name, "expert", "random", games=40, fixed_seats=True, **table)
     seats = result.seats
-    finished = result.games.winner_seat.notna()
-    assert (seats.groupby("game_id").won.sum() == finished).all()
-    assert finished.all() or set(result.games.rounds[~finished]) == {1000}
-    assert (seats.score == seats.groupby("game_id").score.transform("max"))[seats.won].all()
+    finished, sides = result.games.winner_seat.notna(), table["rules"].get("teams") or table["players"]
+    assert (seats.groupby("game_id").won.sum() == finished * table["players"] // sides).all()
+    can_loop = any(key.startswith("cards.") for key in table["rules"])
+    assert finished.all() or can_loop or set(result.games.rounds[~finished]) == {1000}
+    totals = seats.groupby(["game_id", seats.seat % sides]).score.transform("sum")
+    assert (totals == totals.groupby(seats.game_id).transform("max"))[seats.won].all()
 
 
 def test_nothing_overflows_at_the_largest_deck_and_multiplier():
@@ -58,7 +60,7 @@ def test_nothing_overflows_at_the_largest_deck_and_multiplier():
 @given(data=st.data())
 def test_every_built_in_plays_legally_under_any_rules(name, data):
     table = data.draw(tables(name))
-    for strategy in [*find_game(name).roster, "master", "search:playouts=2"]:
+    for strategy in [*find_game(name).roster, "casual", "master", "search:playouts=2"]:
         games = 1 if strategy.startswith("search") else 10
         rounds_end = table["rules"].get("tiles", True) and max(table["rules"].get("deck", [1])) < 9
         if games > 1 or rounds_end:

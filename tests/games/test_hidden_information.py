@@ -10,12 +10,11 @@ from hypothesis import strategies as st
 
 import tacosim
 from games.any_rules import positions, public_bytes, tables
-from support import VARIANTS
+from support import FIESTA, VARIANTS
 from tacosim.compiler.intrinsics import copy
 from tacosim.engine.loop import NO_CHOICE
 from tacosim.engine.records import INPUT_WORDS, NO_TARGET, UNKNOWN, blank
 from tacosim.games.burrito import cards, table
-from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.games.tacocat import DUELLING, EXCHANGING
 
 SPIES = {
@@ -25,7 +24,13 @@ SPIES = {
     "block_draws": True,
     "reshuffles": 1,
 }
-MIXED = ["no-show+craftiest-crow+targeted-inspector", "super-secret+craftiest-crow", SPIES, ["super-secret", SPIES]]
+MIXED = [
+    "no-show+craftiest-crow+targeted-inspector",
+    "super-secret+craftiest-crow",
+    SPIES,
+    ["super-secret", SPIES],
+    [FIESTA, "teams=2"],
+]
 
 
 def trade_with_pile(state, card, fits, chance):
@@ -40,7 +45,7 @@ def trade_with_pile(state, card, fits, chance):
 
 def shuffle_burrito(state, viewer, chance):
     def meal_card_for(card):
-        return trade_with_pile(state, card, lambda other: goes_in_meals(state.rules, other), chance)
+        return trade_with_pile(state, card, lambda other: table.is_face_down(state, other), chance)
 
     others = [seat for seat in range(state.players) if seat != viewer]
     for seat in others:
@@ -56,9 +61,9 @@ def shuffle_burrito(state, viewer, chance):
                 table.count_in_meal(state.rules, state.seats[owner], placed.card, -1)
                 placed.card = meal_card_for(placed.card)
                 table.count_in_meal(state.rules, state.seats[owner], placed.card, 1)
-    if goes_in_meals(state.rules, state.pending_card) and state.current != viewer:
+    if table.is_face_down(state, state.pending_card) and state.current != viewer:
         state.pending_card = meal_card_for(state.pending_card)
-    if goes_in_meals(state.rules, state.lifted.card) and not state.lifted.seen >> viewer & 1:
+    if table.is_face_down(state, state.lifted.card) and not state.lifted.seen >> viewer & 1:
         state.lifted.card = meal_card_for(state.lifted.card)
 
 
@@ -80,12 +85,20 @@ def given_to_decider(game):
     """The view and the moves, as the compiled loop hands them to a script, and master's inputs."""
     session = game._session
     session.apply(NO_CHOICE)
+    session.table["heartbeat"] -= 1  # it keys the luck of a second opinion
     view = session.table["views"][game.to_play]
     whole, inputs = session.view_record(game.to_play), np.zeros(INPUT_WORDS, np.int64)
-    kinds = len(session.game.encoding.kinds(session.arm.rules))
-    session.game.encoding.encode(whole, kinds, session.arm.players, inputs)
+    encoding, players = session.game.encoding, session.arm.players
+    kinds = len(encoding.kinds(session.arm.rules))
+    end = encoding.encode(whole, kinds, players, encoding.stages - 1, inputs)
+    blocks = [each for each in encoding.inputs if not each.is_usually_off or whole.rules._is_extended]
+    assert end == sum(block.size(kinds, players) for block in blocks)
     moves = view["_moves"][: session.table["move_count"]]
     return public_bytes(view), public_bytes(whole), moves.tobytes(), inputs.tobytes()
+
+
+def searched(game):
+    return game.advice(0).to_dict(), game.ask("grandmaster:effort=0.2")
 
 
 @pytest.mark.parametrize(("name", "variant"), VARIANTS + [("burrito", rules) for rules in MIXED])
@@ -99,10 +112,10 @@ def test_views_moves_inputs_and_sampled_worlds_do_not_depend_on_hidden_cards(nam
             truth = blank(state.dtype)
             copy(truth, state)
             asks_search = step % 16 == 0
-            before = given_to_decider(game), asks_search and game.advice(0).to_dict()
+            before = given_to_decider(game), asks_search and searched(game)
             shuffle(state, game.to_play, chance)
             changed += state.tobytes() != truth.tobytes()
-            assert (given_to_decider(game), asks_search and game.advice(0).to_dict()) == before
+            assert (given_to_decider(game), asks_search and searched(game)) == before
             copy(state, truth)
     assert changed > 100
 
@@ -185,7 +198,7 @@ def test_what_is_known_and_remembered_is_true_under_any_rules(data):
         seats = slice(state.players)
         hands = state.seats["hand"][seats]
         assert (state.known[seats, seats] <= hands[:, None]).all()
-        in_pile = np.bincount(state.pile[: state.pile_size], minlength=cards.ALL_KINDS)
+        in_pile = np.bincount(state.pile[: state.pile_size], minlength=cards.ALL_KINDS) + state.flipped
         for viewer, memory in enumerate(state.memories[seats]):
             drawn = np.minimum(hands - state.known[seats, viewer], memory["draws"][seats, None]).sum(axis=0)
             assert (memory["shown"] <= in_pile + drawn).all()

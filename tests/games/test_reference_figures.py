@@ -2,14 +2,18 @@
 
 import json
 import math
+import tomllib
 
 import pytest
 
 import tacosim
-from support import DATA
+from support import DATA, FIESTA
 
 CASES = json.loads((DATA / "random_play_figures.json").read_text())
 CASES |= json.loads((DATA / "house_rule_figures.json").read_text())
+for name, case in json.loads((DATA / "card_figures.json").read_text()).items():
+    copies = {f"deck.{card}": case["copies"].get(card, 0) for card in tomllib.loads(FIESTA.read_text())["cards"]}
+    CASES[name] = case | {"game": "burrito", "settings": [FIESTA, copies, case["settings"]]}
 
 
 @pytest.mark.parametrize("case", CASES.values(), ids=CASES)

@@ -20,7 +20,7 @@ FIGHT, ENVY, BOSS = "food_fight", "order_envy", "hot_sauce_boss"
 
 def worlds(game, count=WORLDS):
     """States, with the decider in seat 0. Each is overwritten by the next."""
-    job = game._session.snapshot()
+    job = game._session.job
     for world in range(count):
         explore(game._session.game).call(job, world, CARDS_HELD, 0)
         yield job["playout_table"]["state"]

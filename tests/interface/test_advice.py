@@ -27,7 +27,7 @@ def test_it_finds_a_forced_win_and_a_forced_block():
         1,
         0,
     ]
-    assert won.findings[0].startswith('Best: "play Order Envy on Ana"') and won.findings[1].startswith("Why: ")
+    assert won.findings[0].startswith('Best: "play Order Envy on Ana"') and won.findings[2].startswith("Why: ")
     pending = {"card": "order_envy", "by": "ana", "target": "me"}
     block = advice(table(["no_bueno"], ["food3"], [], pending=pending, order_envy="meal"))
     assert block.table.move[0] == "play No Bueno" and block.table.low[0] > block.table.high[1] and block.plot().axes
@@ -219,7 +219,7 @@ def test_the_no_buenos_of_pending_blocks_are_spent():
 
 
 def test_it_says_when_the_move_makes_no_difference():
-    assert advice(DATA / "faults" / "lost_anyway.toml").findings == ["Every move loses, in each of 300 playouts."]
+    assert advice(DATA / "faults" / "lost_anyway.toml").findings[0] == "Every move loses, in each of 300 playouts."
     assert advice(table(["food1"], ["food3"] * 3)).findings[0].startswith("Every move wins")
 
 

@@ -27,14 +27,14 @@ def test_the_advice_names_the_versions_that_the_project_needs():
 def test_an_extra_that_cannot_serve_gets_a_command_that_installs_it(cli, monkeypatch, fault):
     version = importlib.metadata.version
     if fault == "old":
-        monkeypatch.setattr(importlib.metadata, "version", lambda name: "0.2.1" if name == "optax" else version(name))
+        monkeypatch.setattr(
+            importlib.metadata, "version", lambda name: "2023.1" if name == "distributed" else version(name)
+        )
     else:
-        monkeypatch.setitem(sys.modules, "optax", None)
-    status, _, message = cli("train", "tacocat", "--games", 10)
-    command = [sys.executable, "-m", "pip", "install", "jax>=0.6", "optax>=0.2.7"]
+        monkeypatch.setitem(sys.modules, "distributed", None)
+    status, _, message = cli("run", "tacocat", "--games", 10, "--scheduler", "tcp://127.0.0.1:1")
+    command = [sys.executable, "-m", "pip", "install", "distributed>=2024.8"]
     assert status == 2 and shlex.split(message.partition("To get it: ")[2]) == command
-    status, _, message = cli("design", "burrito", "deck.order_envy=1", "--goal", "turns<99", "--games", 5)
-    assert status == 0 and extras.install_command("train") in message
 
 
 def texts_of(title, write):

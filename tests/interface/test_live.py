@@ -8,14 +8,15 @@ import pytest
 import tacosim
 from support import VARIANTS, make, shell
 from tacosim.games import GAMES
-from tacosim.live import coach, keyboard
+from tacosim.live.coaching import coach
 
 
 @pytest.fixture
 def play(monkeypatch, capsys):
     """Plays with typed answers, and returns the screen."""
     monkeypatch.setattr(coach, "REVIEW_SECONDS", 0.1)
-    monkeypatch.setattr(keyboard, "COACH_SECONDS", 0)
+    monkeypatch.setattr(coach, "SURVEY_SECONDS", 0)
+    monkeypatch.setattr(coach, "FINAL_SECONDS", 0)
     monkeypatch.setenv("COLUMNS", "80")
 
     def run(typed, *arguments, **options):
@@ -57,7 +58,7 @@ def test_explain_shows_the_ratings_and_marks_the_highest():
 def assert_hides_burrito(text, me):
     others = [line for line in text.splitlines() if not line.startswith(me)]
     assert not [line for line in others if re.search(r"draws (?!a hidden card|Health Inspector)", line)]
-    assert not [line for line in others if re.search(r"\) plays (Food [+]|Tummy|Hot Sauce)", line)]
+    assert not [line for line in others if re.search(r"(\)|^Ana|^Ben) plays (Food [+]|Tummy|Hot Sauce)", line)]
     assert not [line for line in others if re.search(r"chooses among|\) pass|asked", line) and me not in line]
     assert "draws a hidden card" in text and "plays a hidden card" in text
 
@@ -84,7 +85,7 @@ def test_a_seats_story_is_the_same_whether_or_not_an_opponent_was_asked():
 def test_tacocat_hides_the_other_hand(play):
     replayed = tacosim.replay("tacocat", "greedy", seed=1, seat=0, explain=True).text
     for text in (replayed, play("1\n" * 400, "tacocat", "greedy", seed=1, seat=0)):
-        shown = re.findall(r"greedy \(1\)(?: draws|: rounds won \d . hand) (.*)", text)
+        shown = re.findall(r"(?:greedy \(1\)|Ana)(?: draws|: rounds won \d . hand) (.*)", text)
         assert len(shown) > 10 and all(re.fullmatch(r"\d+ hidden\.?", each) for each in shown)
 
 
@@ -92,7 +93,7 @@ def test_tacocat_hides_the_other_hand(play):
 @pytest.mark.slow
 def test_the_coach_and_typing_mistakes_change_nothing(play, game):
     plain = play("1\n" * 400, game, "search:playouts=10", players=2, seed=1)
-    coached = play("?\n0\nx\n\n1\n" * 400, game, "search:playouts=10", players=2, seed=1)
+    coached = play("?\n??\n0\nzz\n\n1\n" * 400, game, "search:playouts=10", players=2, seed=1)
     assert "95% interval" in coached and "assumes" in coached and "Type a number" in coached
     story = [[line for line in text.splitlines() if line.startswith(("  |", "Scores"))] for text in (plain, coached)]
     assert story[0] == story[1] and "Your costliest decisions" in plain
@@ -122,13 +123,45 @@ def test_the_coach_finds_a_forced_win(game, position, winning):
     assert advice[winning] == 1 > advice.drop(winning).max()
 
 
-@pytest.mark.slow
-def test_the_review_names_a_thrown_game():
-    position = {"hands": [["order_envy"], ["food1"] * 2], "meals": [[], ["food3"]], "pile": []}
-    game = tacosim.new_game("burrito", position=position, seed=1)
-    thrown = coach.Decision(game._session.snapshot(), 1, ["swap", "discard"], "")
-    ((_, better, loss, reason),) = coach.Coach(game._request, game._session, "master").costliest([thrown])
-    assert (better, loss.value) == (0, 1) and reason[0].startswith('Why: after "swap", you play an Order Envy in 100%')
+def story(text):
+    return [line for line in text.splitlines() if line.startswith(("  |", "Scores"))]
+
+
+def test_a_move_may_be_typed_in_words_or_as_a_card_and_then_its_target(play):
+    options = {"players": 3, "seed": 3}
+    numbered = play("5\n", "burrito", "casual", **options)
+    assert "Food +3: [5] serve to me" in numbered and "Player plays Food +3 into their own meal" in numbered
+    for typed in ("food 3 me\n", "Serve Food +3 to me.\n", "food 3\nme\n", "food\n3 me\n", "food 3\n5\n"):
+        assert story(play(typed, "burrito", "casual", **options)) == story(numbered)
+
+
+def test_undo_gives_back_the_same_game(play):
+    straight = play("1\n" * 6, "burrito", "casual", players=3, seed=3)
+    winding = play("undo\n1\n1\n2\nundo\nundo\n" + "1\n" * 5, "burrito", "casual", players=3, seed=3)
+    assert "You have not moved yet" in winding and story(winding)[-20:] == story(straight)[-20:]
+
+
+def test_a_kind_of_block_can_be_turned_off_and_on(play):
+    asked = "never block food aimed at someone else"
+    options = {"players": 3, "seed": 1, "rules": {"deck.no_bueno": 30}}
+    usual, spared, restored = (
+        play(f"{words}pass\ndiscard\n1\n" * 12, "burrito", "casual", **options).count(asked)
+        for words in ("", "never\n", "never\nalways\n")
+    )
+    assert usual > 3 and spared == 1 and restored > 1
+
+
+def test_help_the_cards_and_a_name(play):
+    screen = play("help\ncards\n", "burrito", "casual", name="Ana", players=3, variant="craftiest-crow", seed=1)
+    assert "undo" in screen and "Crafty Crow: Move a card from any meal" in screen
+    assert "You are Ana" in screen and "Ben (casual)" in screen and "Cleo" in screen and "\x1b" not in screen
+
+
+def test_a_terminal_gets_colour(play, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    assert "\x1b[32mFood +3\x1b[0m" in play("", "burrito", "casual", players=3, seed=3)
 
 
 def test_stepping_refuses_an_illegal_move_and_a_position_that_the_deck_cannot_make():
@@ -137,3 +170,10 @@ def test_stepping_refuses_an_illegal_move_and_a_position_that_the_deck_cannot_ma
         game.apply(tacosim.new_game("burrito", seed=1).moves()[0])
     with pytest.raises(tacosim.InputError, match="3 of Order Envy, but the deck has only 2"):
         tacosim.new_game("burrito", position={"hands": [["order_envy"] * 3, []]})
+
+
+def test_a_script_sees_only_the_cards_that_a_position_leaves_in_the_game(write):
+    text = "def rate(view, move):\n    assert view.rules.deck.sum() == 5\n    return 0.0\n"
+    position = {"hands": [["food1", "food2"], ["food3"]], "pile": ["food1", "food1"]}
+    game = tacosim.new_game("burrito", position=position, seed=1)
+    assert game.ask(write("counter.py", text)) in game.moves()

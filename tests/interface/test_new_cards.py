@@ -6,30 +6,26 @@ import tomllib
 import pytest
 
 import tacosim
-from support import ROOT
+from support import FIESTA, ROOT
 from tacosim.games import find_game
 
 EXAMPLES = sorted((ROOT / "examples").glob("*.toml"))
 EXPANSION = ROOT / "examples" / "expansion.toml"
 BAD_CARDS = {
-    '[cards.x]\ncopies = 1\neffects = ["explode"]': 'cards.x.effects cannot be ."explode". in ours.toml.*"draw N"',
-    '[cards.x]\ncopies = 1\neffects = ["draw"]': "cards.x.effects cannot be",
-    '[cards.x]\ncopies = 1\neffects = ["draw 10"]': "N from 1 to 9",
-    "[cards.x]\ncopies = 1\neffects = []": "1 to 4 entries",
-    "[cards.order_envy]\ncopies = 1": "cards.order_envy in ours.toml: that name is taken. Choose another",
+    "[cards.x]\ncopies = 1\neffects = []": "1 to 8 entries",
+    "[cards.order_envy]\ncopies = 1": "cards.order_envy in ours.toml, line 2: that name is taken. Choose another",
     '[cards."Food +1"]\ncopies = 1': "that name is taken",
     "[cards.score]\ncopies = 1": "that name is taken",
     '[cards."=1"]\ncopies = 1': "in ours.toml: a card's name is a letter",
-    '[cards.x]\ncopies = 1\npoints = 2\neffects = ["skip"]': "x in ours.toml has both points and effects.*remove one",
-    "".join(f"[cards.c{n}]\ncopies = 1\n" for n in range(9)): "cards.c8 in ours.toml .* limit of 8. Remove one",
-    "[cards.x]\npoints = 2": "cards.x in ours.toml has no copies. Add copies",
-    "[cards.x]": "cards.x in ours.toml has no copies",
-    "[cards.x]\ncopies = 1\npionts = 2": "in ours.toml. Did you mean 'cards.x.points'",
+    '[cards.x]\ncopies = 1\npoints = 2\neffects = ["skip"]': "line 3 has both points and effects.*use when_served",
+    "".join(f"[cards.c{n}]\ncopies = 1\n" for n in range(25)): "cards.c24 in ours.toml.* limit of 24. Remove one",
+    "[cards.x]\npoints = 2": "cards.x in ours.toml, line 2 has no copies. Add copies",
+    "[cards.x]": "cards.x in ours.toml, line 1 has no copies",
+    "[cards.x]\ncopies = 1\npionts = 2": "line 3. Did you mean 'cards.x.points'",
     "[cards.x]\ncopies = 1\nreshuffles = 2": "Move reshuffles above",
     "[cards.x]\ncopies = 1\n[deck]\nx = 2": "deck.x is set twice in ours.toml",
-    'meals = "secret"\n[cards.x]\ncopies = 1\nprotects = ["order_envy"]': 'cards.x.protects needs meals = "open"',
-    'not_as_last_card = ["no_bueno"]': "not_as_last_card in ours.toml cannot hold no_bueno",
-    'not_as_last_card = ["order_envi"]': "in not_as_last_card in ours.toml. Did you mean 'order_envy'",
+    'not_as_last_card = ["no_bueno"]': "not_as_last_card in ours.toml, line 1 cannot hold no_bueno",
+    'not_as_last_card = ["order_envi"]': "in not_as_last_card in ours.toml, line 1. Did you mean 'order_envy'",
     'game_ends = "pile"\nempty_hand_ends = "at-once"': "needs empty_hand_ends",
     "extra_cards = [10, 10, 10, 10]": "with extra_cards, take 60 cards",
 }
@@ -95,8 +91,8 @@ def test_arms_may_differ_in_their_cards():
 
 
 def test_variants_that_house_rules_exclude_are_left_out_of_a_default_comparison():
-    with pytest.warns(tacosim.TacosimWarning, match="is left out: cards.lid.protects"):
-        table = tacosim.compare("burrito", rules=EXPANSION, strategy="random", skill=False, games=5).table
+    with pytest.warns(tacosim.TacosimWarning, match="is left out: cards.tax.effects"):
+        table = tacosim.compare("burrito", rules=FIESTA, strategy="random", skill=False, games=5).table
     assert "secret" not in set(table.variant) and "craftiest-crow" in set(table.variant)
 
 

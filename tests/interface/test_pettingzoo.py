@@ -8,7 +8,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 import tacosim
-from support import ROOT
+from support import FIESTA, ROOT
 
 TABLES = [
     ("burrito", 3, None),
@@ -104,7 +104,7 @@ def test_an_odd_seed_or_render_mode_is_refused():
         tacosim.pettingzoo.env("tacocat", render_mode="rgb_array")
 
 
-@pytest.mark.parametrize(("game", "players", "rules"), TABLES)
+@pytest.mark.parametrize(("game", "players", "rules"), [*TABLES, ("burrito", 4, [FIESTA, "teams=2"])])
 def test_every_bit_and_action_has_a_name_that_agrees_with_the_game(game, players, rules):
     table = tacosim.pettingzoo.env(game, players=players, rules=rules)
     table.reset(seed=3)
@@ -112,7 +112,9 @@ def test_every_bit_and_action_has_a_name_that_agrees_with_the_game(game, players
     session, names = live._session, table.observation_names
     cards, encoding = session.game.cards(session.arm.rules), session.game.encoding
     kinds = len(encoding.kinds(session.arm.rules))
-    assert len(set(names)) == encoding.inputs.size(kinds, players)
+    assert len(set(names)) == sum(
+        encoding.inputs[block].size(kinds, players) for block in encoding.shown_blocks(live.view())
+    )
     assert len(set(table.action_names)) == encoding.actions.size(kinds, players)
     while not live.over:
         seen, view = table.last()[0], live.view()
@@ -120,6 +122,10 @@ def test_every_bit_and_action_has_a_name_that_agrees_with_the_game(game, players
         assert all(bits[f"{key} in my hand >= 2"] == (view.hand[card] >= 2) for key, card in cards.items())
         if game == "burrito":
             assert bits["pile size <= 10"] == (view.pile_size <= 10)
+            assert bits.get("play goes backwards", 0) == view.is_reversed
+            assert bits.get("opponent 1: food1 in the meal >= 2", view.seats[1].meal[0] >= 2) == (
+                view.seats[1].meal[0] >= 2
+            )
             assert bits["opponent 1: known points >= 3"] == (view.seats[1].points >= 3)
         else:
             assert bits["rounds that I have won >= 2"] == (view.rounds_won[0] >= 2)

@@ -24,6 +24,7 @@ from tacosim.studies.design import command as design
 from tacosim.studies.report import command as report
 from tacosim.studies.train import command as train
 from tacosim.studies.tune import command as tune
+from tacosim.training import firstuse
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
@@ -33,6 +34,7 @@ LAYERS = [
     "engine",
     "games",
     "toolkit",
+    "kit",
     "learning",
     "scripting",
     "runs",
@@ -41,6 +43,7 @@ LAYERS = [
     "render",
     "studies",
     "live",
+    "web",
     "cli",
 ]
 RUNS = ["plans", "seats", "checks", "backends"]
@@ -76,7 +79,7 @@ def surface():
         yield from (f"{type(sample).__name__}.{name}" for name in dir(sample) if not name.startswith("_"))
     for name, command in sorted(commands.commands.items()):
         yield f"tacosim {name} " + " ".join(each.opts[0] for each in command.params)
-    for module in [*SCRIPT_MODULES, "tacosim.pettingzoo"]:
+    for module in [*SCRIPT_MODULES, "tacosim.kit", "tacosim.pettingzoo"]:
         yield from (f"{module}.{name}" for name in importlib.import_module(module).__all__)
     for game in map(find_game, GAMES):
         yield from (f"{game.name} view.{name}" for name in fields(game.engine.view))
@@ -162,6 +165,7 @@ def test_the_docs_list_every_view_field_move_helper_setting_and_variant(name):
 
 def test_the_docs_list_the_toolkit_and_every_command_and_option():
     assert listed_in("strategies.md", "The toolkit") == set(importlib.import_module("tacosim.toolkit").__all__)
+    assert listed_in("games.md", "The kit") >= set(importlib.import_module("tacosim.kit").__all__)
     assert listed_in("commands.md", "The commands") == set(commands.commands)
     page = (ROOT / "docs" / "commands.md").read_text()
     flags = {
@@ -186,6 +190,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
     monkeypatch.setattr(design, "DEFAULT_ADAPT", 20)
     monkeypatch.setattr(report, "DEFAULT_ADAPT", 20)
+    monkeypatch.setattr(firstuse, "DECISIONS", 4000)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):

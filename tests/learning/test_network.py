@@ -3,60 +3,74 @@
 import io
 import json
 import pickle
+import warnings
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tacosim
-from support import DATA, VARIANTS, share_error, shell
+from support import DATA, ROOT, VARIANTS, share_error, shell
 from tacosim.compiler.intrinsics import as_argument
-from tacosim.compiler.routines import EntryPoint, routine
+from tacosim.compiler.routines import EntryPoint
 from tacosim.compiler.vectors import WIDTH, dot
 from tacosim.engine.records import blank, record
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import resolve_rules
-from tacosim.learning.players import SHIPPED, SavedPlayer, master_for, read_player
-from tacosim.learning.weights import VALUES, as_floats
-from tacosim.runs.request import Request
-from tacosim.training import ppo
-from tacosim.training.courses import as_strategy
-from tacosim.training.practice import Practice
+from tacosim.learning.players import SHIPPED, master_for
 
-PLAYERS = sorted(SHIPPED.glob("*.npz"))
+OLD_PLAYER = DATA / "player-1.npz"
 
 
-@pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)
-@pytest.mark.slow
-def test_the_integer_network_gives_the_trained_ones_chances(path):
-    player = read_player(None, path)
-    request = Request(player.game.name, {"seed": 1, "workers": 1})
-    learner = as_strategy(
-        request, SavedPlayer(player.game, player.encoding, player.weights, player.players, player.rules, 0), "learner"
-    )
-    plan = request.plan("train", [request.arm("0", [learner], player.players, player.rules[0])])
-    decisions, _ = Practice(plan, request.scripts, request.pace).play(player.weights, 0, 40)
-    weights = as_floats(player.weights)
-
-    def bits(name, count):
-        return np.unpackbits(decisions[name].view(np.uint8), axis=1, count=count, bitorder="little")
-
-    logits = np.asarray(ppo.forward(weights, bits("inputs", len(weights.first)).astype(np.float32)))[:, VALUES:]
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=float) * bits("legal", logits.shape[1])
-    chances = odds[np.arange(len(odds)), decisions["action"]] / odds.sum(axis=1)
-    errors = np.abs(chances - decisions["chance"])  # from rounding to 16 bits
-    assert len(errors) > 1000 and errors.mean() < 0.003 and errors.max() < 0.06
-    assert np.mean(chances < 0.9) > 0.05, "It mixes its moves."
-
-
-def test_it_is_trained_for_every_variant_and_printed_table_and_fits_the_wheel():
+def test_five_networks_are_trained_apart_for_every_variant_and_printed_table_and_fit_the_wheel():
     for name, variant in VARIANTS:
         game = find_game(name)
         rules = resolve_rules(game, variant)
-        assert all(master_for(game, rules, players).is_trained_for(rules, players) for players in game.printed_seats)
-    assert sum(path.stat().st_size for path in PLAYERS) < 5_000_000
+        for players in game.printed_seats or game.seats:
+            five = [master_for(game, rules, players, training) for training in range(1, 6)]
+            assert all(each.is_trained_for(rules, players) for each in five)
+            # Networks that began as one keep much of their first layer.
+            likeness = np.corrcoef([each.weights.first.ravel() for each in five]) - np.eye(5)
+            assert np.abs(likeness).max() < 0.1
+    assert sum(path.stat().st_size for path in SHIPPED.glob("*/*.npz")) < 9_200_000
+
+
+@pytest.mark.parametrize(("rules", "players"), [("teams=2", 4), ("classic", 5), ("craftiest-crow", 6)])
+def test_each_training_has_a_network_for_teams_and_for_larger_tables(rules, players):
+    game = find_game("burrito")
+    resolved = resolve_rules(game, rules)
+    assert all(
+        master_for(game, resolved, players, training).is_trained_for(resolved, players) for training in range(1, 6)
+    )
+    assert master_for(game, resolve_rules(game, "secret"), 6).rules[0]["meals"] == "secret"
+
+
+def test_a_training_is_named_like_a_parameter_and_the_first_is_the_default():
+    plain, first, second = (
+        tacosim.run("tacocat", f"master{each}", "casual", games=40, seed=1)
+        for each in ("", ":training=1", ":training=2")
+    )
+    assert plain.games.turns.equals(first.games.turns) and not plain.games.turns.equals(second.games.turns)
+    assert "master:training=2" in second.command and second.table.strategy[0] == "master:training=2"
+
+
+@pytest.mark.parametrize(
+    ("strategy", "cause"),
+    [
+        ("master:training=6", "whole number from 1 to 5"),
+        ("master:training=1.5", "whole number from 1 to 5"),
+        ("casual:training=2", "training"),
+        (f"{OLD_PLAYER}:training=2", "takes no training"),
+        (f"grandmaster:training=2,network={OLD_PLAYER}", "takes no training"),
+        (f"casual:network={OLD_PLAYER}", "does not ask master"),
+        ("grandmaster:network=3", "path of a saved player"),
+        ("grandmaster:network=nowhere.npz", "Cannot read"),
+    ],
+)
+def test_a_network_that_cannot_be_had_is_refused(strategy, cause):
+    with pytest.raises(tacosim.InputError, match=cause):
+        tacosim.run("tacocat", strategy, games=1)
 
 
 @pytest.mark.parametrize(
@@ -107,7 +121,7 @@ def test_a_script_builds_on_it(write):
 
 
 def edited(change):
-    arrays = dict(np.load(SHIPPED / "burrito-2.npz"))
+    arrays = dict(np.load(SHIPPED / "1" / "burrito-2.npz"))
     about = json.loads(arrays["about"].item())
     change(about, arrays)
     file = io.BytesIO()
@@ -134,16 +148,20 @@ def bomb():
 
 
 BAD_FILES = {
-    "cut short": (lambda: (SHIPPED / "burrito-2.npz").read_bytes()[:-99], "is damaged"),
+    "cut short": (lambda: (SHIPPED / "1" / "burrito-2.npz").read_bytes()[:-99], "is damaged"),
     "empty": (bytes, "is damaged"),
     "a pickle": (lambda: pickle.dumps(Trap()), "is damaged"),
     "a pickle within": (pickled_about, "is damaged"),
     "wrong shape": (lambda: edited(lambda about, arrays: arrays.update(first=arrays["first"][1:])), "is damaged"),
+    "too many stages": (
+        lambda: edited(lambda about, arrays: arrays.update(second=arrays["second"][[0] * 4])),
+        "is damaged",
+    ),
     "too many seats": (lambda: edited(lambda about, arrays: about.update(players=99)), "is damaged"),
     "newer": (lambda: edited(lambda about, arrays: about.update(format_version=99)), "has a newer format"),
     "oversized": (lambda: bytes(10_000_001), "is larger than the limit"),
     "oversized within": (bomb, "is larger than the limit"),
-    "another game's": ((SHIPPED / "tacocat-2.npz").read_bytes, "is a player for tacocat"),
+    "another game's": ((SHIPPED / "1" / "tacocat-2.npz").read_bytes, "is a player for tacocat"),
 }
 
 
@@ -173,15 +191,12 @@ def test_a_logit_cannot_wrap_round():
         assert entry.call(as_argument(held)) == dot(held["first"], held["second"]) == WIDTH * (2**15 - 1) * weight
 
 
-def test_a_saved_player_plays_with_its_own_encoding(monkeypatch):
-    """The next encoding is made up here: it numbers the moves otherwise."""
-    path = DATA / "player-1.npz"
-    game = read_player(None, path).game
-    before = tacosim.run(game.name, path, "casual", games=40, seed=1).games
-    newer = replace(game.encoding, version=2, action_of=routine(lambda move, kinds: 0))
-    monkeypatch.setitem(vars(game), "older_encodings", [game.encoding])
-    monkeypatch.setitem(vars(game), "encoding", newer)
-    assert tacosim.run(game.name, path, "casual", games=40, seed=1).games.equals(before)
-    monkeypatch.setitem(vars(game), "older_encodings", [])
-    with pytest.raises(tacosim.InputError, match="no release had an encoding 1"):
-        read_player(game, path)
+@pytest.mark.parametrize("case", json.loads((DATA / "players.json").read_text()), ids=lambda case: case["player"])
+@pytest.mark.slow
+def test_a_saved_player_of_each_format_plays_the_games_that_it_played(case):
+    """At its own table and at a strange one. The games of format 1 are those of the release that made it."""
+    with warnings.catch_warnings(action="ignore"):
+        games = tacosim.run(
+            "burrito", ROOT / case["player"], players=case["players"], rules=case["rules"], games=20, seed=1
+        ).games
+    assert games.filter(like="score").values.tolist() == case["scores"]

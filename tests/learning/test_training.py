@@ -1,16 +1,19 @@
 """`train` and --adapt."""
 
+import json
 import signal
-import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import tacosim
+from support import ROOT
 from tacosim.games import find_game
 from tacosim.learning.players import read_player
-from tacosim.training import ppo
+from tacosim.learning.weights import SCALES, Weights
+from tacosim.training.optimiser import Optimiser
 
 ONE_SPACE = {"exchange": False, "jumbo_attacks": False}
 # Hands of two, and one duel: the card that is kept decides the game, so the best play keeps the lower.
@@ -21,11 +24,6 @@ def train(save="ours.npz", **options):
     return tacosim.train(
         "tacocat", **{"start": "scratch", "games": 3000, "seed": 1, "test_games": 400, "save": save} | options
     )
-
-
-def test_advantages_run_back_along_each_episode_alone():
-    found = ppo.advantages(np.array([0.5, 0.25, 0.5]), np.array([0, 1.0, 0]), np.array([False, True, True]))
-    assert found == pytest.approx([-0.25 + ppo.LAMBDA * 0.75, 0.75, -0.5])
 
 
 @pytest.mark.slow
@@ -64,33 +62,65 @@ def test_a_counter_exploits_a_script_and_calls_its_edge_a_lower_bound(write):
     assert result.table.edge_low[0] > 0.15 and "a lower bound on how exploitable" in result.findings[0]
 
 
-@pytest.mark.slow
-def test_an_interrupted_training_goes_on_to_the_same_player_on_any_workers(monkeypatch):
-    train("whole.npz", workers=1)
-    learn, rounds = ppo.Learner.learn, []
+def stop_after(monkeypatch, count):
+    """Press Ctrl-C after so many rounds of training. The list that is returned grows with each round."""
+    learn, rounds = Optimiser.step, []
 
     def learn_then_stop(*arguments):
         learn(*arguments)
         rounds.append(1)
-        if len(rounds) == 50:
+        if len(rounds) == count:
             signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(ppo.Learner, "learn", learn_then_stop)
+    monkeypatch.setattr(Optimiser, "step", learn_then_stop)
+    return rounds
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("study", "axes"), [(tacosim.compare, ("classic", "no-jumbo")), (tacosim.design, ())])
+def test_a_study_that_is_stopped_while_it_adapts_goes_on_from_there(study, axes, monkeypatch):
+    def play(folder, **options):
+        Path(folder).mkdir(exist_ok=True)
+        monkeypatch.setattr("tacosim.training.keeping._path", lambda name: Path(folder, f"{name}.npz"))
+        return study("tacocat", *axes, games=60, adapt=320, trainings=1, levels=True, **options)
+
+    rounds = stop_after(monkeypatch, 30)  # halfway through the second training
+    with pytest.raises(tacosim.Interrupted, match=r"Stopped after 160 games .* --seed \d+$") as stop:
+        play("stopped")
+    seed = int(str(stop.value).split()[-1])
+    resumed, rounds_in_all = play("stopped", seed=seed), len(rounds)
+    assert play("whole", seed=seed).table.equals(resumed.table) and len(rounds) == 2 * rounds_in_all
+    assert not list(Path("stopped").glob("*.checkpoint"))
+
+
+@pytest.mark.slow
+def test_an_interrupted_training_goes_on_to_the_same_player_on_any_workers(monkeypatch):
+    train("whole.npz", workers=1)
+    rounds = stop_after(monkeypatch, 50)
     with pytest.raises(tacosim.Interrupted, match="The same command goes on"):
         train(workers=2)
     train(workers=3)
-    assert len(rounds) == 188 and not Path("ours.npz.checkpoint").exists()
+    assert len(rounds) == 97 and not Path("ours.npz.checkpoint").exists()
     assert read_player(None, Path("ours.npz")).key == read_player(None, Path("whole.npz")).key
     with pytest.raises(tacosim.InputError, match="never overwritten"):
         train(games=99)
 
 
-def test_without_the_extra_master_plays_and_training_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "optax", None)
-    assert tacosim.run("tacocat", "master", games=2).games_played == 2
-    for study in (train, lambda: tacosim.run("tacocat", adapt=77, games=1)):
-        with pytest.raises(tacosim.InputError, match="-m pip install .*optax"):
-            study()
+@pytest.mark.slow
+def test_a_training_that_the_second_release_began_from_its_master_goes_on_and_is_found_again(capsys):
+    """The identity is the one that the release gave this call. Its checkpoints begin with the weights."""
+    about = {"identity": "32b068c2d8419352", "seed": 1, "played": 384, "curve": []}
+    released = np.load(ROOT / "benchmarks" / "released" / "tacocat-2.npz")
+    floats = [released[name].astype(np.float32) / scale for name, scale in zip(Weights._fields, SCALES)]
+    with open("ours.npz.checkpoint", "wb") as file:
+        np.savez(file, *floats, np.zeros(()), about=np.array(json.dumps(about)))
+    train(start="master", games=400)
+    assert "Going on from 384 games" in capsys.readouterr().err
+    player = read_player(None, Path("ours.npz"))
+    assert np.abs(player.weights.first - released["first"]).max() < 10
+    Path("ours.npz").write_bytes(replace(player, history=player.history | about, as_read=None).content)
+    train(start="master", games=400)
+    assert "Reusing the player" in capsys.readouterr().err
 
 
 @pytest.mark.slow
@@ -101,7 +131,7 @@ def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatc
     assert players[0] == players[1] != players[2] == players[3] and "master" in set(result.games.strategy_0)
     assert "do not cover the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
-    monkeypatch.setitem(sys.modules, "optax", None)
+    monkeypatch.delattr("tacosim.training.keeping.trained")
     assert tacosim.resume("kept", games=60).games.equals(longer.games)
     assert tacosim.replay("kept", game_id=3).winner_seat == longer.games.winner_seat[3]
     with pytest.raises(tacosim.InputError, match="the line-up has none"):

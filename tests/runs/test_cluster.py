@@ -96,6 +96,31 @@ def test_a_worker_killed_midway_changes_no_row(tmp_path):
     assert tacosim.load("kept").games.equals(tacosim.run("burrito", "random", games="800k", seed=1).games)
 
 
+def test_a_worker_that_joins_needs_nothing_from_one_that_is_dying(tmp_path):
+    with (
+        cluster(tmp_path, 1) as (address, _, [first]),
+        Client(address, set_as_default=False) as client,
+        contextlib.ExitStack() as started,
+    ):
+        run = start("run", "burrito", "random", "--games", "800k", "--out", "kept", "--scheduler", address)
+        started.callback(run.kill)
+        wait_until(lambda: stored_games() > 0)
+        [dying] = client.nthreads()
+        first.send_signal(signal.SIGSTOP)
+        second = started.enter_context(subprocess.Popen(first.args, cwd=tmp_path, stderr=subprocess.DEVNULL))
+        started.callback(second.kill)
+        wait_until(lambda: any(batches for worker, batches in client.has_what().items() if worker != dying))
+        first.kill()
+        _, messages = run.communicate(timeout=120)
+    assert run.returncode == 0 and stored_games() == 800_000, messages
+
+
+def test_a_run_leaves_no_plan_on_the_scheduler(address):
+    with Client(address, set_as_default=False) as client:
+        tacosim.run("burrito", "random", games=5, scheduler=client)
+        assert not client.list_datasets()
+
+
 def test_an_unreachable_scheduler(cli):
     status, _, message = cli("run", "burrito", "random", "--scheduler", free_address())
     assert status == 2 and "Cannot reach a Dask scheduler" in message

@@ -113,6 +113,14 @@ def test_the_environment_keeps_its_observations_and_action_numbers(case):
     assert (step, shown.hexdigest()) == (case["steps"], case["sha256"])
 
 
+@pytest.mark.parametrize("name", ["casual", "greedy", "expert"])
+@pytest.mark.slow
+def test_a_users_copy_of_a_released_built_in_still_plays_as_it_does(name):
+    copied = shutil.copy(SECOND / "copies" / f"{name}.py", "mine.py")
+    ours, theirs = (tacosim.run("burrito", each, "random", seed=1, games=200).games for each in (name, copied))
+    assert ours.filter(regex="score|turns").equals(theirs.filter(regex="score|turns"))
+
+
 def test_a_missing_player_is_named():
     shutil.copytree(DATA / "format-2" / "value", "kept")
     (player,) = Path("kept/players").iterdir()

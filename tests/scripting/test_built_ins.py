@@ -3,13 +3,14 @@
 import pytest
 
 import tacosim
-from support import ROOT, share_error
+from support import PIG, ROOT, share_error
 from tacosim.games import GAMES, find_game
 from tacosim.runs.checks.crosscheck import CrossCheck
 
 SHIPPED = sorted(
     path for path in (ROOT / "strategies").glob("*/*.py") if path.stem[0] != "_" or path.stem == "_starter"
 )
+CHEAPER = {"search": ":playouts=20", "grandmaster": ":effort=0.05"}
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}-{path.stem}")
@@ -24,8 +25,10 @@ def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(
 
     monkeypatch.setattr(CrossCheck, "play", counting)
     monkeypatch.setattr("tacosim.studies.check.SECONDS_PER_TRY", 0.05)
-    name = str(path) if path.stem == "_starter" else path.stem + ":playouts=20" * (path.stem == "search")
-    tries = tacosim.check(name, game=path.parent.name if path.parent.name in GAMES else None, games=30).table
+    monkeypatch.setattr("tacosim.training.firstuse.DECISIONS", 4000)
+    name = str(path) if path.stem == "_starter" else path.stem + CHEAPER.get(path.stem, "")
+    game = {"common": None, "homemade": PIG}.get(path.parent.name, path.parent.name)
+    tries = tacosim.check(name, game=game, games=30).table
     assert tries.fault.isna().all() and tries.compiled.all() and (tries.games > 0).all()
     assert len(compared) >= len(tries) and min(compared) > 0
 
@@ -43,7 +46,7 @@ def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(
 )
 @pytest.mark.slow
 def test_strength(game, strategy, field, measured):
-    players = find_game(game).printed_seats[-1]
+    players = find_game(game).usual_seats
     rate = tacosim.run(game, strategy, field, players=players, games=10_000, seed=1).table.win_rate[0]
     assert abs(rate - measured) < 4 * share_error(measured, 10_000)
 
@@ -51,12 +54,19 @@ def test_strength(game, strategy, field, measured):
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.slow
 def test_guided_clearly_beats_casual_and_greedy_at_every_printed_table(name):
-    for players in find_game(name).printed_seats:
+    for players in find_game(name).printed_seats or [2]:
         for field in ("casual", "greedy"):
             assert (
                 tacosim.run(name, "guided", field, players=players, games=2000, seed=1).table.low[0]
                 > 1 / players + 0.15
             )
+
+
+@pytest.mark.slow
+def test_guided_holds_its_boss_only_if_asked_and_gains_by_it():
+    entrants = ["guided", "guided:hold_boss=0", "guided:hold_boss=1"]
+    table = tacosim.tournament("burrito", entrants, against="casual", players=4, games=20_000, seed=1).table
+    assert table.wins[0] == table.wins[1] and table.delta_low[2] > 0
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -39,6 +39,11 @@ def test_parameters_reach_the_script_and_cost_no_compilation(write, capsys):
     assert "Compiling" not in capsys.readouterr().err
 
 
+def test_a_fraction_needs_no_zero_before_its_point():
+    assert scores("casual:slips=.5") == scores("casual:slips=0.5") != scores("casual")
+    assert tacosim.sweep("burrito", "slips=.1,.5", strategy="casual", games=10, seed=1).games_played == 10
+
+
 @pytest.mark.slow
 def test_the_highest_rating_is_played_and_ties_are_uniform(write):
     write("flat.py", "def rate(view, move):\n    return True\n")

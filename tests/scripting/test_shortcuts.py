@@ -13,9 +13,11 @@ from scripting.test_meaning import HEADER, interpreted, run
 from tacosim.compiler import facts
 from tacosim.compiler.bits import at_least
 from tacosim.compiler.intrinsics import as_argument
-from tacosim.compiler.routines import EntryPoint
+from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint
 from tacosim.engine.records import blank, record
-from tacosim.games.burrito.state import VIEW, VIEW_PARTS
+from tacosim.games.burrito import points_change
+from tacosim.games.burrito.cards import ALL_KINDS, KINDS
+from tacosim.games.burrito.state import SCRIPT_VIEWS, VIEW, VIEW_PARTS
 from tacosim.games.burrito.view import observe
 from tacosim.runs.backends.batches import BatchPlayer
 
@@ -41,6 +43,9 @@ SCRIPTS = {
     + "note(view)\n    return costly(view, 0)",
     "a random number": "from tacosim.toolkit import random_below\n"
     "def noisy(view):\n    return costly(view, 0) + random_below(view, 9)\n" + RATE + "return noisy(view)",
+    "a random number beside a fact": "from tacosim.toolkit import random_float\n"
+    + RATE
+    + "return costly(view, move.card) + 9 * random_float(view)",
     "a choice": "def choose(view, moves):\n    return max(moves, key=lambda move: costly(view, move.card))",
     "only events": RATE + "return (view.events[0].card + view.event_count + move.card) % 5",
     "only known hands": RATE + "return (view.seats[1].hand[move.card % 13] + move.card) % 3",
@@ -58,13 +63,23 @@ def test_a_compiled_script_plays_the_interpreters_games(write, name):
     assert compiled.filter(regex="score|turns").equals(plain.filter(regex="score|turns"))
 
 
-@pytest.mark.parametrize(("name", "keeps_facts"), [("a fact for each card", True), ("memory changes", False)])
+@pytest.mark.parametrize(
+    ("name", "keeps_facts"),
+    [("a fact for each card", True), ("a random number beside a fact", True), ("memory changes", False)],
+)
 def test_facts_are_kept_only_for_a_script_that_changes_nothing(write, monkeypatch, name, keeps_facts):
     jobs, new_job = [], BatchPlayer._new_job
     monkeypatch.setattr(BatchPlayer, "_new_job", lambda *given: jobs.append(new_job(*given)) or jobs[-1])
     run(write("bot.py", HEADER + COSTLY + SCRIPTS[name]), games=5, workers=1)
     known = jobs[-1]["table"]["views"]["_facts"].view(np.int32)[:, : facts.SLOTS]
     assert known.any() == keeps_facts
+
+
+@pytest.mark.parametrize(("kinds", "has_formulas"), [(KINDS, False), (ALL_KINDS, True)])
+def test_a_script_for_the_printed_cards_compiles_no_formula(kinds, has_formulas):
+    view = SCRIPT_VIEWS[kinds]
+    entry = EntryPoint(lambda view: points_change(view, 0, 1, 1), (view,), None, options=SCRIPT_OPTIONS)
+    assert ("_book" in entry.usage.fields) == has_formulas
 
 
 @pytest.mark.parametrize("variant", ["classic", "secret+craftiest-crow"])
@@ -76,15 +91,15 @@ def test_a_part_of_a_view_is_the_same_when_it_alone_is_read(variant):
             view = blank(VIEW)
             view["_unread"] = ~(1 << number)
             observe(state, game.to_play, view)
-            if part == "traits":
-                assert view["rules"]["traits"].tobytes() == whole["rules"]["traits"].tobytes()
+            if part in ("traits", "_book"):
+                assert view["rules"][part].tobytes() == whole["rules"][part].tobytes()
             elif part == "rules":
                 assert view["rules"]["deck"].tolist() == whole["rules"]["deck"].tolist()
             else:
                 assert view[part].tobytes() == whole[part].tobytes(), part
 
 
-@pytest.mark.parametrize(("kind", "length"), [("i2", 13), ("i2", 21), ("i4", 8), ("i8", 8)])
+@pytest.mark.parametrize(("kind", "length"), [("i2", 13), ("i2", 21), ("i2", 37), ("i4", 8), ("i8", 8)])
 def test_at_least_compiles_to_what_it_means(kind, length):
     layout = record(numbers=(kind, length), after=(kind, 8))
     entry = EntryPoint(lambda held, least: at_least(held.numbers, least), (layout, types.int64), None)

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import tacosim
+from tacosim.learning.players import master_for
 from tacosim.runs.plans.sums import moments
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Moments
@@ -75,9 +76,35 @@ def test_the_trainings_differ_and_are_stored_resumed_and_replayed():
     assert alone.games[::3].equals(whole.games[::3]) and not alone.games.equals(whole.games)
 
 
+def test_levels_share_the_games_among_the_shipped_trainings():
+    result = tacosim.compare("tacocat", "classic", "no-jumbo", levels=True, skill=False, games=30, seed=1)
+    shared = result.games.query("arm == 'master: classic'").reset_index()
+    for number in (1, 4):
+        alone = tacosim.run("tacocat", f"master:training={number}", games=30, seed=1).games
+        assert alone.turns[number - 1 :: 5].equals(shared.turns[number - 1 :: 5])
+    assert "They were trained apart" in " ".join(repr(result).split())
+    fewer = tacosim.compare("tacocat", "classic", "no-jumbo", levels=True, trainings=2, games=5)
+    assert "--trainings 2" in fewer.command and "shared among 2 trainings" in repr(fewer)
+
+
+@pytest.mark.slow
+def test_each_adaptation_starts_from_its_own_training_unless_one_is_named():
+    for strategy, starts, note in (
+        ("master", (1, 2), "trained apart"),
+        ("master:training=3", (3, 3), "as one network"),
+    ):
+        result = tacosim.run("tacocat", strategy, adapt=50, trainings=2, games=5, seed=1)
+        plan = result._origin.plan
+        (keys,) = plan.arms[0].trainings.values()
+        for key, start in zip(keys, starts):
+            shipped = master_for(plan.game, plan.arms[0].rules, 2, start)
+            assert np.corrcoef(plan.networks[key].weights.first.ravel(), shipped.weights.first.ravel())[0, 1] > 0.99
+        assert note in " ".join(repr(result).split())
+
+
 @pytest.mark.slow
 def test_the_cost_is_announced_before_any_training(tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("tacosim.training.adapting.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("tacosim.training.keeping._path", lambda name: tmp_path / name)
     tacosim.compare("tacocat", "classic", "no-jumbo", games=10, adapt=100, skill=False, seed=1)
     messages = capsys.readouterr().err
     assert 0 <= messages.index("10 trainings of 100 games, 1,000 games in all") < messages.index("Adapting to")
@@ -112,3 +139,9 @@ def test_rules_that_master_has_not_learnt_give_no_verdict_and_every_output_says_
 def test_no_design_meets_its_goals_on_figures_of_ignorance():
     result = tacosim.design("burrito", "hand_size=3,4", goal="turns>1", players=3, adapt=0, games=50, seed=1)
     assert dict(zip(result.table.rules, result.table.meets)) == {"": True, "hand_size=3": False, "hand_size=4": False}
+
+
+@pytest.mark.parametrize(("options", "admits"), [({"strategy": "master"}, True), ({"levels": True}, False)])
+def test_a_plot_says_if_its_intervals_leave_out_the_luck_of_training(options, admits):
+    footer = tacosim.value("burrito", card="no_bueno", games=100, seed=1, **options).plot().get_supxlabel()
+    assert ("leave out luck" in " ".join(footer.split())) == admits

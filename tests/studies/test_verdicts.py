@@ -68,7 +68,7 @@ def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypat
 def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
     options = {"players": 2, "games": 120, "seed": 1, **arguments} | ({"skill": False} if study == "compare" else {})
     call = getattr(tacosim, study)
-    both = call("burrito", levels=True, out="kept", **options)
+    both = call("burrito", levels=True, trainings=1, out="kept", **options)
     for level in ("casual", "master"):
         alone = call("burrito", strategy=level, **options).table
         assert both.table.query("level == @level")[alone.columns].reset_index(drop=True).equals(alone)
@@ -76,6 +76,22 @@ def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
     assert "--levels" in call("burrito", **options).findings[-1] and "--levels" not in both.findings[-1]
     with pytest.raises(tacosim.InputError, match="drop the line-up"):
         call("burrito", levels=True, strategy="greedy", **options)
+
+
+@pytest.mark.parametrize(
+    ("typed", "key"),
+    [
+        ("winning_margin", "margin"),
+        ("Last-play upsets", "last_play_turns"),
+        ("Best seat minus worst", "seat_gap"),
+        ("Best card's edge", "strongest_card"),
+        ("Skill", "skill"),
+    ],
+)
+def test_a_metric_can_be_named_by_its_title(typed, key):
+    options = CASUAL | {"games": 200}
+    by_title, by_key = (tacosim.sweep("burrito", "hand_size=4,5", metric=name, **options) for name in (typed, key))
+    assert by_title.findings == by_key.findings
 
 
 @pytest.mark.slow

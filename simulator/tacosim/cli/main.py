@@ -18,9 +18,10 @@ from tacosim.version import VERSION
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
 RESIGNAL_SECONDS = 0.02
 PURPOSES = {
-    "Play better": ("advise", "play", "value", "replay"),
+    "Play better": ("serve", "play", "advise", "value", "replay"),
     "Try house rules": ("rules", "compare", "sweep", "design", "report"),
     "Write and test strategies": ("run", "tournament", "new", "check", "tune", "train"),
+    "Make your own game": ("invent",),
     "Look things up, and go on": ("list", "load", "resume"),
 }
 

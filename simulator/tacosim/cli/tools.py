@@ -23,6 +23,7 @@ from tacosim.cli.output import call, call_and_show, save_plot
 @click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
 @click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
 @click.option("--serve-turn", type=int, metavar="N", help="Make it play --card on this turn, as `value` does.")
+@click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
 @options.table
 @options.trust
 @options.plot
@@ -47,6 +48,7 @@ def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given:
 @click.argument("game")
 @click.argument("opponents", nargs=-1)
 @click.option("--seat", type=int, metavar="N", help="Your seat; 0 plays first [drawn].")
+@click.option("--name", metavar="TEXT", help="What the game calls you [Player].")
 @options.table
 def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
     """Play a game yourself, with a coach.
@@ -60,9 +62,31 @@ def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
 
 
 @click.command()
+@click.argument("game", required=False)
+@click.argument("opponents", nargs=-1)
+@click.option("--host", metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets a phone in [127.0.0.1].")
+@click.option("--port", type=int, metavar="N", help="0 takes any free port [8765].")
+@click.option("--browser/--no-browser", default=True, help="Whether to open the page at once.")
+@click.option("--saves", metavar="DIR", help="Where to keep the games [your user data folder].")
+@click.option("--results", metavar="DIR", multiple=True, help="A stored result to replay. Repeatable.")
+@options.table
+@options.trust
+def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
+    """Play, get advice and replay games in a browser.
+
+    \b
+    Examples:
+      tacosim serve
+      tacosim serve burrito --rules ours.toml --host 0.0.0.0
+    """
+    tacosim.serve(game, opponents, **options.as_arguments(given))
+
+
+@click.command()
 @click.argument("game")
 @click.argument("file", required=False)
-@click.option("--strategy", metavar="S", help="How everyone plays after your move [master].")
+@click.option("--strategy", metavar="S", help="How you play after this move [master].")
+@click.option("--opponents", metavar="S", multiple=True, help="How the others play [as you do]. Repeatable.")
 @click.option("--games", metavar="N", help="Playouts for each move [60k, shared among the moves].")
 @click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
 @click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
@@ -93,7 +117,20 @@ def new(game: str, file: str) -> None:
       tacosim new burrito my_bot.py
     """
     path = call("new", game, file)
-    click.echo(f"Wrote {path}. Try: tacosim run {game} {path} expert")
+    click.echo(f"Wrote {path}. Try: tacosim run {game} {path} casual")
+
+
+@click.command()
+@click.argument("file")
+def invent(file: str) -> None:
+    """Write a small game of your own to start from.
+
+    \b
+    Its path then stands wherever a game's name does. Example:
+      tacosim invent my_game.py
+    """
+    path = call("invent", file)
+    click.echo(f"Wrote {path}. Try: tacosim run {path} master random")
 
 
 @click.command()
@@ -104,7 +141,7 @@ def new(game: str, file: str) -> None:
 @options.timeout
 @options.form
 def check(script: str, **given: Any) -> None:
-    """Try a script under every variant and at every table size.
+    """Try a script, or your own game, at every table and variant.
 
     \b
     Example:
@@ -140,4 +177,4 @@ def rules(game: str, **given: Any) -> None:
     click.echo(call("rules", game, **given), nl=False)
 
 
-COMMANDS = (replay, play, advise, new, check, list_choices, rules)
+COMMANDS = (replay, play, serve, advise, new, invent, check, list_choices, rules)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -23,6 +24,16 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
+def _emit_without_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.and_(values[0], builder.sub(values[0], WORD(1)))
+
+
+@primitive(types.int64, _emit_without_lowest_bit)
+def without_lowest_bit(bits: int) -> int:
+    """Within one signed word, where Python's own subtraction would borrow past the sign."""
+    return shift_left(int(bits) & int(bits) - 1, 0)
+
+
 def _emit_bit_count(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.ctpop(values[0])
 
@@ -40,6 +51,19 @@ def _emit_shift_left(context: Any, builder: Any, signature: Any, values: Any) ->
 def shift_left(bits: int, places: int) -> int:
     """Shift within one signed word, where Python's own shift would grow."""
     return ((int(bits) << int(places)) + 2**63 & WORD_MASK) - 2**63
+
+
+def _emit_new_word(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    data = cgutils.alloca_once_value(builder, WORD(0))
+    array = context.make_array(signature.return_type)(context, builder)
+    context.populate_array(array, data=data, shape=[WORD(1)], strides=[WORD(8)], itemsize=WORD(8), meminfo=None)
+    return array._getvalue()
+
+
+@primitive(types.int64[::1], _emit_new_word)
+def new_word() -> Any:
+    """An array of one zero, which must not outlive its caller. Compiled code keeps it in a register."""
+    return np.zeros(1, np.int64)
 
 
 def _emit_at_least(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -60,3 +84,18 @@ def _emit_at_least(context: Any, builder: Any, signature: Any, values: Any) -> A
 def at_least(numbers: Any, least: int) -> int:
     """A bit for each entry of a record's array that reaches `least`, which must fit the array's type."""
     return sum(1 << place for place, number in enumerate(numbers.tolist()) if number >= least)
+
+
+def _emit_steps_reached(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kinds, steps = signature.args[1], cgutils.unpack_tuple(builder, values[1])
+    vector = ir.Constant(ir.VectorType(WORD, -(-len(steps) // 4) * 4), 2**63 - 1)
+    for place, (step, kind) in enumerate(zip(steps, kinds)):
+        vector = builder.insert_element(vector, context.cast(builder, step, kind, types.int64), WORD(place))
+    reached = builder.icmp_signed(">=", filled(builder, vector.type, values[0]), vector)
+    return builder.zext(builder.bitcast(reached, ir.IntType(vector.type.count)), WORD)
+
+
+@primitive(types.int64, _emit_steps_reached)
+def steps_reached(value: int, steps: tuple[int, ...]) -> int:
+    """A bit for each step that the value reaches."""
+    return sum(1 << place for place, step in enumerate(steps) if value >= step)

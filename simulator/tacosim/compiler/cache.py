@@ -45,6 +45,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim"), engine_hash())
 
 
+def is_writable() -> bool:
+    with contextlib.suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+    return os.access(cache_folder(), os.W_OK)
+
+
 def _path(key: str) -> Path:
     processor = cpu_target.target_context.codegen().magic_tuple()
     toolchain = (
@@ -66,6 +72,10 @@ def _read(key: str) -> bytes | None:
         return None
     checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
     return payload if hashlib.sha256(payload).digest() == checksum else None
+
+
+def holds(key: str) -> bool:
+    return os.path.exists(_path(key))
 
 
 def load(key: str) -> Any | None:

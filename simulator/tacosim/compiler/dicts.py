@@ -4,6 +4,7 @@ import operator
 from typing import Any
 
 import numba
+import numpy as np
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import impl_ret_borrowed, lower_constant
@@ -18,6 +19,7 @@ from numba.extending import (
 
 from tacosim.compiler.containers import held
 from tacosim.compiler.routines import by_type, helper
+from tacosim.compiler.words import WORD, word_number
 
 
 class SmallDict(types.IterableType):
@@ -49,6 +51,16 @@ class ConstantDict:
     def __init__(self, keys: tuple[Any, ...], values: tuple[Any, ...]) -> None:
         self.keys, self.values = keys, values
         self._numba_type_ = SmallDict(numba.typeof(keys), numba.typeof(values))
+
+
+class WordDict(ConstantDict):
+    """A global dict from words to plain values. It may have a key for each card, so it is kept as arrays."""
+
+    def __init__(self, keys: tuple[Any, ...], values: tuple[Any, ...]) -> None:
+        parts = [[getattr(each, "number", each) for each in part] for part in (keys, values)]
+        self.keys, self.values = np.array(parts[0]), np.array(parts[1])  # type: ignore[assignment]
+        arrays = (types.Array(numba.typeof(part[0]), 1, "C", readonly=True) for part in (keys, values))
+        self._numba_type_ = SmallDict(*arrays)
 
 
 @lower_constant(SmallDict)
@@ -86,9 +98,24 @@ def _iterate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return over_keys(builder, [builder.extract_value(values[0], 0)])
 
 
+def _likely_place(keys: Any, key: Any) -> int:
+    return -1
+
+
+@by_type(_likely_place)
+def _place_if_in_order(keys: Any, key: Any) -> Any:
+    """Words are numbered in the order in which they were met, which is usually that of a dict of them."""
+    if key == keys.dtype == WORD and isinstance(keys, types.Array):
+        return lambda keys, key: word_number(key) - word_number(keys[0])
+    return lambda keys, key: -1
+
+
 @helper
 def _place(pairs: Any, key: Any) -> int:
     keys = pairs.all_keys
+    likely = _likely_place(keys, key)
+    if 0 <= likely < len(keys) and keys[likely] == key:
+        return likely
     for place in range(len(keys)):
         if keys[place] == key:
             return place

@@ -1,7 +1,8 @@
 """Working a fact out once a decision, where a script asks for it again with each move.
 
 A *fact* is the number that a costly function gives for the view and at most one small number, such as a seat.
-Facts are kept in the view. Only a script that changes nothing, and draws no random number, gets them back.
+Facts are kept in the view. Only a script that changes nothing gets them back. It may draw random numbers,
+but a function that draws one gives no fact.
 """
 
 import functools
@@ -12,12 +13,12 @@ from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils
 from numba.core.compiler_machinery import register_pass
-from numba.core.lowering import Lower
 from numba.core.typed_passes import NativeLowering
 
+from tacosim.compiler.lists import LowerWithRoom
 from tacosim.compiler.usage import SCALARS, Usage, usage_of
 
-FIELD = "_facts"  # of a view
+FIELD, STREAM_FIELD = "_facts", "_stream"  # of a view
 SLOTS_NAME = "_tacosim_fact_slots"  # of a script's global, in which its functions' facts are numbered
 SLOTS, NUMBERS = 16, 32  # a slot serves one function
 FEWEST_STEPS = 70  # less work than this is quicker to do again
@@ -44,7 +45,7 @@ def emit_forget(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-class _Lower(Lower):
+class _Lower(LowerWithRoom):
     def lower(self) -> None:
         statements = (statement for block in self.blocks.values() for statement in block.body)
         self.metadata["usage"] = functools.reduce(operator.or_, map(self._usage, statements))
@@ -59,8 +60,10 @@ class _Lower(Lower):
         if slots is None or not self.metadata["usage"].only_reads or call.kws or call.vararg:
             return None
         varying = [kind for kind in kinds[1:] if not isinstance(kind, types.IntegerLiteral)]
+        usage = self._usage(call)
         if not (
-            self._usage(call).steps >= FEWEST_STEPS
+            usage.steps >= FEWEST_STEPS
+            and STREAM_FIELD not in usage.fields
             and isinstance(self.fndesc.calltypes[call].return_type, SCALARS)
             and FIELD in getattr(next(iter(kinds), None), "fields", ())
             and len(varying) <= 1

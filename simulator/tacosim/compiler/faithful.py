@@ -144,7 +144,8 @@ class RefuseUnfaithful(ScriptPass):
             if _loses_value(value, holder.typeof(store.attr)):
                 _refuse(store, f"`{store.attr}` is given a wider kind of value. Use a variable of your own")
             source = guard(get_definition, self.state.func_ir, store.value)
-            if not isinstance(value, types.Number | types.Boolean) and getattr(source, "op", "") != "inplace_binop":
+            is_copied = isinstance(holder, types.Record) and not isinstance(value, types.Number | types.Boolean)
+            if is_copied and getattr(source, "op", "") != "inplace_binop":
                 _refuse(store, f"it replaces `{store.attr}` as a whole. Write .{store.attr}[:] = ...")
         elif isinstance(holder, types.Array):
             if isinstance(holder.dtype, types.Record):

@@ -1,7 +1,7 @@
 """The few operations that numba lacks, each as plain Python and as the instructions that equal it."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numba
@@ -9,12 +9,14 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 
 from tacosim.compiler import facts
 from tacosim.compiler.routines import ENTRY_POINTS, JIT_DISABLED, primitive
 
 WORD = ir.IntType(64)
 WORD_MASK = 2**64 - 1
+RAISED = -(2**62)
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 SPLITMIX_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
 
@@ -96,11 +98,14 @@ def address_of(block: Any) -> int:
     return int(as_bytes(block).ctypes.data)
 
 
-def _emit_call_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kinds = signature.args[1:]
-    shape = context.call_conv.get_function_type(types.int64, kinds)
+def _emit_call(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    shape = context.call_conv.get_function_type(types.int64, kinds[1:])
     function = builder.inttoptr(values[0], shape.as_pointer())
-    status, result = context.call_conv.call_function(builder, function, types.int64, kinds, values[1:])
+    return context.call_conv.call_function(builder, function, types.int64, kinds[1:], values[1:])
+
+
+def _emit_call_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    status, result = _emit_call(context, builder, signature.args, values)
     with cgutils.if_unlikely(builder, status.is_error):
         context.call_conv.return_status_propagate(builder, status)
     return result
@@ -110,6 +115,23 @@ def _emit_call_at(context: Any, builder: Any, signature: Any, values: Any) -> An
 def call_at(address: int, record: Any, first: int, second: int, third: int) -> int:
     """Call an entry point, so that its caller need not be compiled with it. Exceptions pass through."""
     return ENTRY_POINTS[int(address)].call(record, first, second, third)
+
+
+def _emit_try_at(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    status, result = _emit_call(context, builder, signature.args[:-1], values[:-1])
+    switch = builder.load(start_of(context, builder, signature.args[-1], values[-1]))
+    with cgutils.if_unlikely(builder, builder.and_(status.is_error, cgutils.is_not_null(builder, switch))):
+        context.call_conv.return_status_propagate(builder, status)
+    return builder.select(status.is_error, WORD(RAISED), result)
+
+
+@primitive(types.int64, _emit_try_at)
+def try_at(address: int, record: Any, first: int, second: int, third: int, passing: Any) -> int:
+    """Call an entry point as `call_at` does, and give RAISED in the place of an exception.
+
+    `passing` is an array of one switch. An exception that is raised while it is on passes through.
+    """
+    return call_at(address, record, first, second, third)  # Python only ever calls a callback, which raises none
 
 
 def _emit_scramble(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -140,17 +162,20 @@ def _type_not_none(context: Any) -> Any:
 
 @numba.extending.lower_builtin(not_none, types.Any)
 def _emit_not_none(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return context.cast(builder, values[0], signature.args[0], signature.return_type)
+    value = context.cast(builder, values[0], signature.args[0], signature.return_type)
+    return impl_ret_borrowed(context, builder, signature.return_type, value)
 
 
-def pointer_to(dtype: np.dtype) -> Callable[[int], Any]:
-    """A function from an address to the record of this type that lies there."""
+def pointer_to(dtype: np.dtype, known: Mapping[int, Any] | None = None) -> Callable[[int], Any]:
+    """A function from an address to the record of this type that lies there. Python may find it among the `known`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
 
     @primitive(numba.from_dtype(dtype), emit)
     def record_at(address: int) -> Any:
+        if known is not None:
+            return known[int(address)]
         memory: Any = (ctypes.c_char * dtype.itemsize).from_address(int(address))
         return np.frombuffer(memory, dtype)[0]
 

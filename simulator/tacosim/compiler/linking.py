@@ -4,29 +4,42 @@ Left alone, numba optimises and emits every function, and then again inside each
 Here a routine stops at unoptimised IR, and the entry point does that work once, for all of them.
 """
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite.ir import Aggregate, AllocaInstr
 from numba import types
 from numba.core import ir
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, DefaultPassBuilder
 from numba.core.compiler_machinery import LoweringPass, register_pass
-from numba.core.typed_passes import IRLegalization, NativeLowering, NopythonTypeInference
-from numba.core.untyped_passes import InlineClosureLikes
+from numba.core.typed_passes import (
+    InlineOverloads,
+    IRLegalization,
+    NativeLowering,
+    NopythonRewrites,
+    NopythonTypeInference,
+)
+from numba.core.untyped_passes import InlineClosureLikes, RewriteSemanticConstants, WithLifting
 
 from tacosim.compiler.facts import LoweringWithFacts
 from tacosim.compiler.faithful import GuardUnassigned, RefuseUnfaithful
+from tacosim.compiler.lengths import FoldLengths
 from tacosim.compiler.promotion import FollowNumPy
 from tacosim.compiler.supervising import SUPERVISOR
+from tacosim.compiler.unwinding import LoweringThatUnwinds
 
 # In unoptimised instructions, callees included. A call costs numba a status check and a trip through
 # memory, so every routine is inlined, up to a size that keeps deep scripts quick to compile.
 LARGEST_INLINED = 3600
 
+NEEDLESS_IN_ENGINES = (WithLifting, InlineClosureLikes, InlineOverloads, NopythonRewrites)  # they allocate nothing
 RARE: set[str] = set()  # the names of routines that are never inlined
+HOT: set[str] = set()  # and of those that always are
 _inlined_sizes: dict[str, int] = {}
+_too_large: set[str] = set()  # the symbols of routines that only an entry point inlines
 
 
 def _keep_loops_rolled(module: Any) -> None:
@@ -39,12 +52,40 @@ def _keep_loops_rolled(module: Any) -> None:
             block.terminator.set_metadata("llvm.loop", loop)
 
 
-class _RoutineLibrary(JITCodeLibrary):
+def _leave_results_unset(module: Any) -> None:
+    """numba zeroes the places for a call's result and exception whenever the caller begins, even for a rare call.
+
+    Compiled code has no `try`, so it uses neither until the callee has filled it in. A result of several parts may
+    own memory, and keeps its zeroes.
+    """
+    blocks = [block for function in module.functions for block in function.blocks]
+    calls = [step.args for block in blocks for step in block.instructions if step.opname == "call"]
+    places = [place for arguments in calls if _is_numbas_call(arguments) for place in arguments[:2]]
+    unset = {id(place) for place in places if not isinstance(place.type.pointee, Aggregate)}
+    for block in blocks:
+        block.instructions[:] = [
+            step for step in block.instructions if step.opname != "store" or id(step.operands[1]) not in unset
+        ]
+
+
+def _is_numbas_call(arguments: Sequence[Any]) -> bool:
+    """True if the arguments begin with a place for the result and a place for an exception."""
+    return len(arguments) > 1 and isinstance(arguments[1], AllocaInstr) and arguments[1].name.startswith("excinfo")
+
+
+class _Library(JITCodeLibrary):
     _linking_libraries: list[Any]
-    codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def _optimize_functions(self, module: Any) -> None:
         pass
+
+    def add_ir_module(self, module: Any) -> None:
+        _leave_results_unset(module)
+        super().add_ir_module(module)
+
+
+class _RoutineLibrary(_Library):
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
 
     def add_ir_module(self, module: Any) -> None:
         for function in module.functions:
@@ -54,9 +95,11 @@ class _RoutineLibrary(JITCodeLibrary):
             if steps and self.name in RARE:
                 function.attributes.add("noinline")
                 function.attributes.add("cold")
-            if 0 < size <= LARGEST_INLINED and "noinline" not in function.attributes:
+            if steps and (size <= LARGEST_INLINED or self.name in HOT) and "noinline" not in function.attributes:
                 function.attributes.add("alwaysinline")
                 _inlined_sizes[function.name] = size
+            elif steps and "noinline" not in function.attributes:
+                _too_large.add(function.name)
         _keep_loops_rolled(module)
         super().add_ir_module(module)
 
@@ -77,12 +120,16 @@ class _RoutineLibrary(JITCodeLibrary):
         return module
 
 
-class _EntryLibrary(JITCodeLibrary):
+class _EntryLibrary(_Library):
     _final_module: Any
-    _linking_libraries: list[Any]
 
-    def _optimize_functions(self, module: Any) -> None:
-        pass
+    def add_ir_module(self, module: Any) -> None:
+        """The entry's own callees are inlined at any size, since it calls each only once or twice."""
+        for block in (block for function in module.functions for block in function.blocks):
+            for step in block.instructions:
+                if step.opname == "call" and step.callee.name in _too_large:
+                    step.attributes.add("alwaysinline")
+        super().add_ir_module(module)
 
     def _optimize_final_module(self) -> None:
         name, options = self._final_module.name, {"opt": 3}
@@ -97,16 +144,12 @@ class _EntryLibrary(JITCodeLibrary):
                 needed += [callee for callee in library._linking_libraries if callee not in needed]
         # A function that nothing has asked for yet would be dropped, so routines stay external until all are in.
         own = {function.name for function in self.get_defined_functions()}
-        # The entry's own callees are inlined at any size, since it calls each only once or twice.
-        called_directly = {function.name for function in self._final_module.functions}
         for library in dict.fromkeys(needed):
             if isinstance(library, _RoutineLibrary):
                 self._final_module.link_in(library._final_module, preserve=True)
         for function in self.get_defined_functions():
             if function.name not in own and function.linkage == llvm.Linkage.external:
                 function.linkage = "internal"
-                if function.name in called_directly and b"noinline" not in b" ".join(function.attributes):
-                    function.add_function_attribute("alwaysinline")
         self._linking_libraries = [library for library in needed if not isinstance(library, _RoutineLibrary)]
         super().finalize()
 
@@ -141,10 +184,15 @@ class _NoNegativeIndexes(LoweringPass):
 
 class _Pipeline(Compiler):
     library_class: type
+    lowering: type = LoweringWithFacts
 
     def define_pipelines(self) -> list[Any]:
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.passes = [(LoweringWithFacts if each is NativeLowering else each, name) for each, name in passes.passes]
+        passes.passes = [(self.lowering if each is NativeLowering else each, name) for each, name in passes.passes]
+        if not self.state.flags.nrt:
+            passes.passes = [(each, name) for each, name in passes.passes if each not in NEEDLESS_IN_ENGINES]
+        else:
+            passes.add_pass_after(FoldLengths, RewriteSemanticConstants)
         passes.add_pass_after(_NoNegativeIndexes, IRLegalization)
         passes.finalize()
         return [passes]
@@ -167,6 +215,14 @@ class ScriptPipeline(RoutinePipeline):
         passes.add_pass_after(RefuseUnfaithful, FollowNumPy)
         passes.finalize()
         return [passes]
+
+
+class RulePipeline(ScriptPipeline):
+    lowering = LoweringThatUnwinds
+
+
+class KitPipeline(RoutinePipeline):
+    lowering = LoweringThatUnwinds
 
 
 class EntryPipeline(_Pipeline):

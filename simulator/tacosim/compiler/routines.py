@@ -4,28 +4,33 @@ A *routine* is plain Python when Python calls it, and is compiled into any compi
 An *entry point* is compiled whole, cached on disk, and called from Python or by its address.
 """
 
-import contextlib
+import ctypes
 import functools
-import gc
 import inspect
-import itertools
-import secrets
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba import types
-from numba.core.bytecode import FunctionIdentity
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
 from tacosim.compiler import cache
-from tacosim.compiler.linking import RARE, EntryPipeline, RoutinePipeline, ScriptPipeline
+from tacosim.compiler.linking import (
+    HOT,
+    RARE,
+    EntryPipeline,
+    KitPipeline,
+    RoutinePipeline,
+    RulePipeline,
+    ScriptPipeline,
+)
 from tacosim.compiler.references import by_address
 from tacosim.compiler.supervising import Supervisor
+from tacosim.compiler.tuning import tuned_for_compiling
 from tacosim.compiler.usage import Usage
 from tacosim.errors import notify
 
@@ -36,10 +41,7 @@ ENGINE_OPTIONS = {"_nrt": False, "boundscheck": cache.CHECKS_ENGINE_BOUNDS, "err
 SCRIPT_OPTIONS = {"boundscheck": True}
 ENGINE_SECONDS = 3600  # of compiling, which only ends an optimiser whose parent was killed
 
-# Symbols carry a counter. numba's starts at 1, so code cached by two processes could share a name.
-_SYMBOL_NUMBERS = itertools.count(secrets.randbits(48))
-
-ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint]" = weakref.WeakValueDictionary()
+ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint | Callback]" = weakref.WeakValueDictionary()
 
 
 class Routine(CPUDispatcher):
@@ -75,6 +77,12 @@ def rare_routine(function: Function) -> Function:
     return routine(function)
 
 
+def hot_routine(function: Function) -> Function:
+    """A large routine that runs in every turn. It is inlined in spite of its size."""
+    HOT.add(function.__qualname__)
+    return routine(function)
+
+
 def helper(function: Function) -> Function:
     """Code that scripts call with their own numbers, so every index is checked."""
     return cast(Function, Routine(function, SCRIPT_OPTIONS))
@@ -83,6 +91,16 @@ def helper(function: Function) -> Function:
 def script_routine(function: Function) -> Function:
     """A script's own code, which is refused wherever it would not mean what Python means."""
     return cast(Function, Routine(function, SCRIPT_OPTIONS, ScriptPipeline))
+
+
+def rule_routine(function: Function) -> Function:
+    """The code of a user's game. It is checked as a script's is, and frees its lists when a decision interrupts it."""
+    return cast(Function, Routine(function, SCRIPT_OPTIONS, RulePipeline))
+
+
+def interrupting_helper(function: Function) -> Function:
+    """A helper that raises an exception in the ordinary course of play, while it holds a list."""
+    return cast(Function, Routine(function, SCRIPT_OPTIONS, KitPipeline))
 
 
 def by_type(function: Any, **options: Any) -> Callable[[Function], Function]:
@@ -121,18 +139,19 @@ class EntryPoint:
         ENTRY_POINTS[self.address] = self
 
 
-@contextlib.contextmanager
-def _tuned_for_compiling() -> Iterator[None]:
-    """Our own symbol numbers, and no search for garbage: compiling makes many objects and frees few."""
-    was_collecting, numbas_numbers = gc.isenabled(), FunctionIdentity._unique_ids
-    gc.disable()
-    FunctionIdentity._unique_ids = _SYMBOL_NUMBERS
-    try:
-        yield
-    finally:
-        FunctionIdentity._unique_ids = numbas_numbers
-        if was_collecting:
-            gc.enable()
+class Callback:
+    """A Python function of a record's address, which compiled code calls as it would an entry point."""
+
+    def __init__(self, function: Callable[[int], int]) -> None:
+        def answer(result: Any, _exception: int, record: int, *_: int) -> int:
+            result[0] = function(record)
+            return 0
+
+        shape = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.POINTER(ctypes.c_int64), *[ctypes.c_int64] * 5)
+        self._compiled = shape(answer)
+        self.address = ctypes.cast(self._compiled, ctypes.c_void_p).value or 0
+        self.call = lambda record, *_: function(np.asarray(record).ctypes.data)
+        ENTRY_POINTS[self.address] = self
 
 
 def _compile(make: Callable[[], Any], arguments: Sequence[Any], options: dict[str, Any], seconds: float) -> Any:
@@ -144,7 +163,7 @@ def _compile(make: Callable[[], Any], arguments: Sequence[Any], options: dict[st
         dispatcher.compile(types.int64(*kinds))
         return dispatcher.overloads[kinds]
 
-    with _tuned_for_compiling():
+    with tuned_for_compiling():
         compiled = Supervisor(seconds).run(work)
     for environment in compiled._find_referenced_environments():
         compiled.library.codegen.set_env(environment.env_name, environment)

@@ -8,8 +8,9 @@ from numba.core import ir
 
 SCALARS = (types.Integer, types.Float, types.Boolean)
 HARMLESS_STATEMENTS = (ir.Assign, ir.Branch, ir.Del, ir.Jump, ir.Return, ir.StaticRaise)
-HARMLESS_MODULES = ("builtins", "math", "tacosim.compiler.arithmetic", "tacosim.compiler.faithful")
-HARMLESS_NAMES = ("whole", "same", "converted")
+HARMLESS_MODULES = ("builtins", "math", *(f"tacosim.compiler.{name}" for name in ("arithmetic", "bits", "faithful")))
+HARMLESS_NAMES = ("whole", "same", "converted", "scramble")
+STREAMS_MODULE = "tacosim.engine.streams"  # its routines change nothing but the random stream that they are given
 
 
 class Usage(NamedTuple):
@@ -17,7 +18,7 @@ class Usage(NamedTuple):
 
     steps: int = 0
     fields: frozenset[str] = frozenset()  # the names of all that it may read
-    only_reads: bool = True  # it changes nothing, and draws no random number
+    only_reads: bool = True  # it changes nothing, except perhaps a random stream
     writes_on_view: bool = False
     has_float32: bool = False
 
@@ -51,7 +52,8 @@ def _fields_within(kind: Any) -> Iterator[str]:
 def _call_usage(callee: Any, signature: Any, operands: list[Any]) -> Usage:
     compiled = callee.dispatcher.overloads.get(signature.args) if isinstance(callee, types.Dispatcher) else None
     if compiled and "usage" in (compiled.metadata or ()):
-        return compiled.metadata["usage"]
+        usage = compiled.metadata["usage"]
+        return usage._replace(only_reads=True) if callee.dispatcher.py_func.__module__ == STREAMS_MODULE else usage
     # This code is not ours to read, so it may read all that it is handed.
     fields = frozenset(name for kind in operands for name in _fields_within(kind))
     function = getattr(callee, "typing_key", None)

@@ -18,7 +18,7 @@ SHORT, INT = ir.IntType(16), ir.IntType(32)
 ROW, WIDE_ROW = ir.VectorType(SHORT, WIDTH), ir.VectorType(INT, WIDTH)
 
 
-def _pointers(context: Any, builder: Any, signature: Any, values: Any, *kinds: Any) -> list[Any]:
+def pointers(context: Any, builder: Any, signature: Any, values: Any, *kinds: Any) -> list[Any]:
     """The first arguments, which are arrays, as pointers to these kinds."""
     starts = (start_of(context, builder, *pair) for pair in zip(signature.args, values))
     return [builder.bitcast(start, kind.as_pointer()) for kind, start in zip(kinds, starts)]
@@ -29,7 +29,7 @@ def filled(builder: Any, kind: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(INT, kind.count), None))
 
 
-def _load(builder: Any, rows: Any, index: Any = None) -> Any:
+def load_row(builder: Any, rows: Any, index: Any = None) -> Any:
     return builder.load(rows if index is None else builder.gep(rows, [index]), align=2)
 
 
@@ -48,31 +48,36 @@ def _for_each_bit(builder: Any, bits: Any, act: Any) -> None:
     builder.position_at_end(done)
 
 
-def _emit_add_rows(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    target, start, rows, words = _pointers(context, builder, signature, values, ROW, ROW, ROW, WORD)
-    total = cgutils.alloca_once_value(builder, _load(builder, start))
+def _emit_follow_inputs(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    sums, rows, before, now = pointers(context, builder, signature, values, ROW, ROW, WORD, WORD)
+    total = cgutils.alloca_once_value(builder, load_row(builder, sums))
     with cgutils.for_range(builder, values[4]) as loop:
+        word = load_row(builder, now, loop.index)
 
         def add(place: Any) -> None:
-            row = _load(builder, rows, builder.add(builder.mul(loop.index, WORD(64)), place))
-            builder.store(builder.add(builder.load(total), row), total)
+            is_on = builder.and_(builder.lshr(word, place), WORD(1))
+            sign = builder.trunc(builder.sub(builder.shl(is_on, WORD(1)), WORD(1)), SHORT)
+            row = load_row(builder, rows, builder.add(builder.mul(loop.index, WORD(64)), place))
+            builder.store(builder.add(builder.load(total), builder.mul(row, filled(builder, ROW, sign))), total)
 
-        _for_each_bit(builder, _load(builder, words, loop.index), add)
-    builder.store(builder.load(total), target, align=2)
+        _for_each_bit(builder, builder.xor(word, load_row(builder, before, loop.index)), add)
+    builder.store(builder.load(total), sums, align=2)
     return context.get_dummy_value()
 
 
-@primitive(types.none, _emit_add_rows)
-def add_rows(target: Any, start: Any, rows: Any, words: Any, word_count: int) -> None:
-    """`start` plus each row whose bit is set in `words`."""
-    chosen = np.flatnonzero(np.unpackbits(words[:word_count].view(np.uint8), bitorder="little"))
-    target[:] = (start + rows[chosen].sum(axis=0)).astype(np.int16)
+@primitive(types.none, _emit_follow_inputs)
+def follow_inputs(sums: Any, rows: Any, before: Any, now: Any, word_count: int) -> None:
+    """Add the row of each bit that has come on since `before`, and take away that of each bit that has gone off."""
+    old, new = (np.unpackbits(each[:word_count].view(np.uint8), bitorder="little") for each in (before, now))
+    sums[:] = (sums + rows[: len(new)][new > old].sum(axis=0) - rows[: len(new)][new < old].sum(axis=0)).astype(
+        np.int16
+    )
 
 
 def _emit_rectify(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    (target,) = _pointers(context, builder, signature, values, ROW)
-    shift = filled(builder, ROW, builder.trunc(values[1], SHORT))
-    row, zeros = _load(builder, target), ir.Constant(ROW, None)
+    target, sums = pointers(context, builder, signature, values, ROW, ROW)
+    shift = filled(builder, ROW, builder.trunc(values[2], SHORT))
+    row, zeros = load_row(builder, sums), ir.Constant(ROW, None)
     most = builder.lshr(filled(builder, ROW, SHORT(2**15 - 1)), shift)
     row = builder.select(builder.icmp_signed(">", row, zeros), row, zeros)
     row = builder.select(builder.icmp_signed("<", row, most), row, most)
@@ -81,25 +86,25 @@ def _emit_rectify(context: Any, builder: Any, signature: Any, values: Any) -> An
 
 
 @primitive(types.none, _emit_rectify)
-def rectify(row: Any, shift: int) -> None:
+def rectify(target: Any, sums: Any, shift: int) -> None:
     """Zero what is negative, and shift the rest left as far as it fits."""
-    row[:] = np.clip(row, 0, (2**15 - 1) >> shift) << shift
+    target[:] = np.clip(sums, 0, (2**15 - 1) >> shift) << shift
 
 
 def _emit_multiply(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    target, start, rows, factors = _pointers(context, builder, signature, values, ROW, ROW, ROW, SHORT)
+    target, start, rows, factors = pointers(context, builder, signature, values, ROW, ROW, ROW, SHORT)
     is_on = builder.icmp_signed(
-        "!=", _load(builder, builder.bitcast(factors, ROW.as_pointer())), ir.Constant(ROW, None)
+        "!=", load_row(builder, builder.bitcast(factors, ROW.as_pointer())), ir.Constant(ROW, None)
     )
     mask = builder.bitcast(is_on, ir.IntType(WIDTH))
     rounding = builder.trunc(builder.lshr(builder.ctpop(mask), mask.type(1)), SHORT)
-    total = cgutils.alloca_once_value(builder, builder.add(_load(builder, start), filled(builder, ROW, rounding)))
+    total = cgutils.alloca_once_value(builder, builder.add(load_row(builder, start), filled(builder, ROW, rounding)))
     for first in range(0, WIDTH, 64):
 
         def add(place: Any, first: int = first) -> None:
             index = builder.add(place, WORD(first))
-            factor = builder.sext(filled(builder, ROW, _load(builder, factors, index)), WIDE_ROW)
-            product = builder.mul(builder.sext(_load(builder, rows, index), WIDE_ROW), factor)
+            factor = builder.sext(filled(builder, ROW, load_row(builder, factors, index)), WIDE_ROW)
+            product = builder.mul(builder.sext(load_row(builder, rows, index), WIDE_ROW), factor)
             high_half = builder.trunc(builder.lshr(product, filled(builder, WIDE_ROW, INT(16))), ROW)
             builder.store(builder.add(builder.load(total), high_half), total)
 
@@ -116,7 +121,7 @@ def multiply(target: Any, start: Any, rows: Any, factors: Any) -> None:
 
 
 def _emit_dot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    first, second = (_load(builder, row) for row in _pointers(context, builder, signature, values, ROW, ROW))
+    first, second = (load_row(builder, row) for row in pointers(context, builder, signature, values, ROW, ROW))
     products = builder.mul(builder.sext(first, WIDE_ROW), builder.sext(second, WIDE_ROW))
     # Two products fit in 32 bits, and adding neighbours is one instruction. The rest of the sum needs 64.
     halves = (ir.Constant(ir.VectorType(INT, WIDTH // 2), list(range(start, WIDTH, 2))) for start in (0, 1))
@@ -131,3 +136,19 @@ def _emit_dot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def dot(first: Any, second: Any) -> int:
     """The exact sum of the products, for a `first` that is not negative."""
     return int(first.astype(np.int64) @ second)
+
+
+def _emit_add_counts(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    whole, part = (ir.VectorType(SHORT, kind.nitems) for kind in signature.args[:2])
+    target, counts = pointers(context, builder, signature, values, whole, part)
+    places = ir.Constant(ir.VectorType(INT, whole.count), [min(place, part.count) for place in range(whole.count)])
+    padded = builder.shuffle_vector(load_row(builder, counts), ir.Constant(part, None), places)
+    change = builder.mul(padded, filled(builder, whole, builder.trunc(values[2], SHORT)))
+    builder.store(builder.add(load_row(builder, target), change), target, align=2)
+    return context.get_dummy_value()
+
+
+@primitive(types.none, _emit_add_counts)
+def add_counts(target: Any, counts: Any, factor: int) -> None:
+    """Add a multiple of one of a record's arrays to the start of a longer one."""
+    target[: len(counts)] += counts * factor

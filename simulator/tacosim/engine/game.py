@@ -1,22 +1,39 @@
 """What a game must provide. Nothing outside `games/` and `strategies/` knows more of one than this."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from tacosim.compiler.routines import routine
 from tacosim.engine.encoding import Encoding
+from tacosim.engine.narrator import Narrator, Reason
 from tacosim.engine.records import Record, State, View
+from tacosim.engine.sheet import Filled, Group
 from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.settings import Rules
 
 
+@routine
+def no_hands(state: State, seat: int, card: int) -> int:
+    if state.players:  # which always holds; numba needs a path that returns
+        raise ValueError("this game does not tell the hands of a sampled world")
+    return 0
+
+
+@routine
+def no_reasons(state: State) -> int:
+    return 0
+
+
 @dataclass(frozen=True)
 class Engine:
-    """A resumable state machine. Every function is a routine, and none calls a strategy."""
+    """A resumable state machine. Every function is a routine."""
 
+    name: str  # of its compiled code, and of its folder of strategies
     state: np.dtype  # the whole truth of one game, from `state_record`
     view: np.dtype  # what one player knows for certain, from `view_record`
     notes: np.dtype  # what else that player remembers, such as what the others have seen; only worlds need it
@@ -32,40 +49,20 @@ class Engine:
     take_notes: Callable[[State, int, Record], None]
     # (view, notes, state, key): builds a game that agrees with both, with their player deciding in seat 0.
     sample_world: Callable[[View, Record, State, int], None]
-    # (state, seat, card): the copies in that hand.
-    cards_held: Callable[[State, int, int], int]
     # (state, figures, seat_figures): writes a finished game's `Game.figures` and `Game.seat_figures`.
     write_figures: Callable[[State, Any, Any], None]
     # (state): for a finished playout, a bit for each of `Game.reasons` that came true for seat 0.
-    reasons_met: Callable[[State], int]
+    reasons_met: Callable[[State], int] = no_reasons
+    # (state, seat, card): the copies in that hand.
+    cards_held: Callable[[State, int, int], int] = no_hands
+    # (state, three integers): rules that few games reach. They are compiled apart, side by side with the rest, which
+    # calls them at `state.rare_rules`.
+    rare_rules: Callable[[State, int, int, int], int] | None = None
+    # True if going on from a decision costs much. The engine may then get the choice without stopping, by calling
+    # `state.consult`. A negative answer is a status, negated: the engine puts that in `state.stop`, and stops as usual.
+    consults: bool = False
     # Fields of the view that `observe` leaves out for scripts that never read them, by their bits in `view._unread`.
     view_parts: Sequence[str] = ()
-
-
-class Happening(NamedTuple):
-    """An entry of a game's story. `card` is UNKNOWN where the reader did not see it."""
-
-    action: int
-    seat: int
-    card: int
-    target: int
-    gauge: int
-    turn: int
-    scores: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Narrator:
-    """Plain words. `names` are in seat order for happenings, and count from the decider otherwise."""
-
-    actions: Mapping[int, str]  # as `events` spells them: {PLAY: "play"}
-    gauge: str  # the name of the number that each happening carries: "pile_size"
-    narrate: Callable[[Sequence[Happening], Sequence[str]], list[str]]  # "Ana draws Food +2."
-    describe_move: Callable[[Any, Sequence[str]], str]  # "serve Food +2 to Ana"
-    describe_table: Callable[[View, Sequence[str], State | None], list[str]]  # a state reveals all
-    describe_question: Callable[[View, Sequence[str]], str]  # "What do you play?"
-    opens_scene: Callable[[State], bool]  # whether a replay shows the table before this decision
-    plots_gauge: str = ""  # an axis label, where the gauge tells the story better than the scores
 
 
 class Breakdown(NamedTuple):
@@ -95,6 +92,18 @@ class TableFormat:
     names: Callable[[Mapping[str, Any]], list[str]]  # of the players, from the description
     arrange: Callable[[State, Rules, Mapping[str, Any]], None]  # makes a state in which seat 0 knows just that
     example: str  # to fill in
+    sheet: Callable[[Rules, Sequence[str], Filled], list[Group]]  # the same as a form, for the players of these names
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    """How users' scripts see a game whose views and moves mean nothing without its own names."""
+
+    key: str  # it differs whenever compiled code or a network would
+    words: Sequence[str]  # every text of the game, by its number
+    adapt: Callable[[Callable[..., Any], str], Callable[..., Any]]  # (a script's function, its form): one for records
+    view: Callable[[View], Any]
+    move: Callable[[View, Any], Any]
 
 
 class Correction(NamedTuple):
@@ -109,41 +118,62 @@ class Game(Rulebook):
     """House rules can add cards, so whatever lists cards is a function of the rules."""
 
     engine: Engine
-    encoding: Encoding  # that new networks learn
-    older_encodings: Sequence[Encoding] = ()  # that saved players may still use
+    encoding: Encoding
     narrator: Callable[[Rules], Narrator]
     pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
-    script_view: Callable[[Rules], np.dtype]  # `engine.view`, with its arrays at the lengths that scripts see
-    set_position: Callable[[State, Rules, Mapping[str, Any]], None]  # replaces a deal by a user's position
-    table_format: TableFormat
-    reasons: Sequence[str]  # what can explain advice, each to follow "a playout in which": "you play the last card"
-    cards: Callable[[Rules], Mapping[str, int]]  # each card's number, by its key: {"food1": 0}
-    card_titles: Callable[[Rules], Mapping[str, str]]  # its name for people: {"food1": "Food +1"}
-    dealt_copies: Callable[[Rules], Mapping[str, int]]  # of each card that can be in an opening hand
-    figures: Sequence[str]  # a game's own columns, in the order that `write_figures` writes them: ("tied",)
-    seat_figures: Callable[[Rules], Sequence[str]]  # the same for each seat; "food1" gives food1_0, food1_1...
-    plain_figures: Callable[[Rules], Sequence[str]]  # those of both that every run keeps; studies keep all
-    metrics: Mapping[str, str]  # figures that measure a game, with their titles: {"tied": "Ties"}
-    switches: Sequence[str]  # figures that are true or false
-    association: str  # what the seat figure `associated` means, as in "a seat that ..."
-    roster: Sequence[str]  # the built-in strategies that `compare` ranks
+
+    # All the rest is optional. First, its cards.
+    cards: Callable[[Rules], Mapping[str, int]] = lambda rules: {}  # each one's number, by its key: {"food1": 0}
+    card_titles: Callable[[Rules], Mapping[str, str]] = lambda rules: {}  # for people: {"food1": "Food +1"}
+    dealt_copies: Callable[[Rules], Mapping[str, int]] = lambda rules: {}  # of each that can be in an opening hand
     plain_card: str = ""  # the key of a card with nothing special about it, to measure the others by
     star: StarCard | None = None  # the card that `value` studies by default
+    shows_last_cards: bool = False  # a card that is held to the end of a round has then had its use
+
+    # Its own figures.
+    figures: Sequence[str] = ()  # a game's columns, in the order that `write_figures` writes them: ("tied",)
+    seat_figures: Callable[[Rules], Sequence[str]] = lambda rules: ()  # "food1" gives food1_0, food1_1...
+    plain_figures: Callable[[Rules], Sequence[str]] = lambda rules: ()  # those that every run keeps; studies keep all
+    metrics: Mapping[str, str] = field(default_factory=dict)  # figures that measure a game: {"tied": "Ties"}
+    switches: Sequence[str] = ()  # figures that are true or false
+    association: str = ""  # what the seat figure `associated` means, as in "a seat that ..."
     stages: Mapping[str, str] = field(default_factory=dict)  # a part of a game, and its winner's figure
     breakdown_title: str = ""  # of the table in which `run` shows the next
     breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()  # shares of things within games
-    caveat: Callable[[Rules], str] = lambda rules: ""  # a note to go under every result by these rules
     has_deciding_round: bool = False  # a last step that changes who leads is then a fair contest, and no flaw
-    shows_last_cards: bool = False  # a card that is held to the end of a round has then had its use
+    has_secrets: bool = True  # one player can know what another does not, so good play may have to be mixed
+    can_be_lost_by_all: bool = False  # a game without a winner has then ended properly
+
+    # Its strategies. Every game has `random`, `casual` and `master`.
+    usual_strategy: str = "master"  # it plays wherever the user names none
+    roster: Sequence[str] = ("master", "casual")  # those that `compare` ranks
+    skill_opponents: Sequence[str] = ("random",)  # those against which `compare` tries the usual one
+    script_view: Callable[[Rules], np.dtype] | None = None  # `engine.view`, with its arrays as long as scripts see them
+    dialect: Dialect | None = None
+
+    # Single games.
+    set_position: Callable[[State, Rules, Mapping[str, Any]], None] | None = None  # replaces a deal by a user's own
+    table_format: TableFormat | None = None
+    reasons: Sequence[Reason] = ()
+
+    about: str = ""  # how it is played
+    caveat: Callable[[Rules], str] = lambda rules: ""  # a note to go under every result by these rules
     corrections: Sequence[Correction] = ()  # oldest first
+    definition: Mapping[str, Any] | None = None  # for a user's game, all that it is made from
+
+    @property
+    def typed(self) -> str:
+        """How a command line names it."""
+        return self.definition["source"]["path"] if self.definition else self.name
+
+    def view_for(self, rules: Rules) -> np.dtype:
+        """The type of the view that a user's script is shown."""
+        return self.script_view(rules) if self.script_view else self.engine.view
 
     @property
     def version(self) -> int:
         """The version of the game's behaviour. Stored plans record it."""
         return 1 + len(self.corrections)
-
-    def encoding_numbered(self, version: int) -> Encoding | None:
-        return next((each for each in (self.encoding, *self.older_encodings) if each.version == version), None)
 
     def find_card(self, rules: Rules, name: object, where: str = "") -> str:
         """A card's key, from its key or its title as people type them."""
@@ -151,3 +181,19 @@ class Game(Rulebook):
         titles = self.card_titles(rules)
         names = {key: (title, key, printed.get(key, title)) for key, title in titles.items()}
         return find_card(name, names, where, hint=1)
+
+
+Made = TypeVar("Made")
+
+
+def once_for_each_engine(make: Callable[[Game], Made]) -> Callable[[Game], Made]:
+    """Games that share an engine share its compiled code."""
+    made: dict[Engine, Made] = {}
+
+    @functools.wraps(make)
+    def find(game: Game) -> Made:
+        if game.engine not in made:
+            made[game.engine] = make(game)
+        return made[game.engine]
+
+    return find

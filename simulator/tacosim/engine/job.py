@@ -13,8 +13,11 @@ MAX_POOL = 2 * limits.ENTRANTS
 # The core's figures come first, and the game's follow.
 CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns")
 CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
+# Seat figures with a bit for each kind of card that a seat is associated with. The second is for the kinds that do not
+# fit the first. Neither is stored.
+ASSOCIATED, KINDS_IN_A_FIGURE = ("associated", "also associated"), 31
 FIGURE_SLOTS = 80
-SEAT_FIGURE_SLOTS = 32
+SEAT_FIGURE_SLOTS = 48
 FIRST_CARD_SLOT = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS  # a state's CARD_COUNTS go here
 ALL_SLOTS = FIRST_CARD_SLOT + CARD_COUNTS.itemsize // 4
 
@@ -50,11 +53,14 @@ def job_record(engine: Engine) -> np.dtype:
         game_key="i8",
         in_game="?",
         play_on="i8",
+        play_game="i8",  # the same address, unless a learner takes in each game
         playouts="i8",
+        search="i8",
         reseed="i8",
-        experience="i8",  # the address at which a learner notes its decisions, or 0
+        experience="i8",  # the address of what a learner keeps of its games, or 0
         trainings="i8",
         pool_size="i8",
+        places="i8",  # for entrants in one game: its seats, or its teams
         fixed_seats="?",
         entrants=(ENTRANT, MAX_POOL),
         shuffling=STREAM,

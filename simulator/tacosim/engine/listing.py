@@ -13,6 +13,7 @@ from tacosim.compiler.routines import routine
 from tacosim.engine.records import move_code
 
 GROUP = 8  # kinds are listed this many at a time
+WHOLE_GROUP = 2**GROUP - 1
 
 
 def _card_codes(kinds: int) -> list[int]:
@@ -47,8 +48,17 @@ def offer_kinds(moves: Any, count: int, action: int, kinds: int, kind_count: int
     """A move for each of the first `kind_count` kinds whose bit is set."""
     kinds &= (1 << kind_count) - 1
     for first in range(0, kind_count, GROUP):
-        group, code = kinds >> first & (2**GROUP - 1), move_code(action, first, target, 1)
+        group, code = kinds >> first & WHOLE_GROUP, move_code(action, first, target, 1)
         for place in range(GROUP):
             moves[count + place] = code + int(CARD_CODES[group, place])
         count += bit_count(group)
     return count
+
+
+@routine
+def offer_targets(moves: Any, count: int, action: int, card: int, targets: int) -> int:
+    """A move for each seat whose bit is set. All the seats fit in one group."""
+    for place in range(GROUP):
+        target = int(CARD_CODES[targets, place]) >> 8  # the table holds each set bit's number in a card's byte
+        moves[count + place] = move_code(action, card, target, 1)
+    return count + bit_count(targets)

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from tacosim.compiler.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, scramble
+from tacosim.compiler import cache
+from tacosim.compiler.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
 from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint, routine
 from tacosim.engine import streams
-from tacosim.engine.game import Engine, Game
+from tacosim.engine.game import Engine, Game, once_for_each_engine
 from tacosim.engine.job import (
     CORE_FIGURES,
     CORE_SEAT_FIGURES,
@@ -21,16 +22,19 @@ from tacosim.engine.job import (
     job_record,
     table_record,
 )
-from tacosim.engine.records import CARD_COUNTS, NOBODY, STREAM, Record
+from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, record
 from tacosim.engine.story import story_at, tension
 
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
-NO_CHOICE = -1
+NO_CHOICE, NEW_GAME = -1, -2
 USUAL_MOVES = 32
+CODE_BITS = 2**32 - 1
 GAME_KEYS, SEATING_KEYS = 1, 2
 THREE_INTEGERS = (types.int64,) * 3
 CARD_COUNT_BYTES = CARD_COUNTS.itemsize
 CORE_COUNT, CORE_SEAT_COUNT = len(CORE_FIGURES), len(CORE_SEAT_FIGURES)
+
+move_list_at = pointer_to(record(codes=("i4", MAX_MOVES)))
 
 
 @routine
@@ -42,7 +46,7 @@ def find_move(table: Record, answer: int) -> int:
     """
     if answer < 0:
         return ~answer if ~answer < table.move_count else NO_CHOICE
-    code, likely_index = answer & 0xFFFFFFFF, answer >> 32
+    code, likely_index = answer & CODE_BITS, answer >> 32
     if likely_index < table.move_count and table.moves[likely_index] == code:
         return likely_index
     for index in range(table.move_count):
@@ -54,7 +58,7 @@ def find_move(table: Record, answer: int) -> int:
 @routine
 def begin_thinking(view: Record, move_count: int) -> None:
     view._thoughts.move_count = move_count
-    view._thoughts.is_ready = False
+    view._thoughts.is_encoded = view._thoughts.is_ready = False
 
 
 @routine
@@ -62,7 +66,7 @@ def wipe_writing(view: Record) -> None:
     """What a script writes on its view lasts for one decision, as in Python. `observe` leaves some fields alone."""
     if view._is_written_on:
         clear_start(view, address_of(view._stream) - address_of(view))
-        view._has_card_traits = False
+        view._has_rules = False
 
 
 @routine
@@ -72,9 +76,9 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     table.decisions[seat] = 0
     wipe_writing(view)
     view._unread, view._is_written_on = policy.unread, policy.writes_on_view
-    view._has_card_traits = False
     view._thoughts.think = policy.think
     view._thoughts.network = policy.network
+    view._thoughts.has_sums = False
     copy(view.params, policy.params)
     clear(view.memory)
     streams.start(view._stream, key, streams.SEAT_STREAMS + seat)
@@ -84,20 +88,20 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
 def seat_entrants(job: Record) -> None:
     """A block of games plays the rotations of one order. From a larger pool, each game draws its own."""
     table = job.table
-    players = table.state.players
-    block = job.game_id // players if job.pool_size == players else job.game_id
+    players, places = table.state.players, job.places
+    block = job.game_id // places if job.pool_size == places else job.game_id
     streams.start(job.shuffling, scramble(job.seed, SEATING_KEYS), block)
     for entrant in range(job.pool_size):
         place = streams.below(job.shuffling, entrant + 1)
         job.order[entrant] = job.order[place]
         job.order[place] = entrant
-    place = job.game_id % players
+    place = 0 if job.fixed_seats else job.game_id % places
     table.state.unread = 0 if table.state.recording else -1
     for seat in range(players):
-        entrant = seat if job.fixed_seats else job.order[place]
-        place = place + 1 if place + 1 < players else 0
+        entrant = place if job.fixed_seats else job.order[place]
+        place = place + 1 if place + 1 < places else 0
         job.seating[seat] = entrant
-        if entrant == 0:
+        if entrant == 0 and seat < places:
             table.state.treatment.seat = seat
         seated = job.entrants[entrant]
         if job.trainings > 1:
@@ -106,6 +110,8 @@ def seat_entrants(job: Record) -> None:
         table.state.unread &= table.views[seat]._unread
         table.views[seat]._job = address_of(job)
         table.views[seat]._playouts = job.playouts
+    if places < players:  # a team's seats take turns at a study's treatment
+        table.state.treatment.seat += places * (job.game_id // places % (players // places))
 
 
 @routine
@@ -125,35 +131,70 @@ def write_core_figures(job: Record) -> None:
         job.figures[slot + 2] = job.table.decisions[seat]
 
 
-def _play_on(engine: Engine) -> Callable[..., int]:
-    list_moves, observe, apply = engine.list_moves, engine.observe, engine.apply
+def _decide(engine: Engine) -> Callable[[Record], int]:
+    list_moves, observe = engine.list_moves, engine.observe
 
-    def play_on(table: Record, choice: int, _second: int, _third: int) -> int:
-        """Play until the game ends or Python must decide. `choice` answers the decision left open."""
+    def decide(table: Record) -> int:
+        """The decider's move, as a `choose` script answers. If play must stop, it is that status, negated."""
         state = table.state
+        seat = state.decider
+        view = table.views[seat]
+        listed = move_list_at(address_of(view._moves)).codes
+        count = table.move_count = list_moves(state, listed)
+        if count <= 1 and not table.stepping:
+            return int(listed[0])
+        if table.halted:
+            return -HALTED
+        wipe_writing(view)
+        observe(state, seat, view)
+        # Answers are checked against a copy that no script can reach. Copying must wait for the writing to end,
+        # so the script reads the original meanwhile.
+        copy_start(table.moves, listed, 4 * USUAL_MOVES)
+        if count > USUAL_MOVES:
+            copy_start(table.moves, listed, 4 * count)
+        begin_thinking(view, count)
+        table.heartbeat += 1
+        table.decisions[seat] += count > 1
+        if table.stepping or table.deciders[seat] == 0:
+            return -WAITING
+        answer = call_at(table.deciders[seat], view, count, 0, 0)
+        choice = find_move(table, answer)
+        if choice == NO_CHOICE:
+            return -ILLEGAL_MOVE
+        return choice << 32 | (int(table.moves[choice]) if answer < 0 else answer & CODE_BITS)
+
+    return routine(decide)
+
+
+def _consult(engine: Engine) -> Callable[..., int]:
+    decide, table_at = _decide(engine), pointer_to(table_record(engine))
+    offset = table_record(engine).fields["state"][1]  # type: ignore[index]
+
+    def consult(state: Record, _first: int, _second: int, _third: int) -> int:
+        """The index of the move that is chosen at this state's table, or a status, negated."""
+        answer = decide(table_at(address_of(state) - offset))
+        return answer if answer < 0 else answer >> 32
+
+    return consult
+
+
+def _play_on(engine: Engine) -> Callable[..., int]:
+    deal, decide, apply, consults = engine.deal, _decide(engine), engine.apply, engine.consults
+
+    def play_on(table: Record, choice: int, game_key: int, _third: int) -> int:
+        """Play until the game ends or Python must decide. `choice` answers the decision left open, or is NEW_GAME."""
+        state = table.state
+        state.stop = 0
+        if choice == NEW_GAME:  # dealing reaches most of the rules, which would otherwise be compiled twice
+            deal(state, game_key)
+            choice = NO_CHOICE
         while state.decider != NOBODY:
-            if choice == NO_CHOICE:
-                seat = state.decider
-                count = table.move_count = list_moves(state, table.moves)
-                choice = 0
-                if count > 1 or table.stepping:
-                    if table.halted:
-                        return HALTED
-                    view = table.views[seat]
-                    wipe_writing(view)
-                    observe(state, seat, view)
-                    copy_start(view._moves, table.moves, 4 * USUAL_MOVES)
-                    if count > USUAL_MOVES:
-                        copy(view._moves, table.moves)
-                    begin_thinking(view, count)
-                    table.heartbeat += 1
-                    table.decisions[seat] += count > 1
-                    if table.stepping or table.deciders[seat] == 0:
-                        return WAITING
-                    choice = find_move(table, call_at(table.deciders[seat], view, count, 0, 0))
-                    if choice == NO_CHOICE:
-                        return ILLEGAL_MOVE
-            apply(state, int(table.moves[choice]))
+            if consults and state.stop:
+                return state.stop
+            answer = decide(table) if choice == NO_CHOICE else int(table.moves[choice])
+            if answer < 0:
+                return -answer
+            apply(state, answer & CODE_BITS)
             choice = NO_CHOICE
         return FINISHED
 
@@ -161,7 +202,7 @@ def _play_on(engine: Engine) -> Callable[..., int]:
 
 
 def _play_games(engine: Engine) -> Callable[..., int]:
-    deal, write_figures = engine.deal, engine.write_figures
+    write_figures = engine.write_figures
 
     def play_games(job: Record, columns: Any, choice: int) -> int:
         """Fill `columns`, a game at a time. After WAITING, call again with the choice."""
@@ -180,8 +221,8 @@ def _play_games(engine: Engine) -> Callable[..., int]:
                 if table.state.story:
                     story_at(table.state.story).game = job.game_id - job.first_game
                     clear(table.state.scores)
-                deal(table.state, job.game_key)
-            status = call_at(job.play_on, table, choice, 0, 0)
+                choice = NEW_GAME
+            status = call_at(job.play_game, table, choice, job.game_key, 0)
             if status != FINISHED:
                 return status
             write_core_figures(job)
@@ -197,17 +238,37 @@ def _play_games(engine: Engine) -> Callable[..., int]:
     return play_games
 
 
-@functools.cache
+def is_compiled(game: Game) -> bool:
+    return cache.holds(f"{game.engine.name} play_on")
+
+
+@once_for_each_engine
 def play_on(game: Game) -> EntryPoint:
     notice = f"Compiling the {game.title} engine. This happens once."
     arguments = (table_record(game.engine), *THREE_INTEGERS)
-    return EntryPoint(_play_on(game.engine), arguments, f"{game.name} play_on", notice)
+    return EntryPoint(_play_on(game.engine), arguments, f"{game.engine.name} play_on", notice)
 
 
-@functools.cache
+@once_for_each_engine
 def play_games(game: Game) -> EntryPoint:
     arguments = (job_record(game.engine), types.int32[:, ::1], types.int64)
-    return EntryPoint(_play_games(game.engine), arguments, f"{game.name} play_games")
+    return EntryPoint(_play_games(game.engine), arguments, f"{game.engine.name} play_games")
+
+
+@once_for_each_engine
+def rare_rules(game: Game) -> EntryPoint | None:
+    engine = game.engine
+    if engine.rare_rules is None:
+        return None
+    return EntryPoint(engine.rare_rules, (engine.state, *THREE_INTEGERS), f"{engine.name} rare_rules")
+
+
+@once_for_each_engine
+def consult(game: Game) -> EntryPoint | None:
+    engine = game.engine
+    if not engine.consults:
+        return None
+    return EntryPoint(_consult(engine), (engine.state, *THREE_INTEGERS), f"{engine.name} consult")
 
 
 def seed_libraries(_stream: Record, game_key: int, _second: int, _third: int) -> int:

@@ -116,3 +116,41 @@ class PlainRecord:
 
 def plain(record: Record) -> Any:
     return PlainRecord(Readers(record))
+
+
+@functools.cache
+def _quick_class(layout: np.dtype) -> type:
+    def scalar(name: str) -> property:
+        return property(lambda self: self._cells[name][0], lambda self, value: self._cells[name].__setitem__(0, value))
+
+    names = [name for name in layout.names or () if not layout[name].shape and not layout[name].names]
+    return type(
+        "QuickRecord", (), {"__array__": lambda self, *_, **__: self._whole} | {name: scalar(name) for name in names}
+    )
+
+
+class _QuickRecords(dict[int, Any]):
+    def __init__(self, records: np.ndarray) -> None:
+        self._records = records
+
+    def __array__(self, *_: Any, **__: Any) -> np.ndarray:
+        return self._records
+
+    def __missing__(self, place: int) -> Any:
+        self[place] = quick(self._records[place])
+        return self[place]
+
+
+def quick(record: Record) -> Any:
+    """The same memory, for routines that Python runs. Its numbers are Python's own, and are read much faster."""
+    cells, made = np.asarray(record), _quick_class(record.dtype)()
+    made._whole, made._cells = cells, {}
+    for name in record.dtype.names:
+        part = cells[name]
+        if part.dtype.names:
+            setattr(made, name, _QuickRecords(part) if part.ndim else quick(part[()]))
+        elif part.ndim:
+            setattr(made, name, part.data)
+        else:
+            made._cells[name] = part.reshape(1).data
+    return made

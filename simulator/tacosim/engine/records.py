@@ -24,10 +24,10 @@ UNKNOWN = 101
 
 NOBODY = -1
 EVERYONE = 2**limits.SEATS - 1
-MAX_MOVES = 176
+MAX_MOVES = 320
 VECTOR_BYTES = 64
 MEMORY_SLOTS = 64
-KIND_SLOTS = 24  # more than the kinds of card in any game
+KIND_SLOTS = limits.KINDS
 MAX_STANDINGS = 8192  # more steps than any rules allow a game
 
 
@@ -83,31 +83,42 @@ TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
 USES = ("played", "discarded", "held")
 CARD_COUNTS = record(dealt=("i4", (limits.SEATS, KIND_SLOTS)), uses=("i4", (len(USES), KIND_SLOTS)))
 
-INPUT_WORDS = 17  # room for 1,024 inputs, and a word to spill into
+INPUT_WORDS = 32  # room for 1,984 inputs, and a word to spill into
+OUTLOOKS = 12  # classes of what a move leads to
 
 # Where a network works out a decision. See learning/network.py.
 THOUGHTS = record(
     think="i8",  # the address of an entry point
     network="i8",  # and that of the weights, or 0
     move_count="i8",
-    is_ready="?",  # whether the rest is about this decision
+    is_encoded="?",  # whether the stage and the inputs are those of this decision
+    is_ready="?",  # and whether the rest is
+    has_sums="?",  # whether `sums` are this network's
     odds_in_all="i8",
+    stage="i8",
+    by_kind=("i2", 64),  # room for an encoding's own working; LLVM takes vectors of odd lengths apart
+    by_seat=("i8", (2, limits.SEATS)),
     inputs=("i8", INPUT_WORDS),
+    summed_inputs=("i8", INPUT_WORDS),
+    sums=("i2", WIDTH),  # of the first layer, for those inputs
     layers=("i2", (2, WIDTH)),
     actions=("i2", MAX_MOVES),
+    outlooks=("i1", MAX_MOVES),
+    outlook_logits=("i4", OUTLOOKS),
     odds=("i4", MAX_MOVES),
 )
 CERTAIN = 2**20  # the odds of a sure thing
 # What a network is asked for.
-DRAWN_MOVE, MOVE_ODDS, WIN_ODDS = range(3)
+DRAWN_MOVE, MOVE_ODDS, WIN_ODDS, INPUTS_ALONE = range(4)
 
 
 def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
     """A game's own fields, with those that the core reads."""
     return record(
         decider="i8",  # the seat that must move, or NOBODY once the game is over
-        winner="i8",  # a seat, or NOBODY
+        winner="i8",  # a seat, the first seat of a team, or NOBODY
         players="i8",
+        teams="i8",  # 0 for none; see `side_of`
         turns="i8",
         pile_size="i8",
         stacked="i8",  # how many of the pile's top cards lie in a set order
@@ -120,6 +131,9 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         recording="?",  # whether to note each happening: in the players' memories, and in the story if there is one
         counts_cards="?",
         story="i8",  # the address of a STORY, or 0
+        rare_rules="i8",  # the address of the engine's entry point for them
+        consult="i8",  # the address of the loop's entry point for one decision, or 0
+        stop="i8",  # why it gave no choice, or 0
         unread="i8",  # the parts of a view that nobody at the table reads, and that need no upkeep
         standing_count="i8",
         pile=("i1", limits.CARDS),
@@ -138,7 +152,7 @@ def view_record(**fields: Any) -> np.dtype:
         _job="i8",
         _unread="i8",
         _is_written_on="?",  # by its script, so that it must be wiped before it is filled in again
-        _has_card_traits="?",  # they are large and never change, so they are copied once a game
+        _has_rules="?",  # they are large and never change, so they are copied once
         _playouts="i8",
         _moves=(MOVE, MAX_MOVES),
         _ratings=("f8", MAX_MOVES),
@@ -147,6 +161,12 @@ def view_record(**fields: Any) -> np.dtype:
         _thoughts=THOUGHTS,
         _facts=("i8", facts.WORDS),
     )
+
+
+@routine
+def side_of(teams: int, seat: int) -> int:
+    """A side is a team, or a seat where there are none. It has the number of its first seat."""
+    return seat % teams if teams else seat
 
 
 @routine

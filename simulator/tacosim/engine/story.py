@@ -5,7 +5,7 @@ import numpy as np
 from tacosim import limits
 from tacosim.compiler.bits import at_least, bit_count
 from tacosim.compiler.intrinsics import address_of, copy, pointer_to
-from tacosim.compiler.routines import routine
+from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import NOBODY, State, blank, record
 
 MAX_ENTRIES = 8192  # more than can happen between two decisions
@@ -65,9 +65,23 @@ def note(state: State, action: int, seat: int, card: int, target: int, witnesses
     copy(entry.scores, state.scores)
 
 
+@rare_routine
+def leading_teams(state: State) -> int:
+    best, leading = -(2**62), 0
+    for team in range(state.teams):
+        score = 0
+        for seat in range(team, state.players, state.teams):
+            score += int(state.scores[seat])
+        leading = (0 if score > best else leading) | int(score >= best) << team
+        best = max(best, score)
+    return leading
+
+
 @routine
 def leaders(state: State) -> int:
-    """A bit for each seat that has the highest score."""
+    """A bit for each side that has the highest score."""
+    if state.teams:
+        return leading_teams(state)
     best = state.scores[0]
     for seat in range(1, state.players):
         best = max(best, state.scores[seat])

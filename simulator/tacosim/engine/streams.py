@@ -28,3 +28,9 @@ def bits(stream: Record) -> int:
 def below(stream: Record, bound: int) -> int:
     """A number from 0 to bound - 1, for a bound under 2**31."""
     return (bits(stream) >> 31) * bound >> 32
+
+
+@routine
+def fraction(stream: Record) -> float:
+    """A number from 0 up to 1."""
+    return (bits(stream) >> 10) / 2**53

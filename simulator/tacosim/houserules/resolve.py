@@ -3,16 +3,17 @@
 import copy
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from tacosim.errors import InputError, unknown, warn
 from tacosim.files import read_text
-from tacosim.houserules.newcards import add_card, name_in_key
+from tacosim.houserules.newcards import add_card, add_number, name_in_key
 from tacosim.houserules.rulebook import Rulebook
-from tacosim.houserules.rulesfile import flatten, parse_file, parse_value
+from tacosim.houserules.rulesfile import flatten, key_places, parse_file, parse_value
 from tacosim.houserules.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
+from tacosim.houserules.teams import check_teams
 
 RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
 RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"
@@ -30,9 +31,10 @@ def default_rules(game: Rulebook) -> dict[str, Any]:
     return {setting.key: copy.copy(setting.default) for setting in game.settings}
 
 
-def find_setting(game: Rulebook, rules: Rules, key: str, where: str = "") -> tuple[str, Setting, int | None]:
+def find_setting(
+    game: Rulebook, settings: Sequence[Setting], key: str, where: str = ""
+) -> tuple[str, Setting, int | None]:
     """A typed key's own spelling, its setting, and which entry of a list it names, if one."""
-    settings = game.settings_under(rules)
     for setting in settings:
         if fold(key) in map(fold, (setting.key, *setting.aliases)):
             return setting.key, setting, None
@@ -65,23 +67,31 @@ class _Draft(dict[str, Any]):
         self.origins: dict[str, str] = {}  # where each key was last set, for messages
 
 
-def _add_cards(game: Rulebook, rules: _Draft, keys: Iterable[str], where: str) -> None:
-    for typed in filter(None, map(name_in_key, keys)):
+def _add_card(game: Rulebook, rules: _Draft, key: str, value: Any, where: str) -> None:
+    if typed := name_in_key(key):
         if game.new_cards is None:
             raise InputError(f"{game.title} takes no new cards. Remove cards.{typed}{where}.")
         known = set(rules)
         add_card(game.new_cards, rules, typed, where)
+        if fold(key.rpartition(".")[2]) not in (fold(setting.key) for setting in game.settings):
+            add_number(game.new_cards, rules, key, value)
         rules.origins |= dict.fromkeys(rules.keys() - known, where)
 
 
-def _apply_settings(game: Rulebook, rules: _Draft, settings: Mapping[str, Any], where: str) -> None:
+def _apply_settings(
+    game: Rulebook, rules: _Draft, settings: Mapping[str, Any], source: str, places: Mapping[str, str] | None = None
+) -> None:
+    """Messages name the `source`, or a key's own place in it."""
     pairs = list(flatten(dict(settings)))
-    _add_cards(game, rules, (key for key, _ in pairs), where)
+    wheres = {key: (places or {}).get(fold(key), source) for key, _ in pairs}
+    for key, value in pairs:
+        _add_card(game, rules, key, value, wheres[key])
     pairs = [(key, value) for key, value in pairs if not isinstance(value, Mapping)]
-    seen = set()
+    seen, known = set(), game.settings_under(rules)
     for typed, value in sorted(pairs, key=lambda pair: fold(pair[0]) != "variant"):
+        where = wheres[typed]
         is_heading = fold(typed) in ("game", "variant")
-        key, setting, entry = (fold(typed), None, None) if is_heading else find_setting(game, rules, typed, where)
+        key, setting, entry = (fold(typed), None, None) if is_heading else find_setting(game, known, typed, where)
         if key in seen:
             raise InputError(f"{key} is set twice{where}, the second time as '{typed}'. Keep one.")
         seen.add(key)
@@ -149,12 +159,15 @@ def _apply(game: Rulebook, rules: _Draft, source: RulesSource) -> None:
         _apply_settings(game, rules, source, getattr(source, "where", ""))
     elif isinstance(source, os.PathLike) or (isinstance(source, str) and _is_file_name(game, source)):
         path = Path(source).expanduser()
-        settings = parse_file(read_text(path), str(path))
+        text = read_text(path)
+        settings = parse_file(text, str(path))
         if not settings:
             warn(f"{path} holds no settings, so it changes no rule.")
-        _apply_settings(game, rules, settings, f" in {path}")
+        _apply_settings(game, rules, settings, f" in {path}", key_places(text, str(path)))
     elif isinstance(source, str):
-        base, _, inline = source.partition(":") if ":" in source or "=" not in source else ("classic", "", source)
+        base, _, inline = (
+            source.partition(":") if ":" in source.partition("=")[0] or "=" not in source else ("classic", "", source)
+        )
         if base != source and _is_file_name(game, base):
             _apply(game, rules, base)
         else:
@@ -182,4 +195,5 @@ def check_table(game: Rulebook, rules: Rules, players: int) -> None:
     if players not in game.seats:
         seats = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else str(game.seats[0])
         raise InputError(f"{game.title} takes {seats} players, not {players}. Change the line-up or --players.")
+    check_teams(rules, players)
     game.check_rules(rules, players)

@@ -15,7 +15,8 @@ class Rulebook:
     settings: Sequence[Setting]  # every house rule, with its default
     variants: Mapping[str, Rules]  # named sets of settings: {"secret": {"meals": "secret"}}
     seats: range  # the table sizes that the engine plays
-    printed_seats: range  # those that the box names
+    usual_seats: int  # the size of a table for which the user gives none
+    printed_seats: range | None = None  # those that the box names, if it names fewer
     check_rules: Callable[[Rules, int], None]  # raises InputError if so many players cannot play by these rules
     new_cards: NewCards | None = None
     # Checks the settings that refer to each other, and cleans them. It is told where each key was set: " in ours.toml".
@@ -24,4 +25,7 @@ class Rulebook:
     def settings_under(self, rules: Rules) -> list[Setting]:
         """The game's own, and those of each new card."""
         names = new_card_names(rules)
-        return [*self.settings, *(each for name in names if self.new_cards for each in self.new_cards.settings(name))]
+        return [
+            *self.settings,
+            *(each for name in names if self.new_cards for each in self.new_cards.settings_under(rules, name)),
+        ]

@@ -7,12 +7,13 @@ from typing import Any
 
 from tacosim import limits
 from tacosim.errors import InputError
-from tacosim.houserules.settings import plain_text
+from tacosim.houserules.settings import fold, plain_text
 
 STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
-ASSIGNMENT = re.compile(r"^([^=#\[\]\n]+?)\s*=(.*)$")
+ASSIGNMENT = re.compile(r"""^((?:"[^"=]*"|'[^'=]*'|[^=#\[\]\n"'])+?)\s*=(.*)$""")
 TABLE_HEADER = re.compile(r"^\[([^\[\]=,#]+)\]\s*(#.*)?$")
 BARE_WORD = re.compile(r"""(?<![\w"'.+-])[A-Za-z][\w+ -]*(?<! )(?![\w"'+-])""")
+BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
 DOTTED_THOUSANDS = re.compile(r"\d\.\d{3}(?!\d)")
 SWITCH_OR_PADDED_NUMBER = re.compile(r"^\s*(yes|no|on|off|true|false|[+-]?0\d+)\s*(#.*)?$", re.IGNORECASE)
 
@@ -32,10 +33,10 @@ def _plain_code(text: str) -> str:
 
 
 def parse_value(text: str) -> Any:
-    """A value from the command line: TOML, with quotes around words optional."""
+    """A value from the command line: TOML, where words need no quotes and .5 needs no zero."""
     text = _plain_code(text)
     check_nesting(text, "A value")
-    for attempt in (text, BARE_WORD.sub(lambda word: f'"{word[0]}"', text)):
+    for attempt in (text, BARE_POINT.sub("0.", text), BARE_WORD.sub(lambda word: f'"{word[0]}"', text)):
         try:
             return tomllib.loads(f"value = {attempt}")["value"]
         except ValueError:
@@ -104,3 +105,29 @@ def parse_file(text: str, name: str) -> dict[str, Any]:
         place = re.search(r"at line (\d+)", str(error))
         number = int(place[1]) if place else len(text.rstrip().split("\n"))
         raise InputError(f"{name}, line {number}: {_advice(plain_text(lines[number - 1]), error)}") from None
+
+
+class KeyPlace(str):
+    """Words for a message, such as " in ours.toml, line 3". A list's entries may be on lines of their own."""
+
+    entries: list[str]
+
+
+def line_of(where: str, entry: int) -> str:
+    return where.entries[entry] if isinstance(where, KeyPlace) and entry < len(where.entries) else where
+
+
+def key_places(text: str, name: str) -> dict[str, KeyPlace]:
+    """Where each key of a valid file stands, by its folded spelling."""
+    places, table, entries = {}, "", list[str]()
+    for number, line in enumerate(map(_plain_code, text.split("\n")), 1):
+        where = KeyPlace(f" in {name}, line {number}")
+        header, assignment = TABLE_HEADER.match(line), ASSIGNMENT.match(line)
+        if found := header or assignment:
+            key = re.sub("[\"']", "", found[1] if header else table + found[1])
+            table = f"{key}." if header else table
+            places[fold(key)] = where
+            entries = where.entries = []
+        quoted = STRING_OR_COMMENT.findall(assignment[2] if assignment else line)
+        entries += [where for each in quoted if not each.startswith("#")]
+    return places

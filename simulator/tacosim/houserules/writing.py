@@ -2,11 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tacosim.houserules.newcards import name_in_key, new_card_names
+from tacosim.houserules.newcards import NewCards, name_in_key, new_card_names
 from tacosim.houserules.resolve import (
     RulesSources,
     as_list,
@@ -14,7 +15,9 @@ from tacosim.houserules.resolve import (
 )
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.rulesfile import flatten
-from tacosim.houserules.settings import Rules, Setting, as_toml
+from tacosim.houserules.settings import Rules, as_toml
+
+COMMENT_WIDTH = 100
 
 
 def changes(game: Rulebook, rules: Rules) -> dict[str, Any]:
@@ -34,9 +37,10 @@ def as_assignment(key: str, value: Any) -> str:
     return f"{key}={_as_typed(value)}"
 
 
-def _card_as_toml(name: str, settings: Sequence[Setting], rules: Rules) -> list[str]:
-    lines = ["", f"[cards.{name if name.isascii() else as_toml(name)}]"]
-    for setting in settings:
+def _card_as_toml(new_cards: NewCards, rules: Rules, name: str) -> list[str]:
+    meaning = textwrap.wrap(new_cards.describe(rules, name), COMMENT_WIDTH, initial_indent="# ", subsequent_indent="# ")
+    lines = ["", *meaning, f"[cards.{name if name.isascii() else as_toml(name)}]"]
+    for setting in new_cards.settings_under(rules, name):
         trait = next(key for key in (setting.key, *setting.aliases) if key.startswith("cards.")).rpartition(".")[2]
         lines += [f"{trait} = {as_toml(rules[setting.key])}"] if setting.key in rules else []
     return lines
@@ -48,7 +52,7 @@ def rules_as_toml(game: Rulebook, rules: Rules) -> str:
         lines += ["", f"# {setting.about}: {setting.kind.wanted}.", f"{setting.key} = {as_toml(rules[setting.key])}"]
     if game.new_cards:
         for name in new_card_names(rules):
-            lines += _card_as_toml(name, game.new_cards.settings(name), rules)
+            lines += _card_as_toml(game.new_cards, rules, name)
         lines += ["", *(f"# {line}".rstrip() for line in game.new_cards.example.splitlines())]
     return "\n".join(lines) + "\n"
 

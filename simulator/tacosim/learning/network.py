@@ -1,54 +1,56 @@
 """The network inside the compiled loop. It reads only the view, and all its arithmetic is in integers."""
 
-import functools
 from collections.abc import Callable
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
+from tacosim.compiler.bits import lowest_bit, without_lowest_bit
 from tacosim.compiler.intrinsics import address_of, clear, copy, pointer_to
 from tacosim.compiler.routines import EntryPoint, routine
-from tacosim.compiler.vectors import WIDTH, add_rows, dot, multiply, rectify
+from tacosim.compiler.vectors import WIDTH, dot, follow_inputs, multiply, rectify
 from tacosim.engine import streams
-from tacosim.engine.encoding import Encoding, put_flag
-from tacosim.engine.game import Game
-from tacosim.engine.job import job_record
+from tacosim.engine.encoding import NO_OUTLOOK
+from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import THREE_INTEGERS
-from tacosim.engine.records import CERTAIN, INPUT_WORDS, MOVE_ODDS, THOUGHTS, WIN_ODDS, Record, blank, record
-from tacosim.learning.weights import LOGIT_SCALE, VALUES, Weights
-
-MOST_INPUTS, MOST_ACTIONS = 64 * (INPUT_WORDS - 1), 512
-ACTION_WORDS = MOST_ACTIONS // 64
-
-NETWORK = record(
-    kinds="i8",
-    players="i8",
-    input_words="i8",
-    is_learning="?",
-    first_bias=("i2", WIDTH),
-    second_bias=("i2", WIDTH),
-    output_bias=("i2", VALUES + MOST_ACTIONS),
-    second=("i2", (WIDTH, WIDTH)),
-    outputs=("i2", (VALUES + MOST_ACTIONS, WIDTH)),
-    first=("i2", (MOST_INPUTS, WIDTH)),
+from tacosim.engine.records import (
+    CERTAIN,
+    INPUT_WORDS,
+    INPUTS_ALONE,
+    MOVE_ODDS,
+    THOUGHTS,
+    WIN_ODDS,
+    Record,
+    blank,
+    record,
 )
+from tacosim.learning.weights import FIRST_ACTION, FIRST_OUTLOOK, GAME_VALUE, LOGIT_SCALE, Weights
+
+MOST_INPUTS, MOST_ACTIONS, MOST_STAGES = 64 * (INPUT_WORDS - 1), 512, 3
+MOST_OUTPUTS = FIRST_ACTION + MOST_ACTIONS
+
+
+def weights_record(kind: str, **more: Any) -> np.dtype:
+    """A record with room for any network's weights, or for a number for each of them."""
+    return record(
+        **more,
+        first_bias=(kind, WIDTH),
+        second_bias=(kind, (MOST_STAGES, WIDTH)),
+        output_bias=(kind, (MOST_STAGES, MOST_OUTPUTS)),
+        second=(kind, (MOST_STAGES, WIDTH, WIDTH)),
+        outputs=(kind, (MOST_STAGES, MOST_OUTPUTS, WIDTH)),
+        first=(kind, (MOST_INPUTS, WIDTH)),
+    )
+
+
+def parts_in_use(held: Record, weights: Weights) -> Weights:
+    """The parts of such a record that have the shapes of these weights."""
+    return Weights(*(held[name][tuple(map(slice, each.shape))] for name, each in zip(weights._fields, weights)))
+
+
+NETWORK = weights_record("i2", kinds="i8", players="i8", input_words="i8")
 network_at = pointer_to(NETWORK)
-
-# What a learner notes of one decision.
-DECISION = record(
-    inputs=("i8", INPUT_WORDS),
-    legal=("i8", ACTION_WORDS),
-    game_id="i8",
-    seat="i4",
-    action="i4",
-    episode="i4",
-    lead="i4",
-    chance="f4",
-    value="f4",
-)
-EXPERIENCE = record(count="i8", room="i8", decisions="i8")  # the last is an array's address
-decision_at, experience_at = pointer_to(DECISION), pointer_to(EXPERIENCE)
-DECISION_BYTES = DECISION.itemsize
 
 # A move's odds by how far its logit lies below the best. Decimals give the same table on every machine.
 LOGIT_STEP = 8
@@ -56,8 +58,8 @@ ODDS = np.array([int(CERTAIN * (Decimal(-step * LOGIT_STEP) / LOGIT_SCALE).exp()
 
 
 def load_weights(network: Record, weights: Weights) -> None:
-    for name, values in zip(weights._fields, weights):
-        network[name][: len(values)] = values
+    for part, values in zip(parts_in_use(network, weights), weights):
+        part[:] = values
     network["input_words"] = -(-len(weights.first) // 64)
 
 
@@ -75,18 +77,38 @@ def odds_below(gap: int) -> int:
 
 @routine
 def logit(network: Record, thoughts: Record, output: int) -> int:
-    return (dot(thoughts.layers[1], network.outputs[output]) >> 16) + network.output_bias[output]
+    stage = thoughts.stage
+    return (dot(thoughts.layers[1], network.outputs[stage, output]) >> 16) + int(network.output_bias[stage, output])
+
+
+@routine
+def work_out_first_layer(network: Record, thoughts: Record) -> None:
+    """Most inputs are as they were at this seat's last decision, so only the rows of the others are read."""
+    if not thoughts.has_sums:
+        copy(thoughts.sums, network.first_bias)
+        clear(thoughts.summed_inputs)
+        thoughts.has_sums = True
+    follow_inputs(thoughts.sums, network.first, thoughts.summed_inputs, thoughts.inputs, network.input_words)
+    copy(thoughts.summed_inputs, thoughts.inputs)
+    rectify(thoughts.layers[0], thoughts.sums, 1)
 
 
 @routine
 def weigh_moves(network: Record, thoughts: Record) -> None:
-    add_rows(thoughts.layers[0], network.first_bias, network.first, thoughts.inputs, network.input_words)
-    rectify(thoughts.layers[0], 1)
-    multiply(thoughts.layers[1], network.second_bias, network.second, thoughts.layers[0])
-    rectify(thoughts.layers[1], 2)
-    best = -(2**31)
+    work_out_first_layer(network, thoughts)
+    stage = thoughts.stage
+    multiply(thoughts.layers[1], network.second_bias[stage], network.second[stage], thoughts.layers[0])
+    rectify(thoughts.layers[1], thoughts.layers[1], 2)
+    left = 0  # a bit for each outlook; many moves share one
+    for index in range(thoughts.move_count if stage else 0):
+        left |= 1 << int(thoughts.outlooks[index])
+    while left:
+        outlook, left = lowest_bit(left), without_lowest_bit(left)
+        thoughts.outlook_logits[outlook] = logit(network, thoughts, FIRST_OUTLOOK + outlook)
+    thoughts.outlook_logits[NO_OUTLOOK], best = 0, -(2**31)
     for index in range(thoughts.move_count):
-        thoughts.odds[index] = logit(network, thoughts, VALUES + thoughts.actions[index])
+        own = logit(network, thoughts, FIRST_ACTION + thoughts.actions[index])
+        thoughts.odds[index] = own + thoughts.outlook_logits[thoughts.outlooks[index]]
         best = max(best, int(thoughts.odds[index]))
     odds_in_all = 0
     for index in range(thoughts.move_count):
@@ -113,53 +135,40 @@ def draw_move(thoughts: Record, stream: Record) -> int:
     return choice
 
 
-@routine
-def note_decision(job: Record, network: Record, thoughts: Record, choice: int, episode: int, lead: int) -> None:
-    experience = experience_at(job.experience)
-    if experience.count == experience.room:
-        return
-    decision = decision_at(experience.decisions + experience.count * DECISION_BYTES)
-    experience.count += 1
-    copy(decision.inputs, thoughts.inputs)
-    clear(decision.legal)
-    for index in range(thoughts.move_count):
-        put_flag(decision.legal, thoughts.actions[index], 1)
-    decision.game_id, decision.seat = job.game_id, job.table.state.decider
-    decision.action, decision.episode, decision.lead = thoughts.actions[choice], episode, lead
-    decision.chance = thoughts.odds[choice] / thoughts.odds_in_all
-    decision.value = win_odds(network, thoughts, 0) / CERTAIN
-
-
-def _think(game: Game, encoding: Encoding) -> Callable[..., int]:
-    encode, action_of, episode_of = encoding.encode, encoding.action_of, encoding.episode_of
-    view_at, job_at = pointer_to(game.engine.view), pointer_to(job_record(game.engine))
-    place_in_view = game.engine.view.fields["_thoughts"][1]  # type: ignore[index]
+def _think(game: Game) -> Callable[..., int]:
+    encoding = game.encoding
+    encode, stage_of = encoding.encode, encoding.stage_of
+    action_of, outlook_of = encoding.action_of, encoding.outlook_of
+    view_at, place_in_view = pointer_to(game.engine.view), place_of_thoughts(game)
 
     def think(thoughts: Record, question: int, _second: int, _third: int) -> int:
         view, network = view_at(address_of(thoughts) - place_in_view), network_at(thoughts.network)
-        if not thoughts.is_ready:
+        if not thoughts.is_encoded:
             clear(thoughts.inputs)
-            encode(view, network.kinds, network.players, thoughts.inputs)
+            thoughts.stage = stage_of(view)
+            encode(view, network.kinds, network.players, thoughts.stage, thoughts.inputs)
+            thoughts.is_encoded = True
+        if question == INPUTS_ALONE:
+            return 0
+        if not thoughts.is_ready:
             for index in range(thoughts.move_count):
-                # A script may have written on the moves.
-                thoughts.actions[index] = action_of(view._moves[index], network.kinds) % MOST_ACTIONS
+                move = view._moves[index]  # which a script may have written on
+                thoughts.actions[index] = action_of(move, network.kinds) % MOST_ACTIONS
+                thoughts.outlooks[index] = outlook_of(view, move) if thoughts.stage else NO_OUTLOOK
             weigh_moves(network, thoughts)
         if question == WIN_ODDS:
-            return win_odds(network, thoughts, 1)
-        if question == MOVE_ODDS:
-            return 0
-        choice = draw_move(thoughts, view._stream)
-        if network.is_learning:
-            episode, lead = episode_of(view)
-            note_decision(job_at(view._job), network, thoughts, choice, episode, lead)
-        return choice
+            return win_odds(network, thoughts, GAME_VALUE)
+        return 0 if question == MOVE_ODDS else draw_move(thoughts, view._stream)
 
     return think
 
 
-@functools.cache
-def think(game: Game, encoding: Encoding) -> EntryPoint:
+def place_of_thoughts(game: Game) -> int:
+    """How many bytes into a view they lie."""
+    return game.engine.view.fields["_thoughts"][1]  # type: ignore[index]
+
+
+@once_for_each_engine
+def think(game: Game) -> EntryPoint:
     notice = f"Compiling the network for {game.title}. This happens once."
-    return EntryPoint(
-        _think(game, encoding), (THOUGHTS, *THREE_INTEGERS), f"{game.name} think {encoding.version}", notice
-    )
+    return EntryPoint(_think(game), (THOUGHTS, *THREE_INTEGERS), f"{game.engine.name} think", notice)

@@ -7,23 +7,23 @@ import json
 import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from tacosim import limits
-from tacosim.engine.encoding import Encoding
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
 from tacosim.houserules.resolve import check_table, resolve_rules
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.teams import team_count
 from tacosim.houserules.writing import changes
-from tacosim.learning.weights import Weights, fitted, shapes
+from tacosim.learning.weights import Weights, fitted, grown, shapes, with_stages
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".npz"
 DAMAGE = (
     ValueError,
@@ -42,31 +42,41 @@ DAMAGE = (
 @dataclass(frozen=True, eq=False)
 class SavedPlayer:
     game: Game
-    encoding: Encoding
     weights: Weights  # as integers
     players: int
     rules: Sequence[Rules]  # all that it was trained under; they have the same cards
     games: int  # the budget of its latest training
     history: Mapping[str, Any] = field(default_factory=dict)  # that training's start, opponent, seed and so on
     is_learning: bool = False  # its weights will change, so it is not the player that it starts as
+    as_read: tuple[str, bytes] | None = None  # a file's own key and content, which outlast its encoding
 
     def is_trained_for(self, rules: Rules, players: int) -> bool:
         return players == self.players and rules in self.rules
 
+    def fits(self, game: Game) -> bool:
+        """A user's game may have been edited since, so long as it shows and asks the same things."""
+        if self.game.dialect and game.dialect:
+            return self.game.dialect.key == game.dialect.key
+        return self.game is game
+
     def weights_for(self, rules: Rules, players: int) -> Weights:
-        return fitted(self.encoding, self.weights, self.encoding.kinds(self.rules[0]), self.players, rules, players)
+        return fitted(self.game.encoding, self.weights, self.rules[0], self.players, rules, players)
 
     @functools.cached_property
     def content(self) -> bytes:
+        if self.as_read:
+            return self.as_read[1]
         about = {
             "format_version": FORMAT_VERSION,
             "game": self.game.name,
-            "encoding_version": self.encoding.version,
+            "encoding_version": self.game.encoding.version,
             "players": self.players,
             "rules": [changes(self.game, each) for each in self.rules],
             "games": self.games,
             "history": self.history,
         }
+        if self.game.definition:
+            about["game_definition"] = self.game.definition
         file = io.BytesIO()
         np.savez_compressed(file, about=np.array(json.dumps(about)), **self.weights._asdict())
         return file.getvalue()
@@ -74,28 +84,35 @@ class SavedPlayer:
     @functools.cached_property
     def key(self) -> str:
         """A digest of all that decides how it plays."""
-        table: tuple[Any, ...] = (self.game.name, self.players, self.encoding.kinds(self.rules[0]), self.is_learning)
-        table += (self.encoding.version,) if self.encoding.version > 1 else ()  # stored keys must stay as they are
-        return hashlib.sha256(repr(table).encode() + b"".join(each.tobytes() for each in self.weights)).hexdigest()[:16]
+        return self.as_read[0] if self.as_read else _key(self, self.game.encoding.version, self.weights)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return parse_player, (self.content, "A pickled player")
 
 
-def _unpacked(about: Mapping[str, Any], arrays: Any) -> SavedPlayer:
-    game = find_game(about["game"])
-    if (encoding := game.encoding_numbered(about["encoding_version"])) is None:
-        raise ValueError(f"no release had an encoding {about['encoding_version']}")
+def _key(player: SavedPlayer, encoding_version: int, weights: Weights) -> str:
+    game = player.game
+    table: tuple[Any, ...] = (game.name, player.players, game.encoding.kinds(player.rules[0]), player.is_learning)
+    table += (encoding_version,) if encoding_version > 1 else ()  # stored keys must stay as they are
+    return hashlib.sha256(repr(table).encode() + b"".join(each.tobytes() for each in weights)).hexdigest()[:16]
+
+
+def _unpacked(about: Mapping[str, Any], arrays: Any, content: bytes) -> SavedPlayer:
+    game, version = find_game(about["game"], about.get("game_definition")), about["encoding_version"]
     rules = [resolve_rules(game, dict(each)) for each in about["rules"]]
     players, games = about["players"], about["games"]
-    if not (type(players) is type(games) is int and isinstance(about["history"], dict)):
+    if not (type(players) is type(games) is type(version) is int and isinstance(about["history"], dict)):
         raise ValueError("its description makes no sense")
     check_table(game, rules[0], players)
-    weights = Weights(*(arrays[name] for name in Weights._fields))
-    expected = shapes(encoding, len(encoding.kinds(rules[0])), players)
+    stored, kinds = Weights(*(arrays[name] for name in Weights._fields)), len(game.encoding.kinds(rules[0]))
+    weights = with_stages(stored) if about["format_version"] == 1 else stored
+    own_encoding = replace(game.encoding, inputs=game.encoding.inputs[:version], stages=len(weights.second))
+    expected = shapes(own_encoding, kinds, players)
     if any(each.dtype != np.int16 or each.shape != shape for each, shape in zip(weights, expected)):
         raise ValueError("its weights do not fit its game")
-    return SavedPlayer(game, encoding, weights, players, rules, games, about["history"])
+    weights = grown(weights, shapes(game.encoding, kinds, players))
+    player = SavedPlayer(game, weights, players, rules, games, about["history"])
+    return replace(player, as_read=(_key(player, version, stored), content))
 
 
 def parse_player(content: bytes, name: str) -> SavedPlayer:
@@ -111,10 +128,10 @@ def parse_player(content: bytes, name: str) -> SavedPlayer:
             about = json.loads(arrays["about"].item())
             is_newer = (
                 about["format_version"] > FORMAT_VERSION
-                or about["encoding_version"] > find_game(about["game"]).encoding.version
+                or about["encoding_version"] > find_game(about["game"], about.get("game_definition")).encoding.version
             )
             if not is_newer:
-                return _unpacked(about, arrays)
+                return _unpacked(about, arrays, content)
     except DAMAGE as error:
         raise InputError(
             f"{name} is damaged, or is no player from `tacosim train` ({str(error).rstrip('.')[:200]}). "
@@ -131,24 +148,43 @@ def read_player(game: Game | None, path: Path) -> SavedPlayer:
             player = parse_player(file.read(limits.PLAYER_BYTES + 1), str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    if game and player.game is not game:
+    if game and game.definition and player.game.name == game.name and not player.fits(game):
+        raise InputError(f"{path} was trained before {game.name} had its present fields and texts. Train it again.")
+    if game and not player.fits(game):
         raise InputError(f"{path} is a player for {player.game.name}, not {game.name}. Train one for {game.name}.")
     return player
 
 
 SHIPPED = Path(__file__).with_name("shipped")
+# The keys of the networks that `master` was in earlier releases. A training that began from one is still known by it.
+FORMER_MASTERS = (
+    "d0e6f1a8239c21b3",
+    "affeb78a16d2d739",
+    "3a76abde7eb92cb6",
+    "06f01e6b05c01f65",
+    "cebc5aeb34abe4a9",
+    "7bcde127fcf3b22a",
+    "a687b817f4b07709",
+)
 
 
 @functools.cache
-def shipped_players(game: Game) -> list[SavedPlayer]:
-    return [read_player(game, path) for path in sorted(SHIPPED.glob(f"{game.name}-*{SUFFIX}"))]
+def shipped_players(game: Game, training: int, players: int, has_teams: bool) -> list[SavedPlayer]:
+    """List a training's player of each sort for the nearest table size, with the nearest first.
+
+    A file is named for its game, its table size and its sort, as burrito-3.npz and burrito-3-hidden.npz are.
+    """
+    nearest: dict[str, Path] = {}
+    paths = sorted(SHIPPED.glob(f"{training}/{game.name}-*{SUFFIX}"))
+    for path in sorted(paths, key=lambda path: abs(int(path.stem.split("-")[1]) - players)):
+        nearest.setdefault("".join(path.stem.split("-")[2:]), path)
+    return [read_player(game, path) for sort, path in nearest.items() if (sort == "teams") == has_teams]
 
 
-def master_for(game: Game, rules: Rules, players: int) -> SavedPlayer:
-    """The shipped player that was trained for the nearest table size, and then for the nearest rules."""
+def master_for(game: Game, rules: Rules, players: int, training: int = 1) -> SavedPlayer:
+    """The shipped player that was trained with or without teams, for the nearest rules and table size."""
 
-    def distance(player: SavedPlayer) -> tuple[int, int]:
-        settings_apart = min(sum(own[key] != rules[key] for key in own) for own in player.rules)
-        return abs(player.players - players), settings_apart
+    def settings_apart(player: SavedPlayer) -> int:
+        return min(sum(own[key] != rules[key] for key in own) for own in player.rules)
 
-    return min(shipped_players(game), key=distance)
+    return min(shipped_players(game, training, players, team_count(rules) > 0), key=settings_apart)

@@ -1,125 +1,137 @@
-"""`play`: a person at the table, with a coach."""
+"""`play`: a person at a terminal, with a coach."""
 
-import itertools
-import shutil
-import textwrap
-from collections.abc import Iterable
 from typing import Unpack
 
-from tacosim.live.coach import Coach, Decision
-from tacosim.live.session import Session, contestants_of, outside_player
-from tacosim.live.telling import Storyteller, counted_from
-from tacosim.render.findings import in_words, shown
-from tacosim.runs.plans.pace import whole
+from tacosim.engine.records import NO_CARD
+from tacosim.live.coaching.coach import Counsel
+from tacosim.live.match import PERSON, Match, Progress, Venue
+from tacosim.live.menus import moves_meant, offers_of, without_title
+from tacosim.live.screen import Screen
+from tacosim.render.findings import shown
 from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.request import Request, TableOptions, filled
-from tacosim.text import printable
+from tacosim.runs.request import TableOptions
+from tacosim.scripting.gamefile import GameName
+from tacosim.text import listed
+from tacosim.training.firstuse import StudyRequest
 
-PERSON = "Player"
-COACH_SECONDS = 1.0
-MISTAKES_SHOWN = 3
-
-
-def _say(lines: Iterable[str]) -> None:
-    width = shutil.get_terminal_size().columns - 1
-    for line in printable("\n".join(lines)).splitlines():
-        indent = "  |     " if line.startswith("  |") else "    " if line.startswith(" ") else ""
-        print(textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False))
-
-
-def _menu(names: list[str]) -> list[str]:
-    """List the moves in two columns where they fit, since a turn can have dozens of moves."""
-    entries = [f"{number:3}. {name}" for number, name in enumerate(names, 1)]
-    half = (len(entries) + 1) // 2
-    left = max(map(len, entries[:half])) + 1
-    if len(entries) < 7 or left + max(map(len, entries[half:])) >= shutil.get_terminal_size().columns:
-        return entries
-    return [(first.ljust(left) + second).rstrip() for first, second in zip(entries, [*entries[half:], ""][:half])]
+HELP = """\
+To move, type its number, or a few of its words: "food 2", "crow ana" or "pass". If they fit several moves, you are \
+asked which.
+  ?        a hint from the coach
+  ??       every move's chance to win
+  cards    what each card does
+  undo     take your last move back
+  never    let this play through, and stop asking about blocking its kind
+  always   ask about every block again
+  q        leave the table"""
 
 
-def _coaching(coach: Coach, session: Session, names: list[str]) -> list[str]:
-    played = coach.try_moves(session.snapshot(), itertools.count(), COACH_SECONDS)
-    chances = played.chances()
-    rows = ["{:3}. {:>6} ({:>12})  {}".format(n + 1, *shown(chances[n]), names[n]) for n in played.order()]
-    return [
-        "Your chance to win after each move, with its 95% interval:",
-        *rows,
-        *played.in_words(names),
-        coach.assumption,
-    ]
+class Keyboard:
+    def __init__(self, match: Match) -> None:
+        self.match, self.say = match, Screen(match.teller.narrator.faces.values(), match.names).say
+        self._counsel: Counsel | None = None
 
+    def _menu(self) -> list[str]:
+        lines, faces = [], self.match.teller.narrator.faces
+        for offer in offers_of(self.match.teller):
+            title = "" if offer.card == NO_CARD or len(offer.moves) == 1 else faces[offer.card].title
+            entries = [f"[{move + 1}] {without_title(name, title)}" for move, name in offer.moves.items()]
+            unbroken = "  ".join(entry.replace(" ", "\N{NO-BREAK SPACE}") for entry in entries)
+            lines.append(f"  {title}: {unbroken}" if title else f"  {unbroken}")
+        return lines
 
-def _ask(coach: Coach, teller: Storyteller, seat: int) -> int:
-    """Raises EOFError if the person leaves."""
-    session, names = teller.session, teller.move_names()
-    question = teller.narrator.describe_question(session.view(seat), counted_from(teller.names, seat))
-    _say([*teller.table(), question, *_menu(names)])
-    while True:
-        answer = input(f"Your move (1-{len(names)}, ? for the coach, q to quit): ").strip().lower().rstrip(".")
-        if answer in ("q", "quit"):
-            raise EOFError
-        if answer == "?":
-            _say(_coaching(coach, session, names))
-        elif answer in map(str, range(1, len(names) + 1)):
-            return int(answer) - 1
+    def _cards(self) -> list[str]:
+        cards = [f"{face.title}: {face.text}" for face in self.match.teller.narrator.faces.values() if face.text]
+        return cards or [self.match.session.game.about or "This game does not describe its cards."]
+
+    def _hint(self) -> Counsel:
+        self._counsel = self._counsel or self.match.coach.counsel(self.match.teller.decision())
+        return self._counsel
+
+    def _chances(self) -> list[str]:
+        names, rows = self.match.teller.move_names(), self._hint().table()
+        lines = ["{:3}. {:>6} ({:>12})  {}".format(move + 1, *shown(chance), names[move]) for move, chance in rows]
+        return ["Your chance to win after each move, with its 95% interval:", *lines, self.match.coach.assumption]
+
+    def _has_told(self, answer: str) -> bool:
+        """Answer a request that changes nothing at the table. False if it is none."""
+        if answer in ("h", "help"):
+            self.say([HELP])
+        elif answer in ("?", "hint"):
+            self.say([*self._hint().sentences, "Type ?? for every move's chance."])
+        elif answer == "??":
+            self.say(self._chances())
+        elif answer in ("c", "cards"):
+            self.say(self._cards())
+        elif answer == "always":
+            self.match.progress.spared.clear()
+            self.say(["You will be asked about every block."])
         else:
-            _say([f"Type a number from 1 to {len(names)}."])
+            return False
+        return True
 
+    def _take_turn(self) -> None:
+        """Ask until the person moves or takes a move back. Raises EOFError if they leave."""
+        match, self._counsel = self.match, None
+        names = meant = dict(enumerate(match.teller.move_names()))
+        interruption = match.interruption()
+        never = [f'Type "never" if you would never {interruption.kind}.'] if interruption else []
+        self.say([*match.teller.story(match.news_start), *match.teller.table(), match.teller.question()])
+        self.say([*self._menu(), *never])
+        while True:
+            answer = input(f"Your move (1-{len(names)}, ? for a hint, help): ").strip().lower().rstrip(".")
+            if answer in map(str, range(1, len(names) + 1)):
+                return match.choose(int(answer) - 1)
+            if answer in ("q", "quit"):
+                raise EOFError
+            if answer in ("u", "undo") and not match.progress.asked:
+                self.say(["You have not moved yet."])
+                continue
+            if answer in ("u", "undo"):
+                match.undo()
+                return self.say(["", "Your last move is taken back."])
+            if answer == "never" and interruption:
+                return match.spare()
+            if self._has_told(answer):
+                continue
+            found = [] if answer.isdecimal() else moves_meant(answer, meant) or moves_meant(answer, names)
+            if len(found) == 1:
+                return match.choose(found[0])
+            meant = {move: names[move] for move in found} or names
+            choices = [f"  [{move + 1}] {names[move]}" for move in found]
+            self.say(["Which?", *choices] if found else [f"Type a number from 1 to {len(names)}, a move, or help."])
 
-def _review(coach: Coach, decisions: list[Decision]) -> list[str]:
-    lines = [
-        f"- {decision.when}, you chose to {decision.move_names[decision.choice]}. To {decision.move_names[better]} "
-        f"would have changed your chance by {in_words(gain, signed=True)}. {' '.join(reason)}".rstrip()
-        for decision, better, gain, reason in coach.costliest(decisions)[:MISTAKES_SHOWN]
-    ]
-    return ["", "Your costliest decisions:", *(lines or ["The coach finds no clear mistake."]), coach.assumption]
+    def _review(self) -> list[str]:
+        lines = [f"- {' '.join(mistake.sentences)}" for mistake in self.match.review.mistakes]
+        lines = lines or ["The coach finds no clear mistake."]
+        return ["", "Your costliest decisions:", *lines, self.match.coach.assumption]
+
+    def play(self) -> None:
+        match = self.match
+        bots = [f"{name} ({style})" for name, style in match.styles().items()]
+        company = f", with {listed(bots)}" if bots else ""
+        you = f"You are {match.progress.name}, in seat {match.seat}{company}."
+        self.say([f"{match.session.game.title}, seed {match.progress.seed}. {you}", *match.teller.new_cards()])
+        while not match.is_over:
+            try:
+                self._take_turn()
+            except EOFError:
+                return self.say(["", "You have left the table."])
+        self.say([*match.teller.story(match.news_start), *match.teller.outcome(), *self._review()])
 
 
 def play(
-    game: str,
+    game: GameName,
     opponents: StrategySpecs = None,
     *more: StrategySpecs,
     seat: int | None = None,
+    name: str = PERSON,
     **options: Unpack[TableOptions],
 ) -> None:
     """Play one game from the keyboard."""
-    request = Request(game, options, TableOptions)
-    person = outside_player(request, PERSON)
-    lineup = [person, *request.strategies(opponents, *more)]
-    arm = request.arm("run", lineup, request.table_size(lineup))
-    wanted = None if seat is None else whole("seat", seat, 0, arm.players - 1)
-    if wanted and arm.fixed_seats:
-        others = filled(lineup, arm.players)[1:]
-        arm = request.arm("run", [*others[:wanted], person, *others[wanted:]], arm.players)
-    contestants = contestants_of(request, arm)
-    with contestants.interpreting():
-        # The first games of a seed are the rotations of one seating, so one of them has the wanted seat.
-        for game_id in range(arm.players):
-            session = Session(contestants, arm, game_id, request.pace.timeout)
-            seat = session.labels().index(PERSON)
-            if wanted in (None, seat):
-                break
-        _play(Coach(request, session, "master"), session, seat or 0, request.seed)
-
-
-def _play(coach: Coach, session: Session, seat: int, seed: int) -> None:
-    names = [label if label == PERSON else f"{label} ({n})" for n, label in enumerate(session.labels())]
-    teller = Storyteller(session, seat, names)
-    decisions: list[Decision] = []
-    _say([f"{session.game.title}, seed {seed}. You are {PERSON}, in seat {seat}."])
-    while session.decider is not None:
-        if session.decider == seat and len(session.moves()) > 1:
-            _say(teller.news())
-            try:
-                choice = _ask(coach, teller, seat)
-            except EOFError:
-                _say(["", "You have left the table."])
-                return
-            when = f"At your decision {len(decisions) + 1} (turn {session.state['turns']})"
-            decisions.append(Decision(session.snapshot(), choice, teller.move_names(), when))
-        else:
-            with session.blaming():
-                choice = session.consult()
-        session.apply(choice)
-    _say([*teller.news(), *teller.outcome()])
-    _say(_review(coach, decisions))
+    request = StudyRequest(game, options, TableOptions)
+    venue = Venue(request, request.strategies(opponents, *more), seat)
+    with venue.contestants.interpreting():
+        match = Match(venue, Progress(request.seed, name))
+        venue.coach_at(match.session)  # now, so that the first hint need not wait for it
+        Keyboard(match).play()

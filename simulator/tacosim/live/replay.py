@@ -2,14 +2,17 @@
 
 import functools
 import html
+import os
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Unpack
 
-from tacosim.errors import InputError
+from tacosim.errors import InputError, ScriptError
 from tacosim.live.session import Session
 from tacosim.live.sources import Games, GamesSource, Retelling, find_games
 from tacosim.live.telling import Storyteller, session_events
+from tacosim.render.film import Film
 from tacosim.render.findings import Chart, Lines
+from tacosim.render.html import page_path, write_page
 from tacosim.runs.checks.blame import explained
 from tacosim.runs.checks.vetting import vetted_contestants
 from tacosim.runs.plans.pace import whole
@@ -58,12 +61,16 @@ class Replay:
         return self.text
 
     def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(self.text)}</pre>"
+        words = f"<details><summary>In words</summary><pre>{html.escape(self.text)}</pre></details>"
+        return self._film().frame() + words
+
+    def _film(self) -> Film:
+        return self._teller.film(self.text.splitlines()[0])
 
 
 def _debugging_contestants(games: Games) -> Contestants:
     """Users' scripts are interpreted, unless they draw on numba's `random`, whose numbers differ from Python's."""
-    users = [key for key, each in games.scripts.items() if not (each.source.built_in or each.uses_library_random)]
+    users = [key for key, each in games.scripts.items() if not (each.is_ours or each.uses_library_random)]
     return vetted_contestants(games.plan, games.scripts, interpreted=users)
 
 
@@ -95,13 +102,29 @@ def replay(
     explain: bool = False,
     debug: bool = False,
     echo: Callable[[str], object] | None = None,
+    html: str | os.PathLike[str] | None = None,
     **options: Unpack[Retelling],
 ) -> Replay:
     """Retell a game of a result, of its folder, or of a game's name with a line-up and a seed.
 
-    `echo` gets each line as it is told. With `debug`, a script's own exception passes through.
+    `echo` gets each line as it is told. With `debug`, a script's own exception passes through. `html` is a file to
+    write, in which a browser can step through the game.
     """
-    games = find_games(source, strategies, options)
+    path = None if html is None else page_path(html)
+    told = retell(find_games(source, strategies, options), game_id, seat, explain, debug, echo)
+    if path:
+        write_page(path, told._film().page())
+    return told
+
+
+def retell(
+    games: Games,
+    game_id: int,
+    seat: int | None,
+    explain: bool = False,
+    debug: bool = False,
+    echo: Callable[[str], object] | None = None,
+) -> Replay:
     game_id = games.game_id(game_id)
     viewer = None if seat is None else whole("seat", seat, 0, games.arm.players - 1)
     games.check_stored(game_id)
@@ -118,7 +141,12 @@ def replay(
         session = Session(contestants, games.arm, game_id, None if debug else games.pace.timeout)
         teller = Storyteller(session, viewer)
         whose = "" if viewer is None else f", as seat {viewer} saw it"
-        say([f"{contestants.game.title}: game {game_id} of seed {games.plan.arm_seed(games.arm)}{whose}."])
+        say(
+            [
+                f"{contestants.game.title}: game {game_id} of seed {games.plan.arm_seed(games.arm)}{whose}.",
+                *teller.new_cards(),
+            ]
+        )
         while session.decider is not None:
             say(teller.news())
             if teller.narrator.opens_scene(session.state):
@@ -126,6 +154,10 @@ def replay(
             choice = _decide(session, debug)
             if explain and viewer in (None, session.decider) and len(session.moves()) > 1:
                 say(_explanation(teller, choice))
-            session.apply(choice)
+            try:
+                session.apply(choice)
+            except ScriptError:
+                say(teller.news())  # what led up to a fault in a user's game
+                raise
         say([*teller.news(), *teller.outcome()])
     return Replay(teller, lines)

@@ -11,11 +11,11 @@ import numpy as np
 from tacosim.compiler.intrinsics import address_of, as_argument, copy, scramble
 from tacosim.daemons import POLL_SECONDS, DaemonPool
 from tacosim.engine import loop
-from tacosim.engine.game import Happening
+from tacosim.engine.narrator import Happening
 from tacosim.engine.plainview import Move, moves_of, plain
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import UNNOTICED, Story
-from tacosim.errors import StuckScript
+from tacosim.errors import GameFault, StuckScript
 from tacosim.runs.checks.blame import blame
 from tacosim.runs.checks.vetting import vetted_contestants
 from tacosim.runs.checks.watchdog import Watch
@@ -59,6 +59,7 @@ class Session:
             self._entries.clear()
             self.state["standing_count"] = 0
             arrange(self.state)
+            self.table["views"]["_has_rules"] = False  # a position can take cards out of the deck
             self._advance(loop.NO_CHOICE)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -74,8 +75,12 @@ class Session:
         return future.result()
 
     def _advance(self, choice: int) -> None:
-        self._call(self.contestants.play_games.call, as_argument(self.job), np.empty((0, 1), np.int32), choice)
-        self._entries += self._story.take().copy().tolist()
+        try:
+            self._call(self.contestants.play_games.call, as_argument(self.job), np.empty((0, 1), np.int32), choice)
+        except GameFault as fault:
+            raise blame(self.contestants, self.arm, self.job, fault) from None
+        finally:
+            self._entries += self._story.take().copy().tolist()
 
     @property
     def decider(self) -> int | None:
@@ -85,6 +90,11 @@ class Session:
     @property
     def winner(self) -> int | None:
         return None if self.state["winner"] == NOBODY else int(self.state["winner"])
+
+    @property
+    def winners(self) -> list[int]:
+        """Every seat of the winning side."""
+        return [] if self.winner is None else list(range(self.winner, self.arm.players, self.arm.sides))
 
     @property
     def scores(self) -> list[int]:
@@ -148,7 +158,7 @@ class Session:
         return view
 
     def view(self, seat: int) -> Any:
-        return plain(read_as(self.game.script_view(self.arm.rules), self.view_record(seat)))
+        return plain(read_as(self.game.view_for(self.arm.rules), self.view_record(seat)))
 
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""
@@ -165,23 +175,43 @@ class Session:
     def story_length(self) -> int:
         return len(self._entries)
 
-    def second_opinion(self, contestants: Contestants, arm: Arm, seat: int) -> int:
-        """The choice of the first entrant of another contestants, made on a copy of this game."""
-        job = contestants.new_job(arm, self.game_id)
-        copy(job["table"], self.table)
-        loop.take_seat(job["table"], seat, job["entrants"][0]["own"], int(self.table["heartbeat"]))
-        view = job["table"]["views"][seat]
-        view["_job"], view["_playouts"] = address_of(job), job["playouts"]
-        self.game.engine.observe(self.state, seat, view)
-        loop.begin_thinking(view, self.table["move_count"])
-        with contestants.interpreting():
-            return Asker(contestants, arm, job).ask()
-
     def snapshot(self) -> Record:
-        """A copy of the job, in which playouts can change nothing here."""
-        job = blank(self.job.dtype)
-        copy(job, self.job)
-        return job
+        """A copy of the table, in which playouts can change nothing here."""
+        table = blank(self.table.dtype)
+        copy(table, self.table)
+        return table
+
+    @property
+    def choices(self) -> list[int]:
+        return [step for step in self._steps if step is not None]
+
+    def retraced(self) -> Iterator["Session"]:
+        """This game again: before each choice, and then as it is now. No script is consulted."""
+        again = Session(*self._origin)
+        for choice in self.choices:
+            yield again
+            again.apply(choice)
+        yield again
+
+
+def ask_afresh(contestants: Contestants, arm: Arm, job: Record) -> int:
+    """Seat the arm's first entrant, with an empty memory, at the decision on a job's table, and ask it."""
+    table = job["table"]
+    seat = int(table["state"]["decider"])
+    loop.take_seat(table, seat, job["entrants"][0]["own"], int(table["heartbeat"]))
+    view = table["views"][seat]
+    view["_job"], view["_playouts"] = address_of(job), job["playouts"]
+    contestants.game.engine.observe(table["state"], seat, view)
+    loop.begin_thinking(view, table["move_count"])
+    with Asker.lock, contestants.interpreting():
+        return Asker(contestants, arm, job).ask()
+
+
+def second_opinion(contestants: Contestants, arm: Arm, table: Record, game_id: int = 0) -> int:
+    """The choice of the arm's first entrant, made on a copy of a table."""
+    job = contestants.new_job(arm, game_id)
+    copy(job["table"], table)
+    return ask_afresh(contestants, arm, job)
 
 
 def _played_again(origin: tuple[Any, ...], steps: list[int | None]) -> Session:

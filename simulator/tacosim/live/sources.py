@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tacosim import limits
 from tacosim.engine.job import MAX_POOL
 from tacosim.errors import InputError, unknown
-from tacosim.games import GAMES
+from tacosim.houserules.teams import side_count
 from tacosim.runs.plans.pace import Pace, whole
 from tacosim.runs.plans.plan import Arm, Plan, check_treatment
-from tacosim.runs.request import Request, TableOptions
+from tacosim.runs.request import TableOptions
 from tacosim.runs.verifying import check_games, check_rows, trusted_scripts
+from tacosim.scripting.gamefile import GameName, is_game
 from tacosim.scripting.script import Script
 from tacosim.studies.load import is_stored, load
 from tacosim.studies.result import Result
 from tacosim.studies.value.command import find_card
+from tacosim.training.firstuse import StudyRequest
 
 if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
@@ -49,13 +51,14 @@ class Games:
             check_games(self.store, self.scripts, self.pace, game_id, game_id + 1)
 
 
-def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
-    request = Request(game, options, Retelling)
+def _from_lineup(game: GameName, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+    request = StudyRequest(game, options, Retelling)
     lineup = request.strategies(*strategies)
     players = request.table_size(lineup)
     treatment = {name: options[name] for name in ("points", "serve_turn") if name in options}
     treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
-    make_arm = request.pool_arm if players < len(lineup) <= MAX_POOL else request.arm
+    is_pool = side_count(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
+    make_arm = request.pool_arm if is_pool else request.arm
     arm = make_arm("run", lineup, players, **treatment)
     check_treatment(request.game, arm)
     return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
@@ -63,7 +66,7 @@ def _from_lineup(game: str, strategies: Sequence[Any], options: Mapping[str, Any
 
 def find_games(source: GamesSource, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
     given = {name: value for name, value in options.items() if value not in (None, [], ())}
-    if isinstance(source, str) and not is_stored(source) and (source.lower() in GAMES or strategies):
+    if not isinstance(source, Result) and not is_stored(source) and (is_game(source) or strategies):
         return _from_lineup(source, strategies, given)
     pace = Pace(given, Retelling)
     if extra := [*(["strategy"] if strategies else []), *sorted(given.keys() - {"arm", "trust", "timeout"})]:

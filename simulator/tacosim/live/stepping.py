@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import itertools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +12,16 @@ from tacosim.errors import InputError
 from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources
 from tacosim.houserules.settings import Rules
-from tacosim.live.coach import Coach
-from tacosim.live.session import Session, contestants_of, outside_player
+from tacosim.live.coaching.coach import Coach
+from tacosim.live.session import Session, contestants_of, outside_player, second_opinion
 from tacosim.live.telling import Storyteller, session_events
 from tacosim.runs.plans.pace import whole
+from tacosim.runs.plans.plan import Arm
 from tacosim.runs.plans.strategy import StrategySpec, load_strategies
 from tacosim.runs.request import Request
+from tacosim.runs.seats.contestants import Contestants
+from tacosim.scripting.gamefile import GameName
+from tacosim.training.firstuse import StudyRequest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +33,7 @@ class LiveGame:
     def __init__(self, request: Request, session: Session) -> None:
         self._request, self._session = request, session
         self._teller = Storyteller(session, None, [f"seat {seat}" for seat in range(session.arm.players)])
+        self._built_ins: dict[str, tuple[Contestants, Arm]] = {}
         self._skip_forced()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -69,10 +73,15 @@ class LiveGame:
     def view(self, seat: int | None = None) -> Any:
         """What a seat knows, by default the decider, as a script would see it."""
         last_seat = self._session.arm.players - 1
-        return self._session.view(self._decider() if seat is None else whole("seat", seat, 0, last_seat))
+        view = self._session.view(self._decider() if seat is None else whole("seat", seat, 0, last_seat))
+        return dialect.view(view) if (dialect := self._session.game.dialect) else view
 
     def moves(self) -> list[Move]:
-        return self._session.moves()
+        session, moves = self._session, self._session.moves()
+        if moves and (dialect := session.game.dialect):
+            view = session.view(self._decider())
+            return [dialect.move(view, move) for move in moves]
+        return moves
 
     def _index(self, move: Move) -> int:
         self._decider()
@@ -87,20 +96,32 @@ class LiveGame:
         self._session.apply(self._index(move))
         self._skip_forced()
 
+    def _seated(self, strategy: StrategySpec) -> tuple[Contestants, Arm]:
+        """A built-in is set up once. Anything that comes from a file is read again, since it may have been edited."""
+        if isinstance(strategy, str) and strategy in self._built_ins:
+            return self._built_ins[strategy]
+        request = self._request
+        (loaded,) = load_strategies(request.game, [strategy])
+        arm = request.arm("run", [loaded], self._session.arm.players)
+        seated = contestants_of(request, arm), arm
+        if isinstance(strategy, str) and loaded.script.is_ours and not loaded.saved:
+            self._built_ins[strategy] = seated
+        return seated
+
     def ask(self, strategy: StrategySpec) -> Move:
         """The move that a strategy would make now, with an empty memory. The game does not change."""
-        seat, request, session = self._decider(), self._request, self._session
-        arm = request.arm("run", load_strategies(request.game, [strategy]), session.arm.players)
-        return self.moves()[session.second_opinion(contestants_of(request, arm), arm, seat)]
+        self._decider()
+        return self.moves()[second_opinion(*self._seated(strategy), self._session.table, self._session.game_id)]
 
-    def advice(self, seconds: float = 1.0, strategy: StrategySpec = "expert") -> "pd.DataFrame":
+    def advice(self, seconds: float = 1.0, strategy: "StrategySpec | None" = None) -> "pd.DataFrame":
         """Each move's chance to win, in the order of `moves()`, if everyone plays like `strategy` from here on."""
         import pandas as pd
 
         self._decider()
-        coach = Coach(self._request, self._session, [strategy])
-        chances = coach.try_moves(self._session.snapshot(), itertools.count(), seconds).chances()
-        named = zip(self._teller.move_names(), chances)
+        request, arm = self._request, self._session.arm
+        assumed = load_strategies(request.game, [strategy or request.game.usual_strategy])[0]
+        coach = Coach(request, arm, assumed, [assumed] * (arm.players - 1))
+        named = zip(self._teller.move_names(), coach.chances(self._teller.decision(), seconds))
         return pd.DataFrame([{"move": name, **chance.columns("win_rate")} for name, chance in named])
 
     def __repr__(self) -> str:
@@ -110,15 +131,17 @@ class LiveGame:
 
 def _around(session: Session) -> LiveGame:
     options = {"players": session.arm.players, "rules": session.arm.rules, "seed": session.contestants.plan.seed}
-    return LiveGame(Request(session.game.name, options), session)
+    return LiveGame(StudyRequest(session.game, options), session)
 
 
 def _set_position(game: str, rules: Rules, position: Mapping[str, Any], state: Record) -> None:
-    find_game(game).set_position(state, rules, position)
+    found = find_game(game)
+    assert found.set_position
+    found.set_position(state, rules, position)
 
 
 def new_game(
-    game: str,
+    game: GameName,
     *,
     players: int | None = None,
     variant: str | None = None,
@@ -130,9 +153,15 @@ def new_game(
     """A game at its first decision: the deal of `seed` and `game_id`, or a set position."""
     if players is None and position and "hands" in position:
         players = len(position["hands"])
-    request = Request(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
+    request = StudyRequest(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
+    if position is not None and request.game.set_position is None:
+        raise InputError(f"{request.game.title} cannot start from a position. Step it there from a deal, with apply.")
     person = outside_player(request, "you")
     arm = request.arm("run", [person], request.table_size([person]))
     game_id = whole("game_id", game_id, 0, limits.MOST_GAMES - 1)
-    arrange = None if position is None else functools.partial(_set_position, game, arm.rules, copy.deepcopy(position))
+    arrange = (
+        None
+        if position is None
+        else functools.partial(_set_position, request.game.name, arm.rules, copy.deepcopy(position))
+    )
     return LiveGame(request, Session(contestants_of(request, arm), arm, game_id, None, arrange))

@@ -1,55 +1,126 @@
 """A session's story, as lines to read and as rows to analyse."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from tacosim.engine.game import Game, Happening
+from tacosim.engine.game import Game
+from tacosim.engine.narrator import Happening, Place, Reason
 from tacosim.engine.plainview import plain
-from tacosim.engine.records import NO_TARGET, UNKNOWN
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record
 from tacosim.engine.story import ENTRY
 from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
+from tacosim.render.film import Film, Scene
+from tacosim.text import listed
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Columns: TypeAlias = dict[str, np.ndarray]
+Item = TypeVar("Item")
+ME = "me"
+COLUMNS = ("game_id", "step", "turn", "seat", "action", "card", "target", "gauge")
 
 
-def counted_from(names: Sequence[str], seat: int) -> list[str]:
-    return [*names[seat:], *names[:seat]]
+def counted_from(by_seat: Sequence[Item], seat: int) -> list[Item]:
+    return [*by_seat[seat:], *by_seat[:seat]]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """All that the coach needs to know of one. The lists have an entry for each move."""
+
+    table: Record
+    turn: int
+    names: list[str]
+    spent: list[int]  # the card that it takes from the hand, or NO_CARD
+    oddness: list[int]
+    reasons: dict[int, Reason]  # those that can come true at this table, by their bits, with the players' names
+
+    @property
+    def moves(self) -> range:
+        return range(len(self.names))
+
+    def quoted(self, move: int) -> str:
+        return f'"{self.names[move]}"'
 
 
 class Storyteller:
-    """Tells what `viewer` knows, or everything if that is None."""
+    """Tells what `viewer` knows, or everything if that is None. A viewer who is spoken to is "me" in its moves."""
 
-    def __init__(self, session: Session, viewer: int | None, names: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, session: Session, viewer: int | None, names: Sequence[str] | None = None, is_spoken_to: bool = False
+    ) -> None:
         self.session, self.viewer, self.narrator = session, viewer, session.game.narrator(session.arm.rules)
         self.names = names or [f"{label} ({seat})" for seat, label in enumerate(session.labels())]
-        self._told = 0
+        self._told, self._is_spoken_to = 0, is_spoken_to
+
+    def new_cards(self) -> list[str]:
+        cards = self.narrator.new_cards
+        return ["New cards:", *(f"  {line}" for line in cards)] if cards else []
 
     def news(self) -> list[str]:
         """What has happened since the last call."""
-        happenings = self.session.happenings(self._told, self.viewer)
-        self._told = self.session.story_length
-        return self.narrator.narrate(happenings, self.names)
+        first, self._told = self._told, self.session.story_length
+        return self.story(first)
 
-    def table(self) -> list[str]:
+    def story(self, first: int = 0) -> list[str]:
+        return self.narrator.narrate(self.session.happenings(first, self.viewer), self.names)
+
+    def _sight(self) -> tuple[Any, list[str], Any]:
         seat = self.viewer or 0
         truth = plain(self.session.state) if self.viewer is None else None
-        lines = self.narrator.describe_table(self.session.view(seat), counted_from(self.names, seat), truth)
-        return [f"  | {line}" for line in lines]
+        return self.session.view(seat), counted_from(self.names, seat), truth
+
+    def table(self) -> list[str]:
+        return [f"  | {line}" for line in self.narrator.describe_table(*self._sight())]
+
+    def places(self) -> list[Place]:
+        return self.narrator.places(*self._sight())
+
+    def _deciders_names(self) -> list[str]:
+        names = counted_from(self.names, self.session.decider or 0)
+        return [ME, *names[1:]] if self._is_spoken_to else names
+
+    def question(self) -> str:
+        return self.narrator.describe_question(self.session.view(self.session.decider or 0), self._deciders_names())
 
     def move_names(self) -> list[str]:
-        names = counted_from(self.names, self.session.decider or 0)
-        return [self.narrator.describe_move(move, names) for move in self.session.moves()]
+        return [self.narrator.describe_move(move, self._deciders_names()) for move in self.session.moves()]
+
+    def decision(self) -> Decision:
+        session, names = self.session, self._deciders_names()
+        view, moves = plain(session.view_record(session.decider or 0)), session.moves()
+        reasons = {
+            bit: each._replace(
+                text=each.text.format(seat=names[each.seat]), lesson=each.lesson.format(seat=names[each.seat])
+            )
+            for bit, each in enumerate(session.game.reasons)
+            if each.seat < len(names)
+        }
+        spent = [card if is_spent else NO_CARD for card, is_spent in map(self.narrator.card_of, moves)]
+        oddness = [int(session.game.encoding.oddness_of(view, move)) for move in moves]
+        return Decision(session.snapshot(), int(session.state["turns"]), self.move_names(), spent, oddness, reasons)
+
+    def film(self, title: str) -> Film:
+        """The whole game so far, with a scene wherever the viewer learnt something."""
+        scenes, teller = [], None
+        for again in self.session.retraced():
+            teller = teller or Storyteller(again, self.viewer, self.names)
+            news = teller.news() + (teller.outcome()[-2:] if again.decider is None else [])
+            if news:
+                scenes.append(Scene(teller.places(), news))
+        return Film(title, self.narrator.faces, scenes)
 
     def outcome(self) -> list[str]:
         session = self.session
         scores = ", ".join(f"{name} {score}" for name, score in zip(self.names, session.scores))
-        verdict = "The game is unfinished" if session.winner is None else f"{self.names[session.winner]} wins"
+        nobody = "Nobody wins" if session.game.can_be_lost_by_all else "The game is unfinished"
+        winners = [self.names[seat] for seat in session.winners]
+        verdict = f"{listed(winners)} {'win' if winners[1:] else 'wins'}" if winners else nobody
         return ["", *self.table(), f"Scores: {scores}.", f"{verdict} after {session.state['turns']} turns."]
 
 
@@ -58,8 +129,9 @@ def event_columns(entries: np.ndarray, first_game: int, players: int) -> Columns
     game = entries["game"].astype(np.int64)
     steps = np.arange(len(game)) - np.searchsorted(game, np.arange(game[-1] + 1 if len(game) else 0))[game]
     columns: Columns = {"game_id": game + first_game, "step": steps.astype(np.int32), "turn": entries["turn"].copy()}
-    columns |= {name: entries[name].astype(np.int8) for name in ("seat", "action", "card", "target")}
-    columns["gauge"] = entries["gauge"].copy()
+    columns |= {name: entries[name].astype(np.int8) for name in ("seat", "card", "target")}
+    columns |= {name: entries[name].copy() for name in ("action", "gauge")}
+    columns = {name: columns[name] for name in COLUMNS}
     return columns | {f"score_{seat}": entries["scores"][:, seat].copy() for seat in range(players)}
 
 
@@ -71,7 +143,7 @@ def events_frame(game: Game, rules: Rules, columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
     def named(codes: np.ndarray, names: Mapping[int, str]) -> pd.Categorical:
-        places = np.full(128, -1, np.int8)
+        places = np.full(max([127, *names]) + 1, -1, np.int8 if len(names) < 128 else np.int16)
         places[list(names)] = range(len(names))
         return pd.Categorical.from_codes(places[codes], list(names.values()), validate=False)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from tacosim.stats.estimates import Estimate
+from tacosim.text import listed
 
 INTERVAL = "95% interval"
 NEGLIGIBLE_POINTS, NEGLIGIBLE_SHARE = 0.02, 0.05  # for a rate, and for any other figure
@@ -171,11 +172,6 @@ def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> 
 
 def star(is_marked: bool) -> str:
     return "*" if is_marked else ""
-
-
-def listed(names: Sequence[str]) -> str:
-    *most, last = names
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def listed_briefly(names: Sequence[object], most: int = 3) -> str:

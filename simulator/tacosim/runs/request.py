@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from tacosim import limits
+from tacosim.engine.game import Game
 from tacosim.errors import InputError, warn
-from tacosim.games import find_game
 from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.teams import side_count, team_count
 from tacosim.houserules.writing import rules_name
-from tacosim.learning.players import SavedPlayer
+from tacosim.learning.players import SavedPlayer, master_for
 from tacosim.runs.plans.pace import Pace, game_count, whole
 from tacosim.runs.plans.plan import ANALYSIS_VERSION, Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
+from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.scripting.script import Script
 
 DEFAULT_GAMES = 100_000
@@ -63,9 +65,9 @@ class AtLevels(Adapting, total=False):
 class Request:
     """A call's game, rules and options, checked, and the scripts loaded for it."""
 
-    def __init__(self, game: str, options: Mapping[str, Any], allowed: Any = Options) -> None:
+    def __init__(self, game: "GameName | Game", options: Mapping[str, Any], allowed: Any = Options) -> None:
         self.pace = Pace(options, allowed)
-        self.game = find_game(game)
+        self.game = open_game(game)
         self.options = {name: value for name, value in options.items() if value is not None}
         self.out = Path(self.options["out"]).expanduser() if "out" in self.options else None
         self.players: int | None = self.options.get("players")
@@ -100,17 +102,24 @@ class Request:
 
     @property
     def trainings(self) -> int:
-        """One network is shipped for each table, so only --adapt makes several."""
-        if not self.adapt:
+        if not (self.adapt or self.levels):
             return 1
-        usual = self.stored_plan.trainings if self.stored_plan and self.stored_plan.adapt else limits.TRAININGS
+        usual = self.stored_plan.trainings if self.stored_plan else limits.TRAININGS
         return int(self.options.get("trainings", usual))
 
-    def strategies(self, *specs: StrategySpecs, default: Sequence[str] = ("expert",)) -> list[Strategy]:
+    def strategies(self, *specs: StrategySpecs, beside: Sequence[str] = ()) -> list[Strategy]:
+        """Load the strategies that are named, or else the game's usual one with the others `beside` it."""
         named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
-        if self.adapt:
-            default = ["master" if name == "expert" else name for name in default]
-        return load_strategies(self.game, named or default)
+        return load_strategies(self.game, named or ["master" if self.adapt else self.game.usual_strategy, *beside])
+
+    def master(self, rules: Rules, players: int, training: int = 1) -> SavedPlayer:
+        return master_for(self.game, rules, players, training)
+
+    def network(self, strategy: Strategy, rules: Rules, players: int) -> SavedPlayer | None:
+        """The one that a strategy will ask at this table."""
+        if strategy.saved or not strategy.is_learned:
+            return strategy.saved
+        return self.master(rules, players, strategy.training or 1)
 
     def lineups(self, *specs: StrategySpecs) -> dict[str, list[Strategy]]:
         """One for each level of play, or else the user's own, at a level with no name."""
@@ -128,7 +137,8 @@ class Request:
     def table_size(self, lineup: Sequence[Strategy]) -> int:
         if self.players is not None:
             return self.players
-        return len(lineup) if len(lineup) > 1 else self.game.printed_seats[-1]
+        teams = team_count(self.rules)
+        return len(lineup) if len(lineup) > max(teams, 1) else 2 * teams or self.game.usual_seats
 
     def arm(self, name: str, lineup: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any) -> Arm:
         """The last strategy fills the table."""
@@ -136,7 +146,9 @@ class Request:
         if len(lineup) > players:
             raise InputError(f"{len(lineup)} strategies do not fit {players} seats. Drop one, or raise --players.")
         self._check_rotation(lineup, players, rules or self.rules)
-        return self.pool_arm(name, filled(lineup, players), players, rules, fixed_seats=self.fixed_seats, **more)
+        return self.pool_arm(
+            name, seated(lineup, rules or self.rules, players), players, rules, fixed_seats=self.fixed_seats, **more
+        )
 
     def _check_rotation(self, lineup: Sequence[Strategy], players: int, rules: Rules) -> None:
         if self.fixed_seats or self._warned_of_rotation or len({each.label for each in lineup}) == 1:
@@ -157,10 +169,19 @@ class Request:
         check_table(self.game, rules or self.rules, players)
         self.scripts |= {each.script.digest: each.script for each in pool}
         entrants = tuple(self._entrant(each, rules or self.rules, players) for each in pool)
-        return Arm(name, rules or self.rules, entrants * -(-players // len(pool)), players, **more)
+        seats_master = any(each.script.asks_master and not (each.saved or each.training) for each in pool)
+        trainings = self._shipped_trainings(rules or self.rules, players) if seats_master else {}
+        repeats = -(-side_count(rules or self.rules, players) // len(pool))
+        return Arm(name, rules or self.rules, entrants * repeats, players, trainings=trainings, **more)
+
+    def _shipped_trainings(self, rules: Rules, players: int) -> dict[str, list[str]]:
+        """Map the first shipped network to all the trainings that share its games."""
+        shipped = [self.master(rules, players, number + 1) for number in range(self.trainings)]
+        self.networks |= {each.key: each for each in shipped}
+        return {shipped[0].key: [each.key for each in shipped]} if self.trainings > 1 else {}
 
     def _entrant(self, strategy: Strategy, rules: Rules, players: int) -> Entrant:
-        network = strategy.network(self.game, rules, players)
+        network = self.network(strategy, rules, players)
         if network:
             self.networks[network.key] = network
         return Entrant(
@@ -190,7 +211,9 @@ class Request:
             )
         words = list(arguments)
         if self.adapt:
-            words += ["--adapt", str(self.adapt), "--trainings", str(self.trainings)]
+            words += ["--adapt", str(self.adapt)]
+        if self.adapt or (self.levels and self.trainings < limits.TRAININGS):
+            words += ["--trainings", str(self.trainings)]
         if self.players is not None:
             words += ["--players", str(self.players)]
         if self.fixed_seats:
@@ -210,7 +233,11 @@ class Request:
             self.adapt,
             self._default_lineup,
             trainings=self.trainings,
+            has_separate_starts=all(
+                each.network in arm.trainings for arm in arms for each in arm.lineup if each.network
+            ),
             analysis_version=ANALYSIS_VERSION,
+            game_definition=self.game.definition,
             networks=networks,
         )
 
@@ -219,7 +246,18 @@ def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
     return [*lineup, *[lineup[-1]] * (players - len(lineup))]
 
 
+def seated(lineup: Sequence[Strategy], rules: Rules, players: int) -> list[Strategy]:
+    """An entrant for each team, unless the line-up names every seat or there are no teams."""
+    sides = side_count(rules, players)
+    if sides < len(lineup) < players:
+        raise InputError(
+            f"{len(lineup)} strategies fit neither {sides} teams nor their {players} seats. Name one for each team, or "
+            "one for each seat."
+        )
+    return filled(lineup, sides)
+
+
 def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
     """Strategies as arguments of a command line."""
-    words = [each.saved_as or typed_strategy(each.script.source, each.overrides) for each in strategies]
+    words = [typed_strategy(each.script.source, each.overrides, each.saved_as) for each in strategies]
     return repeated(option, words) if option else words

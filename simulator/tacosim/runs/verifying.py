@@ -9,6 +9,7 @@ from tacosim.errors import InputError, ScriptError, notify
 from tacosim.runs.execution import played_again
 from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.packing import load_stored
+from tacosim.scripting.gamefile import source_of
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import SCRIPTING_VERSION
 
@@ -22,7 +23,7 @@ MOST_CHECKED = 200
 def _ask_for_trust(store: "Store", names: list[str]) -> None:
     risk = (
         f"{store.folder} holds a copy of {', '.join(names)}, which is not on this disk unchanged. "
-        "Running a script lets it do anything that you can."
+        "Running such a file lets it do anything that you can."
     )
     if sys.stdin is not None and sys.stdin.isatty():
         notify(f"{risk} Run it? [y/N]")
@@ -38,7 +39,8 @@ def trusted_scripts(store: "Store", trust: bool) -> dict[str, Script]:
             f"{store.folder} is not resumable: it was played by the function {plan.functions()[0]}, which has no "
             "file to store. Repeat the call that made it, or save the function as a script."
         )
-    strangers = [each.name for each in plan.scripts.values() if not each.built_in and not each.is_on_disk()]
+    sources = [*plan.scripts.values(), *filter(None, [source_of(plan.game)])]
+    strangers = [each.name for each in sources if not each.built_in and not each.is_on_disk()]
     if strangers and not trust:
         _ask_for_trust(store, strangers)
     return {key: load_stored(plan.game, source) for key, source in plan.scripts.items()}

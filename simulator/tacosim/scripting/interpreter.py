@@ -22,9 +22,9 @@ _shared_move = functools.cache(_new_move)
 
 
 class Interpreter:
-    def __init__(self, script: Script, layout: np.dtype, view: View, job: Record) -> None:
-        """`layout` is the type of view that the script is shown."""
-        self._function, self._view, self._job = script.function, view, job
+    def __init__(self, script: Script, function: Any, layout: np.dtype, view: View, job: Record) -> None:
+        """`function` is the script's, as it takes a view of the type `layout`."""
+        self._function, self._view, self._job = function, view, job
         self._shown = read_as(layout, view)
         self._readers = Readers(self._shown)
         self._codes, self._ratings = view["_moves"].view(np.int32).data, view["_ratings"].data

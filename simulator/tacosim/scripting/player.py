@@ -12,10 +12,10 @@ import numpy as np
 from tacosim import limits
 from tacosim.compiler import cache
 from tacosim.compiler.faithful import FloatAmongIntegers
-from tacosim.compiler.routines import ENGINE_SECONDS, JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint
+from tacosim.compiler.routines import ENGINE_SECONDS, JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint, helper
 from tacosim.compiler.supervising import TooSlow
 from tacosim.engine import loop
-from tacosim.engine.game import Game
+from tacosim.engine.game import Dialect, Game
 from tacosim.engine.records import Record, View, record, retyped
 from tacosim.engine.viewparts import parts_among
 from tacosim.errors import warn
@@ -53,18 +53,21 @@ def _layout_key(view: np.dtype) -> str:
     return digest(view)
 
 
-def _translated(script: Script, floats: set[str], function: Any) -> Callable[..., int]:
+def _translated(script: Script, dialect: Dialect | None, floats: set[str], function: Any) -> Callable[..., int]:
     from tacosim.scripting.translation.translator import Translator  # a warm start need not import it
 
-    translated = Translator(script.reached.texts, floats).function(function, script.form == "choose")
+    translator = Translator(script.reached.texts, floats, dialect.words if dialect else ())
+    translated = translator.function(function, script.form == "choose")
+    if dialect:
+        translated = helper(dialect.adapt(translated, script.form))
     return adapt_rate(translated) if script.form == "rate" else adapt_choose(translated)
 
 
-def _compile(script: Script, view: np.dtype, disk_key: str | None) -> EntryPoint | Exception:
+def _compile(script: Script, dialect: Dialect | None, view: np.dtype, disk_key: str | None) -> EntryPoint | Exception:
     """A container that turns out to be given floats is made to begin with them, and the script is tried again."""
     arguments, notice, floats = (view, *loop.THREE_INTEGERS), f"Compiling {script.name}.", set[str]()
-    prepare = functools.partial(_translated, script, floats)
-    deadline = time.thread_time() + (ENGINE_SECONDS if script.source.built_in else limits.COMPILING_SECONDS)
+    prepare = functools.partial(_translated, script, dialect, floats)
+    deadline = time.thread_time() + (ENGINE_SECONDS if script.is_ours else limits.COMPILING_SECONDS)
     while True:
         try:
             with warnings.catch_warnings(action="ignore"), script.loaded_globals.in_force():
@@ -80,10 +83,11 @@ def _compile(script: Script, view: np.dtype, disk_key: str | None) -> EntryPoint
 
 
 class Player:
-    def __init__(self, script: Script, view: np.dtype, interpret: bool = False) -> None:
+    def __init__(self, script: Script, view: np.dtype, interpret: bool = False, dialect: Dialect | None = None) -> None:
         """`view` is the type of the views that it will be shown."""
         self.script, self._view = script, _with_params(view, script)
-        self._key = digest(_layout_key(view), script.code_key)
+        self._dialect = None if script.is_ours else dialect
+        self._key = digest(_layout_key(view), script.code_key, self._dialect and self._dialect.key)
         self._disk_key = self._key if script.source.files and script.source.is_exact else None
         self.entry: EntryPoint | None = None
         if interpret or JIT_DISABLED:
@@ -93,11 +97,13 @@ class Player:
         elif self.difference:
             self._fall_back(f"{script.place}: {self.difference}")
         else:
-            outcome = _compiled[self._key] = _compiled.get(self._key) or _compile(script, self._view, self._disk_key)
+            outcome = _compiled[self._key] = _compiled.get(self._key) or _compile(
+                script, self._dialect, self._view, self._disk_key
+            )
             if isinstance(outcome, TooSlow):
                 self.note_difference(TOO_SLOW)
             elif not isinstance(outcome, EntryPoint):
-                self._fall_back(explain(script, outcome))
+                self._fall_back(explain(script.reached, script.function, outcome))
             elif outcome.usage.writes_on_view and script.uses_master:
                 self._fall_back(f"{script.place}: it writes on the view that master reads. Copy what it changes")
             else:
@@ -121,7 +127,10 @@ class Player:
             self._fall_back(f"{self.script.place}: {difference}")
 
     def interpreter(self, view: View, job: Record) -> Interpreter:
-        return Interpreter(self.script, self._view, view, job)
+        function, form = self.script.function, self.script.form
+        return Interpreter(
+            self.script, self._dialect.adapt(function, form) if self._dialect else function, self._view, view, job
+        )
 
     @functools.cached_property
     def callable_entry(self) -> EntryPoint:
@@ -130,7 +139,7 @@ class Player:
 
     def _unread(self, game: Game, thinking: EntryPoint | None) -> int:
         """A bit for each part of the view that its compiled code cannot read."""
-        if self.entry is None:
+        if self.entry is None or self._dialect:  # which reads the view by code that no usage covers
             return 0
         read, parts = self.entry.usage.fields, game.engine.view_parts
         if thinking and "_thoughts" in read:

@@ -4,11 +4,12 @@ import ast
 import os
 import re
 import traceback
+from typing import Any
 
 from numba.core.ir import Loc
 
 from tacosim.errors import Unfaithful
-from tacosim.scripting.script import Script
+from tacosim.scripting.reach import Reach
 
 CONSTRUCTS: dict[type, str] = {
     ast.Try: "`try` is not compiled. Test for the case with `if`",
@@ -27,6 +28,8 @@ CONSTRUCTS: dict[type, str] = {
 USUAL_CURE = "Use numbers, tuples, lists, small dicts and plain functions"
 # What numba says, and what that means.
 COMPLAINTS = {
+    r"Unknown attribute '(\w+)' of type (?:Table|Seat|Rules) ": "there is no field `{}`. Check its spelling",
+    r"Unknown attribute '(\w+)' of type word": "`.{}` of a text is not compiled. Look the text up in a global dict",
     r"Untyped global name '(\w+)'": f"`{{}}` is not compiled. {USUAL_CURE}",
     r"NameError: name '(\w+)'": "`{}` is not defined",
     r"Unknown attribute '(\w+)' of type (?:reference to )?Record": "there is no field `{}`. Check its spelling",
@@ -41,20 +44,18 @@ COMPLAINTS = {
 }
 
 
-def _place(script: Script, refusal: Exception, text: str) -> tuple[str, int] | None:
+def _place(reached: Reach, function: Any, refusal: Exception, text: str) -> tuple[str, int] | None:
     """The innermost line of the script's that numba had reached, or None if it only disliked what is returned."""
-    names = {os.path.basename(file): file for file in script.reached.texts}
+    names = {os.path.basename(file): file for file in reached.texts}
     mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
     places = [(os.path.basename(a or c), int(b or d)) for a, b, c, d in mentions]
     # Some refusals name no line, but numba's own frames know which one it had reached.
-    reached = [
-        getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)
-    ]
-    places = places or [(os.path.basename(at.filename), at.line) for at in reversed(reached) if isinstance(at, Loc)]
-    if places and all(name in ("adapters.py", "records.py") for name, _ in places):
+    spots = [getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)]
+    places = places or [(os.path.basename(at.filename), at.line) for at in reversed(spots) if isinstance(at, Loc)]
+    if places and all(name in ("adapters.py", "records.py", "dialect.py") for name, _ in places):
         return None
     own = [(names[name], line) for name, line in places if name in names]
-    return own[0] if own else (script.function.__code__.co_filename, script.function.__code__.co_firstlineno)
+    return own[0] if own else (function.__code__.co_filename, function.__code__.co_firstlineno)
 
 
 def _construct(text: str, line: int) -> str | None:
@@ -66,16 +67,16 @@ def _construct(text: str, line: int) -> str | None:
     return next((CONSTRUCTS[type(node)] for node in nodes if type(node) in CONSTRUCTS and node not in keys), None)
 
 
-def explain(script: Script, refusal: Exception) -> str:
+def explain(reached: Reach, function: Any, refusal: Exception) -> str:
     """Say why a script is not compiled. If it only returns the wrong thing, the interpreter says so instead."""
     if isinstance(refusal, Unfaithful):
         return str(refusal)
     said = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
-    place = _place(script, refusal, said)
+    place = _place(reached, function, refusal, said)
     if place is None:
         return ""
     file, line = place
-    text = script.reached.texts[file]
+    text = reached.texts[file]
     meanings = (
         words.format(*found.groups()) for pattern, words in COMPLAINTS.items() if (found := re.search(pattern, said))
     )

@@ -19,13 +19,17 @@ from tacosim import limits, toolkit
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
-from tacosim.scripting.reach import GENERATORS, Reach, digest
+from tacosim.learning.search import searched_choice
+from tacosim.scripting.gamefile import module_of
+from tacosim.scripting.reach import BUILT_INS, GENERATORS, Reach, digest
 from tacosim.scripting.snapshot import Snapshot
 from tacosim.scripting.source import SCRIPTING_VERSION, Source, run_file
 
 FORMS = ("rate", "choose")
-PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand)
+PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand, searched_choice)
 MASTER_HELPERS = (toolkit.master_chance, toolkit.master_choice, toolkit.master_win_chance)
+USUAL_PLAYOUT = "expert"  # in a game that has another usual strategy, this word stands for that one
+TRAINING = "training"  # a parameter of every script that asks master, unless it has its own of that name
 Params = dict[str, int | float]
 
 
@@ -45,6 +49,7 @@ class Script:
             raise ScriptError(f"{self.place}: {form} must be a plain function, def {form}(view, {second}).")
         reached = self.reached = Reach(self.function)
         self.uses_playouts, self.uses_master = reached.has(*PLAYOUT_HELPERS), reached.has(*MASTER_HELPERS)
+        self.uses_search = reached.has(searched_choice)
         self.generators = [value for _, value in reached.met.values() if isinstance(value, GENERATORS)]
         self.uses_library_random = (
             bool(self.generators) or reached.has(random, np.random) or (reached.has(np) and "random" in reached.names)
@@ -56,7 +61,9 @@ class Script:
         scopes += [self.function.__globals__, namespace] if source.path else [namespace]
         declaring = [namespace] if namespace.get("GAME") else scopes
         self.games = {str(scope["GAME"]).strip().lower() for scope in declaring if scope.get("GAME")}
-        self.playout: str = next((s["PLAYOUT"] for s in reversed(scopes) if "PLAYOUT" in s), "expert")
+        self.playout: str = next((s["PLAYOUT"] for s in reversed(scopes) if "PLAYOUT" in s), USUAL_PLAYOUT)
+        self.asks_master = self.uses_master
+        self.is_ours = self.function.__module__.startswith(BUILT_INS) and source.built_in
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
         self._identify()
@@ -102,17 +109,25 @@ class Script:
                 )
         return {name: (bounds[0], bounds[1]) for name, bounds in given.items()}
 
-    def check_game(self, game: Game) -> None:
-        if self.games and game.name not in self.games:
+    def playout_in(self, game: Game) -> str:
+        return game.usual_strategy if self.playout == USUAL_PLAYOUT else str(self.playout)
+
+    def prepare_for(self, game: Game) -> None:
+        if self.games and not {game.name, f"{game.name}.py"} & self.games:
             raise ScriptError(f"{self.name} is a script for {min(self.games)}, not {game.name}. See its GAME line.")
+        if self.uses_playouts:
+            self.asks_master |= load_built_in(game, self.playout_in(game).partition(":")[0], False).uses_master
 
     def clean_param(self, name: str, value: Any) -> int | float:
-        if name not in self.defaults:
-            raise unknown("parameter", name, self.defaults, f" of {self.name}")
-        is_whole = isinstance(self.defaults[name], int)
-        lowest, highest = self.ranges.get(name, (-(2**63), 2**63 - 1) if is_whole else (-math.inf, math.inf))
+        defaults, ranges = self.defaults, self.ranges
+        if self.asks_master and TRAINING not in defaults:
+            defaults, ranges = defaults | {TRAINING: 1}, ranges | {TRAINING: (1, limits.TRAININGS)}
+        if name not in defaults:
+            raise unknown("parameter", name, defaults, f" of {self.name}")
+        is_whole = isinstance(defaults[name], int)
+        lowest, highest = ranges.get(name, (-(2**63), 2**63 - 1) if is_whole else (-math.inf, math.inf))
         if not _is_number(value) or (is_whole and value % 1) or not lowest <= value <= highest:
-            bounds = f" from {lowest} to {highest}" if name in self.ranges else ""
+            bounds = f" from {lowest} to {highest}" if name in ranges else ""
             kind = "whole number" if is_whole else "number"
             raise InputError(f"{name} of {self.name} cannot be {value!r}. Write a {kind}{bounds}.")
         return int(value) if is_whole else float(value)
@@ -126,7 +141,7 @@ def _takes_two(function: Callable[..., Any]) -> bool:
     return True
 
 
-def _from_module(module: types.ModuleType, source: Source) -> Script:
+def from_module(module: types.ModuleType, source: Source) -> Script:
     forms = [form for form in FORMS if hasattr(module, form)]
     # One of the two may have been imported, to build on.
     if len(forms) == 2:
@@ -140,7 +155,7 @@ def _from_module(module: types.ModuleType, source: Source) -> Script:
 
 
 def load_file(path: Path) -> Script:
-    return _from_module(*run_file(path))
+    return from_module(*run_file(path))
 
 
 def load_function(function: Any) -> Script:
@@ -156,16 +171,34 @@ def load_function(function: Any) -> Script:
 
 def built_in_files(game: Game) -> dict[str, Path]:
     root = Path(tacosim.strategies.__file__).parent
-    paths = [path for folder in ("common", game.name) for path in sorted((root / folder).glob("[a-z]*.py"))]
+    paths = [path for folder in ("common", game.engine.name) for path in sorted((root / folder).glob("[a-z]*.py"))]
     return {path.stem: path for path in paths}
 
 
-def load_built_in(game: Game, name: str) -> Script:
+def load_built_in(game: Game, name: str, is_prepared: bool = True) -> Script:
+    script = _own_casual(game) if name == "casual" and game.definition else None
+    script = script or _load_ours(game, name)
+    if is_prepared:
+        script.prepare_for(game)
+    return script
+
+
+def _own_casual(game: Game) -> Script | None:
+    """A user's game may define it. Its text is stored with the game's."""
+    module = module_of(game)
+    if not getattr(module, "casual", None):
+        return None
+    script = Script(module.casual, "choose", {}, Source("casual", True, None, {"casual": "in the game's file"}))
+    script.place = module.casual.__code__.co_filename
+    return script
+
+
+def _load_ours(game: Game, name: str) -> Script:
     files = built_in_files(game)
     if name not in files:
         if owner := next((other for other in GAMES if name in built_in_files(find_game(other))), None):
-            raise InputError(f"{name} is a strategy for {owner}, not {game.name}. See `tacosim list {game.name}`.")
+            raise InputError(f"{name} is a strategy for {owner}, not {game.name}. See `tacosim list {game.typed}`.")
         raise unknown(f"{game.name} strategy", name, files)
     path = files[name]
     module = importlib.import_module(f"tacosim.strategies.{path.parent.name}.{name}")
-    return _from_module(module, Source(name, True, None, {path.name: path.read_text(encoding="utf-8")}))
+    return from_module(module, Source(name, True, None, {path.name: path.read_text(encoding="utf-8")}))

@@ -8,6 +8,7 @@ import linecache
 import os
 import random
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Collection, Iterator
@@ -203,3 +204,15 @@ def run_file(path: Path) -> tuple[ModuleType, Source]:
         del _watching.opened
     data = {name: text for name, text in _data_files(opened, path.parent).items() if name not in importer.files}
     return module, Source(path.name, False, str(path), importer.files, data, os.getcwd() if data else None)
+
+
+def run_stored(source: Source) -> tuple[ModuleType, Source]:
+    """Run a stored file, which the caller must have reason to trust."""
+    if source.path and source.is_on_disk() and not source.data:
+        return run_file(Path(source.path))
+    folder = tempfile.TemporaryDirectory(prefix="tacosim-")
+    path, working = source.unpack(Path(folder.name))
+    with contextlib.chdir(working) if source.data else contextlib.nullcontext():
+        module, loaded = run_file(path)
+    vars(loaded)["unpacked_in"] = vars(module)["__unpacked_in__"] = folder  # the files live as long as either does
+    return module, loaded

@@ -274,6 +274,8 @@ def seat_gap(moments: Moments, seats: int) -> Estimate:
     Noise alone makes this positive, so the interval is one that holds for all pairs of seats at once.
     It reaches down to zero unless some seat really is better.
     """
+    if seats == 1:
+        return Estimate(0.0, 0.0, 0.0)
     rates = moments.means[:seats]
     contrasts = [_contrast(moments, moments.variance(pair) + Z**2 / moments.games, pair) for pair in _pairs(seats)]
     return widest(max(rates) - min(rates), contrasts, 0.0)
@@ -281,6 +283,8 @@ def seat_gap(moments: Moments, seats: int) -> Estimate:
 
 def seat_gap_difference(moments: Moments) -> Estimate:
     seats = moments.width // 2
+    if seats == 1:
+        return Estimate(0.0, 0.0, 0.0)
     rates, base = moments.means[:seats], moments.means[seats:]
     contrasts = [paired_contrast(moments, pair, pair) for pair in _pairs(seats)]
     return widest(max(rates) - min(rates) - (max(base) - min(base)), contrasts, -1.0)

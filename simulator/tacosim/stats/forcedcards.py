@@ -9,7 +9,7 @@ import numpy as np
 from tacosim.runs.plans.rows import Rows
 from tacosim.stats import estimates
 from tacosim.stats.estimates import LEVEL, NORMAL, Estimate, Moments, Z, paired_contrast, widest
-from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric, first_entrant_won
+from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric
 
 
 def _effects(cases: int) -> list[list[float]]:
@@ -38,7 +38,7 @@ def largest_effect_difference(moments: Moments) -> Estimate:
 
 def _wins_with(cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
     """A card that the deck lacks changes nothing."""
-    ordinary = first_entrant_won(rows)
+    ordinary = rows.first_entrant_won()
     return [*(rows.columns.get(CARD + card, ordinary) for card in cards), ordinary]
 
 

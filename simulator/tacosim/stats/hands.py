@@ -36,7 +36,8 @@ class Hands:
         entrants, forced = rows.by_seat("strategy"), [each.arm.card for each in self._batch]
         is_first, likelihood = entrants == 0, np.full(len(rows), float(forced.count(None)))
         for card in filter(None, forced):
-            likelihood += (copies[card] * is_first / self._sizes).sum(axis=0) * sum(deck.values()) / deck[card]
+            share = (copies[card] * is_first / self._sizes).sum(axis=0) / (rows.arm.players // rows.arm.places)
+            likelihood += share * sum(deck.values()) / deck[card]
         # Other seats speak for the first entrant's if they play alike, take turns, and meet every deal.
         others_count = None in forced and not rows.arm.fixed_seats
         counts = rows.is_labelled(entrants, rows.arm.lineup[0].label) if others_count else is_first

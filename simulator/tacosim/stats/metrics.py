@@ -1,7 +1,7 @@
 """The measures of a game, each defined once: its columns, its interval and its paired difference."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -41,23 +41,22 @@ def _figure(name: str) -> Callable[[Rows], np.ndarray]:
 
 
 def _seat_won(seat: int, rows: Rows) -> np.ndarray:
-    return rows["winner_seat"] == seat
+    return rows["winner_seat"] == seat % rows.arm.sides
 
 
 def _margin(rows: Rows) -> np.ndarray:
-    scores = rows.by_seat("score")
+    scores = rows.scores_by_side()
+    if len(scores) == 1:
+        return np.zeros_like(scores[0])
     best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
     for score in scores[2:]:
         best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
     return best - second
 
 
-def first_entrant_won(rows: Rows, winner: str = "winner_seat") -> np.ndarray:
-    return rows.winning_entrant(winner) == 0
-
-
-WIN_RATE = share_metric("win_rate", "First entrant's win rate", first_entrant_won)
-UNFINISHED = share_metric("unfinished", "Unfinished games", partial(_seat_won, -1))
+WIN_RATE = share_metric("win_rate", "First entrant's win rate", Rows.first_entrant_won)
+UNFINISHED = share_metric("unfinished", "Unfinished games", lambda rows: rows["winner_seat"] < 0)
+NO_WINNER = replace(UNFINISHED, key="no_winner", title="Games that nobody wins")
 
 
 def fairness(players: int) -> list[Metric]:
@@ -81,10 +80,10 @@ def basics(game: Game, players: int) -> list[Metric]:
     return [
         mean_metric("turns", "Turns", _figure("turns")),
         *own,
-        mean_metric("winning_score", "Winning score", lambda rows: rows.by_seat("score").max(axis=0)),
+        mean_metric("winning_score", "Winning score", lambda rows: rows.scores_by_side().max(axis=0)),
         mean_metric("mean_score", "Mean score", lambda rows: rows.by_seat("score").sum(axis=0), players),
         mean_metric("margin", "Winning margin", _margin),
-        UNFINISHED,
+        NO_WINNER if game.can_be_lost_by_all else UNFINISHED,
     ]
 
 
@@ -114,10 +113,20 @@ def balance(game: Game, players: int) -> list[Metric]:
 CARD, STRONGEST_CARD = "card.", "strongest_card"
 # An arm is given the wins of its side arms' first entrants, as columns of these names.
 SKILL, EXPERT_VS_RANDOM = "skill", "expert_vs_random"
+EVEN_SHARES = 840  # which every number of sides divides
 EXPERT_SKILL = share_metric(EXPERT_VS_RANDOM, "Expert against random", _figure(EXPERT_VS_RANDOM))
 
 
-def skill(players: int) -> Metric:
+def skill(players: int, has_teams: bool) -> Metric:
+    """How far a better player is above par. With teams, par can differ between arms, so each game carries its own."""
+    if has_teams:
+        above_par = mean_metric(
+            SKILL,
+            "Edge from skill",
+            lambda rows: rows[SKILL] * EVEN_SHARES - EVEN_SHARES // rows.arm.sides,
+            EVEN_SHARES,
+        )
+        return replace(above_par, percent=True)
     return Metric(
         SKILL,
         "Edge from skill",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from tacosim.render.findings import Findings, Table, listed
+from tacosim.render.findings import Findings, Table
 from tacosim.runs.backends.batches import Tally
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.progress import Progress
@@ -23,8 +23,9 @@ from tacosim.studies.tournament import analysis as tournament
 from tacosim.studies.tournament import field
 from tacosim.studies.train import analysis as train
 from tacosim.studies.value import analysis as value
+from tacosim.text import listed
 
-ONE_BOT = "These figures describe the bot expert, not every player. --levels shows which hold for casual and master."
+ONE_BOT = "These figures describe the bot {}, not every player. --levels shows which hold for casual and master."
 
 
 class Study(NamedTuple):
@@ -159,5 +160,5 @@ def findings(plan: Plan, progress: Progress) -> Findings:
     elif plan.precision:
         notes.append(_precision_note(plan, progress, plan.precision))
     notes += filter(None, [caveat(plan)])
-    sentences = [*found.sentences, ONE_BOT] if plan.default_lineup else found.sentences
+    sentences = [*found.sentences, ONE_BOT.format(plan.game.usual_strategy)] if plan.default_lineup else found.sentences
     return replace(found, title=title, notes=notes, sentences=sentences)

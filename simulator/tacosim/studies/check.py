@@ -3,10 +3,12 @@
 import contextlib
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from tacosim.errors import ScriptError, StuckScript, TacosimWarning, warn
-from tacosim.houserules.resolve import resolve_rules
+from tacosim.engine.game import Game
+from tacosim.errors import InputError, ScriptError, StuckScript, TacosimWarning, warn
+from tacosim.houserules.resolve import check_table, resolve_rules
 from tacosim.render.findings import Findings, Table
 from tacosim.runs.backends.batches import BatchPlayer
 from tacosim.runs.backends.driver import batches_in_order
@@ -14,10 +16,14 @@ from tacosim.runs.backends.threads import Threads
 from tacosim.runs.checks.vetting import cross_check
 from tacosim.runs.plans.strategy import StrategySpec, load_strategies, script_games
 from tacosim.runs.request import Request
+from tacosim.scripting.gamefile import GameName, code_of_game, is_game_file, open_game
+from tacosim.scripting.script import FORMS
+from tacosim.scripting.source import run_file
 from tacosim.studies import catalogue
 from tacosim.studies.result import Summary
+from tacosim.training.firstuse import StudyRequest
 
-SECONDS_PER_TRY = 0.2
+SECONDS_PER_TRY, SECONDS_IN_PYTHON = 0.2, 2.0
 FAULTS_SHOWN = 3
 
 
@@ -39,11 +45,40 @@ def _try(request: Request, player: BatchPlayer) -> tuple[int, float]:
     return games, seconds
 
 
+def _is_playable(game: Game, variant: str, players: int) -> bool:
+    try:
+        check_table(game, resolve_rules(game, variant), players)
+    except InputError:
+        return False
+    return True
+
+
+def _own_game_in(script: StrategySpec) -> Game | None:
+    """A game's file has PLAYERS or a turn, and a strategy's has `rate` or `choose`."""
+    if not is_game_file(script):
+        return None
+    names = vars(run_file(Path(str(script)).expanduser())[0])
+    return open_game(str(script)) if names.keys() & {"turn", "PLAYERS"} and not names.keys() & set(FORMS) else None
+
+
+def _examined(game: Game, row: dict[str, Any], games: int) -> dict[str, Any]:
+    """A try of a user's game, with what Python finds in it besides."""
+    from tacosim.runs.checks.gamecheck import examine_game
+
+    code = code_of_game(game)
+    assert code
+    fault, decisions = examine_game(code, resolve_rules(game, row["variant"]), row["players"], games, SECONDS_IN_PYTHON)
+    found = {"compiled": code.entry is not None, "difference": code.difference or None, "decisions_examined": decisions}
+    return row | found | {"fault": row["fault"] or fault or None}
+
+
 def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
     game = request.game
     tested, opponent = load_strategies(game, [script, "random"])
     for variant in game.variants:
         for players in game.seats:
+            if not _is_playable(game, variant, players):
+                continue
             lineup = [tested, opponent] * players
             arm = request.arm(variant, lineup[:players], players, resolve_rules(game, variant))
             batches = BatchPlayer(request.plan("run", [arm]), request.scripts, catalogue.tally, keeps_rows=True)
@@ -70,16 +105,24 @@ def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
 def check(
     script: StrategySpec,
     *,
-    game: str | None = None,
+    game: "GameName | None" = None,
     games: int | str = 1000,
     seed: int = 0,
     timeout: float | None = None,
 ) -> Summary:
-    """Try a script in every other seat, beside `random`, under every variant and at every table size."""
+    """Try a script in every other seat, beside `random`, under every variant and at every table size.
+
+    A user's own game is tried with random moves.
+    """
     options = {"games": games, "seed": seed, "timeout": timeout}
     with warnings.catch_warnings(record=True, action="always", category=TacosimWarning) as caught:
-        names = [game] if game else script_games(script)
-        rows = [row for name in names for row in _tries(Request(name, options), script)]
+        if own := _own_game_in(script):
+            request = StudyRequest(own, options)
+            rows = [_examined(own, row, request.pace.games or 1) for row in _tries(request, "random")]
+        else:
+            names = [game] if game else script_games(script)
+            rows = [row for name in names for row in _tries(StudyRequest(name, options), script)]
+    subject = "game" if own else "script"
     for message in dict.fromkeys(str(each.message) for each in caught or () if each.category is TacosimWarning):
         warn(message)
     table = Table(
@@ -96,8 +139,15 @@ def check(
     differences = list(dict.fromkeys(row["difference"] for row in rows if row["difference"]))
     how = "did not do what Python does when compiled, so it is interpreted" if differences else how
     verdict = f"It failed in {len(faults)} of {len(rows)} tries" if faults else f"It passed all {len(rows)} tries"
+    examined = []
+    if own and not faults:
+        count = sum(row["decisions_examined"] for row in rows)
+        examined = [f"At {count:,} decisions examined in Python, no card was lost and no seat was shown a secret."]
     return Summary(
         Findings(
-            "A script checked", [table], [f"The script {how}. {verdict}."], notes=[*faults, *differences][:FAULTS_SHOWN]
+            f"A {subject} checked",
+            [table],
+            [f"The {subject} {how}. {verdict}.", *examined],
+            notes=list(dict.fromkeys([*faults, *differences]))[:FAULTS_SHOWN],
         )
     )

@@ -2,17 +2,18 @@
 
 import inspect
 
-from tacosim.games import GAMES, find_game
+from tacosim.games import GAMES
 from tacosim.houserules.writing import as_assignment
 from tacosim.render.findings import Findings, Table
+from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.result import Summary
 
 
-def list_choices(game: str | None = None) -> Summary:
+def list_choices(game: "GameName | None" = None) -> Summary:
     """The games, with their variants and built-in strategies."""
     table = Table("choices", "", ("Name", "Kind", "What it is"), text_columns=3)
-    for found in map(find_game, [game] if game else GAMES):
+    for found in map(open_game, [game] if game else GAMES):
         seats = " to ".join(map(str, sorted({found.seats[0], found.seats[-1]})))
         entries = [(found.name, "game", f"{found.title}, for {seats} players")]
         for name, settings in found.variants.items():
@@ -20,7 +21,11 @@ def list_choices(game: str | None = None) -> Summary:
             entries.append((name, "variant", about or "the defaults"))
         for name in built_in_files(found):
             script = load_built_in(found, name)
-            idea = inspect.cleandoc(script.function.__globals__["__doc__"]).split("\n")[0]
+            idea = (
+                inspect.cleandoc(script.function.__globals__["__doc__"]).split("\n")[0]
+                if script.is_ours
+                else "The game's own."
+            )
             if script.defaults:
                 idea += f" Parameters: {', '.join(script.defaults)}."
             entries.append((name, "strategy", idea))

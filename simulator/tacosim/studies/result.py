@@ -127,7 +127,10 @@ class Result(Summary):
         found = self._findings
         speaks_twice = plan.arms[0].level and not found.leads_with_verdict  # once for each level
         said = [each for each in found.sentences if each != found.caution][: 2 if speaks_twice else 1]
-        footer = f"{' '.join(said)}\n{found.title}. {size}. Bars and ± are 95% intervals. {catalogue.caveat(plan)}"
+        bars = "Bars and ± are 95% intervals"
+        if luck.leaves_out_luck(plan, catalogue.judges_rules(plan)):
+            bars += ", which leave out luck in the networks' training"
+        footer = f"{' '.join(said)}\n{found.title}. {size}. {bars}. {catalogue.caveat(plan)}"
         return plots.draw(self._findings.chart, footer.strip(), found.caution or " ".join(luck.untrained_note(plan)))
 
     def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:

@@ -1,1 +1,1 @@
-"""Training a network by playing. It needs JAX and Optax."""
+"""Training a network by playing."""

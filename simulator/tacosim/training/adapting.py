@@ -1,39 +1,27 @@
 """--adapt: training a plan's networks further under each arm's rules, and judging whether they have learnt them."""
 
-import contextlib
-import operator
+import itertools
 import statistics
 import time
 from dataclasses import replace
-from pathlib import Path
 
-from tacosim import extras
-from tacosim.compiler.cache import cache_folder
-from tacosim.errors import InputError, notify
-from tacosim.files import write_whole
-from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
+from tacosim.errors import Interrupted, notify
+from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.plan import Arm, Plan
 from tacosim.runs.plans.strategy import load_strategies
 from tacosim.runs.request import Request
-from tacosim.training.courses import Course, identity, trained, win_rate
+from tacosim.training.courses import Course, identity, win_rate
+from tacosim.training.keeping import kept_player, trained_and_kept
 
 EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
 
 
-def _cache_path(name: str) -> Path:
-    return cache_folder() / f"adapted-{name}{SUFFIX}"
-
-
 def _trained_players(request: Request, courses: dict[str, tuple[Course, str]]) -> dict[str, SavedPlayer]:
     """Each is cached, so that an interrupted study, or one with the same arm and seed, need not train again."""
-    players = {}
-    for name in courses:
-        with contextlib.suppress(InputError):
-            players[name] = read_player(request.game, _cache_path(name))
+    players = {name: player for name in courses if (player := kept_player(request.game, f"adapted-{name}"))}
     waiting = {name: each for name, each in courses.items() if name not in players}
     if waiting:
-        extras.require("train", "Training")
         each = next(iter(waiting.values()))[0].games
         trainings = "1 training" if len(waiting) == 1 else f"{len(waiting):,} trainings"
         cheaper = " --trainings 1 is quicker, but its intervals leave out the luck of training."
@@ -45,10 +33,12 @@ def _trained_players(request: Request, courses: dict[str, tuple[Course, str]]) -
     for done, (name, (course, subject)) in enumerate(waiting.items()):
         left = f", about {(time.monotonic() - began) / done * (len(waiting) - done) / 60:.1f} min left" if done else ""
         notify(f"Adapting to {subject} ({done + 1} of {len(waiting)}{left}).")
-        player = players[name] = trained(request, course)
-        with contextlib.suppress(OSError):
-            _cache_path(name).parent.mkdir(parents=True, exist_ok=True)
-            write_whole(_cache_path(name), operator.methodcaller("write", player.content))
+        try:
+            players[name] = trained_and_kept(request, course, f"adapted-{name}")
+        except Interrupted as stop:
+            if "seed" in request.options:
+                raise
+            raise Interrupted(f"{stop} It needs this seed: --seed {request.seed}", None, stop.signal_number) from None
     return players
 
 
@@ -57,7 +47,8 @@ def _courses(plan: Plan, arm: Arm) -> dict[str, list[Course]]:
     keys = (entrant.network for entrant in arm.lineup if entrant.network)
     return {
         key: [
-            Course(plan.networks[key], [arm.rules], arm.players, plan.adapt, training=n) for n in range(plan.trainings)
+            Course(plan.networks[start], [arm.rules], arm.players, plan.adapt, training=number)
+            for number, start in zip(range(plan.trainings), itertools.cycle(arm.networks_of(key)))
         ]
         for key in keys
     }
@@ -79,25 +70,26 @@ def adapted(request: Request, plan: Plan) -> Plan:
         replace(arm, trainings={key: [players[name].key for name in own] for key, own in own_names.items()})
         for arm, own_names in zip(plan.arms, names)
     )
-    return replace(plan, arms=arms, networks={**plan.networks, **{each.key: each for each in players.values()}})
+    seated = {key: plan.networks[key] for own_names in names for key in own_names}
+    return replace(plan, arms=arms, networks=seated | {each.key: each for each in players.values()})
 
 
 def _why_unlearnt(request: Request, plan: Plan, arm: Arm, key: str) -> str:
     if plan.networks[key].is_trained_for(arm.rules, arm.players):
         return ""
-    if key not in arm.trainings:
+    if not plan.networks[arm.networks_of(key)[0]].is_trained_for(arm.rules, arm.players):
         return "it was not trained for them"
     casual, games = load_strategies(request.game, "casual"), EXAM_GAMES // arm.training_count
     rate = statistics.mean(
         win_rate(
             request, Course(None, [arm.rules], arm.players, 0, training=number), plan.networks[each], casual, games
         )
-        for number, each in enumerate(arm.trainings[key])
+        for number, each in enumerate(arm.networks_of(key))
     )
-    if rate >= LEARNT_ODDS / (LEARNT_ODDS + arm.players - 1):
+    if rate >= LEARNT_ODDS / (LEARNT_ODDS + arm.sides - 1):
         return ""
     return (
-        f"after its training it wins only {rate:.0%} against casual players, where par is {1 / arm.players:.0%}; "
+        f"after its training it wins only {rate:.0%} against casual players, where par is {1 / arm.sides:.0%}; "
         "it needs longer, or else skill counts for little there"
     )
 

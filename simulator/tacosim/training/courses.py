@@ -5,8 +5,10 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tacosim.compiler.intrinsics import scramble
+from tacosim.engine.game import Game
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import load_weights
 from tacosim.learning.players import SavedPlayer
@@ -18,10 +20,11 @@ from tacosim.runs.plans.plan import SEED_STEP, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, merged
-from tacosim.runs.request import Request, filled
+from tacosim.runs.request import Request, seated
 from tacosim.scripting.reach import digest
 from tacosim.training.practice import Practice
-from tacosim.training.trainer import FROM_A_PLAYER, FROM_SCRATCH, Schedule, Training, carry_out_training
+from tacosim.training.schedules import Schedule, usual_schedule
+from tacosim.training.trainer import Training, carry_out_training
 
 # None of these shares its deals with the study that follows.
 PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS, LATER_TRAININGS = -1, -2, -3, -(2**32)
@@ -39,6 +42,7 @@ class Course:
     field: Sequence[Strategy] = ()  # the other seats; without them, it plays itself
     schedule: Schedule | None = None
     training: int = 0  # its number among the independent trainings of one course
+    former_starts: Sequence[str] = ()  # the keys of the players that stood where `start` does, in earlier releases
 
 
 def seed_of(request: Request, course: Course) -> int:
@@ -52,7 +56,7 @@ def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str 
 def _plan(
     request: Request, course: Course, learner: Strategy, fields: Sequence[Sequence[Strategy]], seeds: int
 ) -> Plan:
-    tables = [(rules, filled([learner, *field], course.players)) for field in fields for rules in course.rules]
+    tables = [(rules, seated([learner, *field], rules, course.players)) for field in fields for rules in course.rules]
     arms = [
         request.pool_arm(
             str(number),
@@ -68,7 +72,7 @@ def _plan(
 
 
 def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
-    return {rows.arm.name: [int((rows.winning_entrant() == 0).sum())] for rows in batch}
+    return {rows.arm.name: [int(rows.first_entrant_won().sum())] for rows in batch}
 
 
 def _wins(request: Request, player: BatchPlayer, weights: Weights, games: int) -> list[list[int]]:
@@ -88,12 +92,28 @@ def win_rate(request: Request, course: Course, player: SavedPlayer, field: Seque
     return wins / games
 
 
-def identity(request: Request, course: Course) -> str:
+def game_identity(game: Game) -> Any:
+    """A user's game is known by its text, wherever that lies."""
+    return [game.definition["source"][part] for part in ("files", "data")] if game.definition else game.name
+
+
+def identity(request: Request, course: Course, start: str | None = None) -> str:
     field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
-    start = course.start and course.start.key
+    start = start or (course.start.key if course.start else None)
     rules = [list(each.items()) for each in course.rules]
-    table = (request.game.name, request.game.version, rules, course.players, request.fixed_seats and bool(field))
+    table = (
+        game_identity(request.game),
+        request.game.version,
+        rules,
+        course.players,
+        request.fixed_seats and bool(field),
+    )
     return digest(table, start, course.games, field, course.schedule, seed_of(request, course))
+
+
+def identities(request: Request, course: Course) -> list[str]:
+    """List a course's identity, and those under which an earlier release may have begun it."""
+    return [identity(request, course, start) for start in (None, *course.former_starts)]
 
 
 def trained(
@@ -101,13 +121,12 @@ def trained(
 ) -> SavedPlayer:
     """Train a player. Its history has the learning curve against each field of `rivals`."""
     game, rules, players = request.game, course.rules[0], course.players
-    encoding = course.start.encoding if course.start else game.encoding
     if course.start:
         weights = course.start.weights_for(rules, players)
     else:
-        weights = untrained(encoding, len(encoding.kinds(rules)), players, seed_of(request, course))
+        weights = untrained(game.encoding, len(game.encoding.kinds(rules)), players, seed_of(request, course))
     distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
-    first = SavedPlayer(game, encoding, weights, players, distinct_rules, course.games, is_learning=True)
+    first = SavedPlayer(game, weights, players, distinct_rules, course.games, is_learning=True)
     learner = as_strategy(request, first, "learner")
     measure = None
     if rivals:
@@ -116,20 +135,21 @@ def trained(
         curve_games = max(1, min(MOST_CURVE_GAMES, course.games // 50))
         measure = functools.partial(_wins, request, curve_player, games=curve_games)
     plan = _plan(request, course, learner, [course.field], PRACTICE_SEEDS)
-    schedule = course.schedule or (FROM_A_PLAYER if course.start else FROM_SCRATCH)
-    own = identity(request, course)
-    with contextlib.closing(Practice(plan, request.scripts, request.pace)) as practice:
+    schedule = course.schedule or usual_schedule(request, rules, players, course.start is None, not course.field)
+    endings = 0 if course.field else schedule.endings
+    with contextlib.closing(Practice(plan, request.scripts, request.pace, endings)) as practice:
         training = Training(
             weights,
             course.games,
             len(plan.arms),
-            seed_of(request, course),
             schedule,
             practice.play,
             measure,
             checkpoint,
-            own,
+            identities(request, course),
+            request.seed,
         )
         weights, curve = carry_out_training(training, request.pace.progress)
-    history = {"identity": own, "seed": request.seed, "against": [each.label for each in course.field], "curve": curve}
-    return SavedPlayer(game, encoding, weights, players, distinct_rules, course.games, history)
+    against = [each.label for each in course.field]
+    history = {"identity": identity(request, course), "seed": request.seed, "against": against, "curve": curve}
+    return SavedPlayer(game, weights, players, distinct_rules, course.games, history)

@@ -2,38 +2,29 @@
 
 import io
 import json
+import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from tacosim import extras
 from tacosim.errors import InputError, Interrupted, TacosimError, notify
 from tacosim.files import write_whole
 from tacosim.learning.players import DAMAGE
-from tacosim.learning.weights import Weights, as_floats, as_integers
+from tacosim.learning.weights import Weights, as_floats, as_integers, grown, with_stages
 from tacosim.progressbar import progress_bar
 from tacosim.signals import signals_deferred
+from tacosim.training.optimiser import Optimiser
+from tacosim.training.schedules import Schedule
 
-MOST_GAMES_A_ROUND, FEWEST_GAMES_A_ROUND, WANTED_ROUNDS = 256, 16, 200
+FEWEST_GAMES_A_ROUND, MOST_GAMES_A_ROUND = 16, 384
 WARM_UP_ROUNDS = 10
+FULL_ROUND = 2000  # decisions learnt from; fewer are noisier, and get a smaller step
 CURVE_POINTS = 10
 SECONDS_PER_CHECKPOINT = 15
-
-
-@dataclass(frozen=True)
-class Schedule:
-    """The learning rate falls to zero in a straight line, and the entropy's weight falls to its last value."""
-
-    rate: float
-    first_entropy: float
-    last_entropy: float
-
-
-FROM_SCRATCH = Schedule(3e-3, 0.06, 0.015)
-FROM_A_PLAYER = Schedule(8e-4, 0.01, 0.003)
 
 
 @dataclass(frozen=True)
@@ -41,12 +32,12 @@ class Training:
     weights: Weights  # to start from
     games: int
     tables: int  # each game number is played at so many, one for each set of rules
-    seed: int
     schedule: Schedule
-    play: Callable[[Weights, int, int], tuple[np.ndarray, np.ndarray]]  # a range of games: decisions and outcomes
+    play: Callable[[Weights, float, int, int], tuple[Weights, int]]  # as `Practice.play`
     measure: Callable[[Weights], list[list[int]]] | None = None  # for the curve: wins and games against each rival
     checkpoint: Path | None = None
-    identity: str = ""  # all that a checkpoint must share with this training
+    identities: Sequence[str] = ()  # a checkpoint must have one of these digests of the training, and gets the first
+    seed: int = 0  # which a checkpoint lends to a command that names none
 
 
 def read_checkpoint(path: Path) -> tuple[dict, list[np.ndarray]]:
@@ -57,6 +48,14 @@ def read_checkpoint(path: Path) -> tuple[dict, list[np.ndarray]]:
             return about, [arrays[f"arr_{number}"] for number in range(len(arrays) - 1)]
     except DAMAGE as error:
         raise InputError(f"The checkpoint {path} is damaged ({error}). Remove it, to train from the start.") from None
+
+
+def _in_todays_form(state: list[np.ndarray], like: Weights) -> list[np.ndarray]:
+    """A checkpoint from before networks had stages gives its weights, and the optimiser starts afresh."""
+    weights = Weights(*state[: len(like)])
+    if weights.second.ndim == like.second.ndim:
+        return state
+    return list(grown(with_stages(weights), Weights(*(each.shape for each in like))))
 
 
 def _write_checkpoint(path: Path, about: dict, state: list[np.ndarray]) -> None:
@@ -70,23 +69,26 @@ def _write_checkpoint(path: Path, about: dict, state: list[np.ndarray]) -> None:
 
 def carry_out_training(training: Training, shows_progress: bool) -> tuple[Weights, list]:
     """The trained weights, and the curve: the games played so far, with what `measure` gave then."""
-    extras.require("train", "Training")
-    from tacosim.training.ppo import Learner
-
-    learner, schedule, path = Learner(as_floats(training.weights)), training.schedule, training.checkpoint
+    schedule, path = training.schedule, training.checkpoint
+    learner = Optimiser(as_floats(training.weights), schedule.decay, schedule.optimism)
     each_table = -(-training.games // training.tables)
-    in_a_round = max(FEWEST_GAMES_A_ROUND, min(MOST_GAMES_A_ROUND, training.games // WANTED_ROUNDS))
+    in_a_round = max(FEWEST_GAMES_A_ROUND, min(MOST_GAMES_A_ROUND, math.isqrt(training.games // 3)))
     step = -(-in_a_round // training.tables)
     played, curve = 0, []
     if path and path.exists():
         about, state = read_checkpoint(path)
-        if about["identity"] != training.identity:
+        if about["identity"] not in training.identities:
             raise InputError(f"{path} is the checkpoint of another training. Remove it, or choose another --save.")
         played, curve = about["played"], about["curve"]
-        learner.restore(state)
+        learner.restore(_in_todays_form(state, training.weights))
         notify(f"Going on from {played * training.tables:,} games, in {path}.")
     saved_at = time.monotonic()
-    with signals_deferred() as signals, progress_bar("Training", each_table, shows_progress) as show:
+    # The optimiser's matrices are small, and idle threads of BLAS would take the cores from the games.
+    with (
+        threadpool_limits(1),
+        signals_deferred() as signals,
+        progress_bar("Training", each_table, shows_progress) as show,
+    ):
         while True:
             weights, done = as_integers(learner.weights), played / each_table
             if (
@@ -98,7 +100,7 @@ def carry_out_training(training: Training, shows_progress: bool) -> tuple[Weight
             if played == each_table:
                 return weights, curve
             if path and (signals or time.monotonic() - saved_at > SECONDS_PER_CHECKPOINT):
-                about = {"identity": training.identity, "seed": training.seed, "played": played, "curve": curve}
+                about = {"identity": training.identities[0], "seed": training.seed, "played": played, "curve": curve}
                 _write_checkpoint(path, about, learner.state())
                 saved_at = time.monotonic()
             if signals:
@@ -107,10 +109,9 @@ def carry_out_training(training: Training, shows_progress: bool) -> tuple[Weight
                     f"Stopped after {played * training.tables:,} games of training.{advice}", None, signals[0]
                 )
             stop = min(played + step, each_table)
-            decisions, won = training.play(weights, played, stop)
+            temperature = schedule.first_temperature * (1 - done) + schedule.last_temperature * done
             rate = schedule.rate * (1 - done) * min(1, stop / step / WARM_UP_ROUNDS)
-            entropy = schedule.first_entropy + (schedule.last_entropy - schedule.first_entropy) * done
-            if len(decisions):
-                learner.learn(decisions, won, rate, entropy, (training.seed, played))
+            gradient, decisions = training.play(weights, temperature, played, stop)
+            learner.step(gradient, rate * min(1, math.sqrt(decisions / FULL_ROUND)))
             played = stop
             show(played)

@@ -4,8 +4,9 @@ FOOD1, FOOD2, FOOD3, ACHE1, ACHE2, ACHE3, HOT_SAUCE_BOSS = range(7)
 TRASH_PANDA, CRAFTY_CROW, ORDER_ENVY, FOOD_FIGHT, NO_BUENO, HEALTH_INSPECTOR = range(7, 13)
 MEAL_KINDS = 7
 KINDS = 13
-NEW_KINDS = 8  # the most that house rules may add; their numbers start at KINDS
+NEW_KINDS = 24  # the most that house rules may add; their numbers start at KINDS
 ALL_KINDS = KINDS + NEW_KINDS
+ANY_KIND = 2**ALL_KINDS - 1  # a set of kinds has a bit for each
 
 # Key, printed name and copies in the box, in the order of the constants.
 BOX = (
@@ -30,26 +31,23 @@ PLAY, DISCARD, BLOCK, PASS, SALVAGE, CLAIM, LIFT, GIVE, SEND_BACK, KEEP, INSPECT
 # What only a replay tells.
 DEAL, BEGIN, DRAW, BLOCKED, SERVE, SWAP, FLIP, FIGHT_WON, FIGHT_OFF, LAST_CARD, END, TIE_BREAK = range(13, 25)
 # The effects of new cards, and what they do. SPOIL is also a move, and it and DROP are public events.
-SPOIL, DROP, STEAL, PEEK, SKIP, AGAIN, BURDEN = range(25, 32)
+SPOIL, DROP, STEAL, PEEK, SKIP, AGAIN = range(25, 31)
 # What else house rules bring to a replay.
 SKIPPED, RESHUFFLE, EMPTY_HANDED, SPARED = range(32, 36)
-
-EFFECTS = {
-    "draw": DRAW,
-    "again": AGAIN,
-    "skip": SKIP,
-    "steal": STEAL,
-    "drop": DROP,
-    "burden": BURDEN,
-    "peek": PEEK,
-    "spoil": SPOIL,
-}
-MOST_EFFECTS = 4
+# The other moves that new cards ask for. REACT is also a public event.
+TAKE, SEND, OPTION, REACT, DECLINE = range(36, 41)
+# What else they bring to a replay.
+ACTS, CANCELLED, REVERSE, SEE, PEEK_AT_MEAL, SWAP_HANDS, SWAP_MEALS, PASS_HAND, PASS_MEAL, STILL_HELD = range(41, 51)
+# A public event for any other card that they move: MOVED + ZONE_COUNT * where it left + where it went.
+MOVED = 52
+ZONE_COUNT = 4
+IN_HAND, IN_MEAL, IN_TRASH, IN_PILE = range(ZONE_COUNT)
 
 # What is being decided.
 TURN, BLOCKING, SALVAGING, CLAIMING, LIFTING, GIVING, SENDING_BACK, INSPECTING, SPOILING = range(9)
+PICKING, CHOOSING, REACTING = range(9, 12)
 # What the engine does next, between decisions.
-CONTESTED, PLAY_OVER, GAME_OVER = range(9, 12)
+GAME_OVER, CONTESTED, STANDING, PLAY_OVER, DRAWING, ACTING = range(12, 18)
 
 OPEN, SECRET, SUPER_SECRET = range(3)
 ON_LAST_CARD, ON_EMPTY_PILE, ON_ALL_HANDS = range(3)

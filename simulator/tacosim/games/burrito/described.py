@@ -11,20 +11,24 @@ from tacosim.errors import InputError, unknown
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR
 from tacosim.games.burrito.engine import is_blockable, set_table
+from tacosim.games.burrito.kinds import card_numbers, card_titles
+from tacosim.games.burrito.midway import phase_of_acting
 from tacosim.games.burrito.narration import Words
-from tacosim.games.burrito.newcards import card_numbers, card_titles
-from tacosim.games.burrito.seats import goes_in_meals
+from tacosim.games.burrito.program import MOST_STEPS
+from tacosim.games.burrito.seats import goes_in_meals, seat_in_turn
+from tacosim.games.burrito.sheet import sheet
 from tacosim.games.burrito.table import (
     ask,
     cards_to_play_out,
     gain,
     in_endgame,
+    is_face_down,
     is_protected,
     may_look,
     serve,
     throw_away,
 )
-from tacosim.houserules.settings import Rules, Text, Whole, fold
+from tacosim.houserules.settings import Rules, Switch, Text, Whole, fold
 
 OWN_PARTS = ("hand", "meal", "face_down", "played_by_others", "panda_retakes", "skips")
 PARTS = (
@@ -38,9 +42,10 @@ PARTS = (
     "seat",
     "plays_left",
     "reshuffles_left",
+    "reversed",
 )
 OPPONENT_PARTS = ("name", "hand_size", *OWN_PARTS)
-PENDING_PARTS = ("card", "by", "target", "blocks", "last_block_by", "lifted", "receiver")
+PENDING_PARTS = ("card", "by", "target", "blocks", "last_block_by", "lifted", "receiver", "stands", "question")
 NAME, ME, FACE_DOWN = Text(40, "a name"), "me", "?"
 EXAMPLE = """\
 # A table of Taco vs. Burrito, as you see it. Fill it in, then: tacosim advise burrito FILE
@@ -57,8 +62,9 @@ trash = ["Food +1", "Trash Panda"]  # optional; cards that fit nowhere else are 
 # pending = {card = "Trash Panda", by = "me"}  # what do I take from the trash?
 # pending = {card = "Crafty Crow", by = "me", target = "Ana"}  # what does my Crow take?
 # flipped = ["Food +3", "No Bueno"]  # I won a Food Fight: which do I take?
+# pending = {card = "Tummy Ache -3", by = "Ana", target = "me", stands = true}  # a new card asks me, after the blocking
 
-[[opponents]]  # in the order of play after you
+[[opponents]]  # clockwise from you; if play goes the other way, add reversed = true above
 name = "Ana"
 hand_size = 3
 meal = ["Food +3", "Tummy Ache -1"]
@@ -104,7 +110,7 @@ class Arrangement:
 
     def placeholder(self, what: str, is_for_meal: bool) -> int:
         for card in +self.deck.left:
-            if goes_in_meals(self.state.rules, card) if is_for_meal else card != HEALTH_INSPECTOR:
+            if is_face_down(self.state, card) if is_for_meal else card != HEALTH_INSPECTOR:
                 self.deck.left[card] -= 1
                 return card
         raise InputError(f"The deck has too few cards for {what}, besides those that the table names. Count again.")
@@ -155,6 +161,7 @@ class Arrangement:
         starts = state.head_starts[: state.players].tolist()
         state.head_starts[: state.players] = starts[my_seat:] + starts[:my_seat]
         set_table(state, 0)
+        state.is_reversed = table.read("reversed", Switch(), False)
         for seat, player in enumerate(self.players):
             self.place_known(seat, player)
         for card in self.deck.take_all(table, "trash"):
@@ -200,16 +207,17 @@ class Arrangement:
     def open_decision(self) -> None:
         state, has_flips = self.state, bool(self.state.flipped.any())
         state.current = self.seat_named("by", 0 if has_flips or not self.pending.parts else None)
-        state.next_seat = (state.current + 1) % state.players
+        state.next_seat = seat_in_turn(state, state.current, 1)
         state.pending_target = state.last_to_play = NO_TARGET
         state.lifted.played_by = 0
         if in_endgame(state):
             state.played_out = sum(int(cards_to_play_out(state, seat) == 0) << seat for seat in range(state.players))
         if self.pending.parts and "card" not in self.pending:
             raise InputError('pending needs the card that is being played, such as card = "Crafty Crow".')
-        if has_flips and (state.pending_card not in (NO_CARD, cards.FOOD_FIGHT) or state.blocks % 2):
+        is_fight = has_flips and not cards.KINDS <= state.pending_card < NO_CARD
+        if is_fight and (state.pending_card not in (NO_CARD, cards.FOOD_FIGHT) or state.blocks % 2):
             raise InputError("flipped is for a Food Fight that you have won, so nothing else is pending. Remove one.")
-        if has_flips:
+        if is_fight:
             state.next_seat = 0 if state.rules.fight_winner_plays_next else state.next_seat
             ask(state, 0, cards.CLAIMING)
         elif state.pending_card != NO_CARD:
@@ -226,6 +234,10 @@ class Arrangement:
             raise InputError(
                 "A No Bueno is no play of its own. In pending, give the card that it blocks, with blocks = 1 and "
                 'last_block_by = "NAME".'
+            )
+        if card != HEALTH_INSPECTOR and not rules.traits[card].is_playable:
+            raise InputError(
+                f"{title} is never played. In pending, give the card that it reacts to, with stands = true."
             )
         is_last = state.played_out >> state.current & 1 and state.blocks == 0
         if is_last and rules.traits[card].not_as_last_card:
@@ -254,7 +266,8 @@ class Arrangement:
         is_obvious = state.blocks == 0 or state.players == 2
         last = 1 if state.blocks and (state.current or state.blocks % 2) else state.current
         state.last_to_play = self.seat_named("last_block_by", last if is_obvious else None)
-        if state.last_to_play != 0:
+        has_taken_effect = self.pending.read("stands", Switch(), False)
+        if state.last_to_play != 0 and not has_taken_effect:
             if not state.seats[0].hand[cards.NO_BUENO] or not is_blockable(state) or card == HEALTH_INSPECTOR:
                 raise InputError("There is nothing to decide: you hold no No Bueno, or that play cannot be blocked.")
             return cards.BLOCKING
@@ -267,9 +280,11 @@ class Arrangement:
                 throw_away(state, card, 1)
                 state.pending_card, state.plays_left = NO_CARD, 1
                 return cards.INSPECTING
-            if traits.spoil:
-                state.effects_done = traits._effects.tolist().index(cards.SPOIL) + 1
-                return cards.SPOILING
+        if (
+            state.blocks % 2 == 0
+            and (phase := phase_of_acting(state, self.pending.count("question", 1, MOST_STEPS))) is not None
+        ):
+            return phase
         raise InputError(f"That {title} leaves you nothing to decide. Check the by and the blocks of pending.")
 
     def crow_phase(self) -> int:
@@ -286,4 +301,4 @@ class Arrangement:
         return cards.GIVING if state.receiver == NO_TARGET else cards.SENDING_BACK
 
 
-TABLE_FORMAT = TableFormat(PARTS, player_names, lambda *given: Arrangement(*given).arrange(), EXAMPLE)
+TABLE_FORMAT = TableFormat(PARTS, player_names, lambda *given: Arrangement(*given).arrange(), EXAMPLE, sheet)

@@ -2,23 +2,24 @@
 
 from tacosim.compiler.bits import bit_count
 from tacosim.compiler.intrinsics import clear
-from tacosim.compiler.routines import rare_routine, routine
+from tacosim.compiler.routines import hot_routine, rare_routine, routine
 from tacosim.engine.pile import draw
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, State
 from tacosim.engine.streams import below
 from tacosim.engine.viewparts import is_read
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HOT_SAUCE_BOSS
+from tacosim.games.burrito.hands import exchange_hands, exchange_meals
 from tacosim.games.burrito.memory import remember_going_into_pile
-from tacosim.games.burrito.neweffects import continue_effects
-from tacosim.games.burrito.seats import goes_in_meals, seat_after
+from tacosim.games.burrito.moments import acts_at, open_moment, reactions_come_first
+from tacosim.games.burrito.program import WHEN_PLAYED
+from tacosim.games.burrito.seats import goes_in_meals, seat_in_turn
 from tacosim.games.burrito.state import EVERY_SEAT
 from tacosim.games.burrito.table import (
     announce,
     ask,
-    exchange_hands,
-    exchange_meals,
     gain,
+    is_face_down,
     is_protected,
     lift,
     log_happening,
@@ -40,13 +41,19 @@ def give_up_protection(state: State, seat: int, owner: int) -> None:
 
 
 @routine
-def inspect(state: State, seat: int, owner: int) -> None:
+def trash_inspected_meal(state: State, seat: int, owner: int) -> None:
     if is_protected(state, owner, HEALTH_INSPECTOR):
         give_up_protection(state, seat, owner)
         return
     state.boss_fates[owner, cards.BOSS_INSPECTED] += state.seats[owner].meal[HOT_SAUCE_BOSS]
     throw_away_meal(state, owner)
     announce(state, cards.INSPECT, seat, HEALTH_INSPECTOR, owner, EVERYONE)
+
+
+@routine
+def inspect(state: State, seat: int, owner: int) -> None:
+    if not reactions_come_first(state, HEALTH_INSPECTOR, seat, owner):
+        trash_inspected_meal(state, seat, owner)
 
 
 @routine
@@ -80,7 +87,7 @@ def remove_from_trash(state: State, seat: int, card: int) -> None:
 @routine
 def put_flips_back(state: State) -> None:
     if state.recording and state.flip_count:
-        remember_going_into_pile(state, state.flipped)
+        remember_going_into_pile(state, state.flipped, EVERYONE)
     state.pile_size += state.flip_count
     state.flip_count = state.stacked = 0
     clear(state.flipped)
@@ -104,7 +111,7 @@ def resolve_food_fight(state: State, seat: int) -> None:
     while bit_count(fighting) > 1:
         best, tied = -1, 0
         for steps in range(state.players):
-            fighter = seat_after(state, seat, steps)
+            fighter = seat_in_turn(state, seat, steps)
             if not fighting >> fighter & 1:
                 continue
             if state.pile_size == 0:
@@ -128,6 +135,7 @@ def resolve_food_fight(state: State, seat: int) -> None:
 
 @routine
 def resolve_order_envy(state: State, seat: int, target: int) -> None:
+    state.swappers |= 1 << seat
     for loser in (seat, target):
         player = state.seats[loser]
         in_hand = player.hand[HOT_SAUCE_BOSS] if state.rules.envy_swaps_hands else 0
@@ -151,7 +159,7 @@ def crow_drops(state: State, source: int, owner: int, card: int, played_by: int,
     serve(state, owner, card, played_by, seen)
     looks = int(may_look(state, owner, owner)) << owner
     # The extra bit keeps a face-down card out of the public events, even one that all eight have seen.
-    hidden = int(state.rules.meals != cards.OPEN) << 8
+    hidden = int(is_face_down(state, card)) << 8
     announce(state, cards.CARRY, source, card, owner, seen | looks | hidden)
 
 
@@ -168,23 +176,23 @@ def finish_crow(state: State, card_back: int) -> None:
     state.receiver = NO_TARGET
 
 
-@routine
+@hot_routine
 def take_effect(state: State) -> None:
     seat, card, target = state.current, state.pending_card, state.pending_target
+    state.phase = cards.PLAY_OVER
     if goes_in_meals(state.rules, card):
         serve(state, target, card, seat, 1 << seat)
         state.pending_card = NO_CARD
         if state.recording:
             seen = 1 << seat | int(may_look(state, target, target)) << target
-            log_happening(state, cards.SERVE, seat, card, target, EVERYONE if state.rules.meals == cards.OPEN else seen)
+            log_happening(state, cards.SERVE, seat, card, target, seen if is_face_down(state, card) else EVERYONE)
     elif card == cards.TRASH_PANDA:
         ask(state, seat, cards.SALVAGING)
-    elif card == cards.CRAFTY_CROW:
+    elif card == cards.CRAFTY_CROW and state.seats[target].meal_size:  # a reaction may have emptied it
         ask(state, seat, cards.LIFTING)
     elif card == cards.ORDER_ENVY:
         resolve_order_envy(state, seat, target)
     elif card == cards.FOOD_FIGHT:
         resolve_food_fight(state, seat)
-    else:
-        state.effects_done = 0
-        continue_effects(state)
+    if acts_at(state, WHEN_PLAYED, card):
+        open_moment(state, WHEN_PLAYED, 1 << card, seat, seat if target == NO_TARGET else target)

@@ -1,34 +1,34 @@
 """The course of a game: the deal, a turn, blocking, and the end."""
 
 from tacosim.compiler.bits import lowest_bit
-from tacosim.compiler.routines import routine
+from tacosim.compiler.intrinsics import call_at
+from tacosim.compiler.routines import hot_routine, rare_routine, routine
 from tacosim.engine import pile, streams
 from tacosim.engine.counting import DISCARDED, HELD, PLAYED, count_dealt, count_use
+from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
-from tacosim.engine.story import UNNOTICED, leaders, note_standings
-from tacosim.games.burrito import cards, effects, neweffects
+from tacosim.engine.story import leaders, note_standings
+from tacosim.games.burrito import cards, draws, effects, program
+from tacosim.games.burrito.acting import NO_ANSWER
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, NO_BUENO
-from tacosim.games.burrito.seats import is_among, seat_after, steps_between
+from tacosim.games.burrito.moments import acts_at, open_later_reactions, open_moment, reactions_come_first
+from tacosim.games.burrito.scoring import abandon_game, post_scores, settle_scores
+from tacosim.games.burrito.seats import is_among, seat_after, seat_in_turn, steps_between
 from tacosim.games.burrito.table import (
     announce,
     ask,
     cards_in_hands,
-    cards_to_play_out,
     clear_table,
     gain,
     give_up,
     in_endgame,
     is_face_down,
     log_happening,
+    note_last_card,
+    open_play,
     rescore,
     throw_away,
 )
-
-
-@routine
-def post_scores(state: State) -> None:
-    for seat in range(state.players):
-        state.scores[seat] = state.seats[seat].score
 
 
 @routine
@@ -39,27 +39,48 @@ def begin_play(state: State) -> None:
     ask(state, state.current, cards.TURN)
 
 
+@rare_routine
+def let_cards_act(state: State, action: int, card: int, option: int) -> None:
+    call_at(state.rare_rules, state, action, card, option)
+
+
+@rare_routine
+def wake_meal_cards(state: State, seat: int) -> None:
+    state.work = 0
+    kinds = kinds_in(state.seats[seat].meal) & state.rules._acting[program.EACH_TURN]
+    if state.turns == program.MOST_TURNS:
+        abandon_game(state)
+    elif kinds:
+        open_moment(state, program.EACH_TURN, kinds, seat, seat)
+
+
 @routine
 def begin_turn(state: State) -> None:
     seat = state.next_seat
     while state.seats[seat].skips:
         state.seats[seat].skips -= 1
         log_happening(state, cards.SKIPPED, seat, NO_CARD, NO_TARGET, EVERYONE)
-        seat = seat_after(state, seat, 1)
+        seat = seat_in_turn(state, seat, 1)
     state.current = seat
-    state.next_seat = seat_after(state, seat, 1)
+    state.next_seat = seat_in_turn(state, seat, 1)
     state.turns += 1
     if state.turns_to_wait > 1 and seat == state.treatment.seat:
         state.turns_to_wait -= 1
     state.plays_left = state.rules.plays_per_turn
     log_happening(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
     begin_play(state)
+    state.phase = cards.DRAWING
+    if state.rules._has_steps:
+        wake_meal_cards(state, seat)
+
+
+@hot_routine
+def draw_for_turn(state: State) -> None:
+    seat = state.current
     if state.reshuffles_left and state.pile_size == 0:
-        neweffects.reshuffle(state, seat)
+        draws.reshuffle(state, seat)
     if state.pile_size == 0:
-        if state.seats[seat].hand_size == 0:
-            log_happening(state, cards.EMPTY_HANDED, seat, NO_CARD, NO_TARGET, EVERYONE)
-            state.phase = cards.PLAY_OVER
+        open_play(state)
         return
     card = pile.draw(state)
     if card == HEALTH_INSPECTOR:
@@ -67,15 +88,21 @@ def begin_turn(state: State) -> None:
         state.phase = cards.PLAY_OVER
         state.plays_left = 1
         effects.fire_inspector(state, seat)
+    elif acts_at(state, program.WHEN_DRAWN, card):
+        log_happening(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
+        throw_away(state, card, 1)
+        open_moment(state, program.WHEN_DRAWN, 1 << card, seat, seat)
     else:
         log_happening(state, cards.DRAW, seat, card, NO_TARGET, 1 << seat)
         gain(state, seat, card)
+        ask(state, seat, cards.TURN)
 
 
-@routine
+@rare_routine
 def end_game(state: State) -> None:
     """A tie-breaking Food Fight gives each tied player the same chance, so lots stand in for it."""
-    post_scores(state)
+    ask(state, NOBODY, cards.GAME_OVER)
+    post_scores(state, True)
     leading = leaders(state)
     contenders = 0
     for seat in range(state.players):
@@ -90,15 +117,18 @@ def end_game(state: State) -> None:
             count_use(state, first, card, HELD, state.seats[first].hand[card])
     if state.tied:
         log_happening(state, cards.TIE_BREAK, state.winner, NO_CARD, NO_TARGET, EVERYONE)
-    ask(state, NOBODY, cards.GAME_OVER)
+
+
+@routine
+def trash_pending_card(state: State) -> None:
+    if state.pending_card != NO_CARD:
+        throw_away(state, state.pending_card, 1)
+        state.pending_card = NO_CARD
 
 
 @routine
 def end_play(state: State) -> bool:
     """Returns whether the turn has another."""
-    if state.pending_card != NO_CARD:
-        throw_away(state, state.pending_card, 1)
-        state.pending_card = NO_CARD
     state.plays_left -= 1
     if state.plays_left == 0:
         return False
@@ -106,12 +136,7 @@ def end_play(state: State) -> bool:
 
 
 @routine
-def end_turn(state: State) -> bool:
-    """Returns whether the game is over."""
-    if state.tracking:
-        post_scores(state)
-        note_standings(state)
-        log_happening(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
+def is_last_turn(state: State) -> bool:
     over = state.played_out != 0
     if not in_endgame(state):
         return over
@@ -123,18 +148,39 @@ def end_turn(state: State) -> bool:
 
 
 @routine
+def end_turn(state: State) -> None:
+    is_last = is_last_turn(state)
+    if state.tracking:
+        post_scores(state, is_last)
+        note_standings(state)
+        log_happening(state, cards.END, state.current, NO_CARD, NO_TARGET, EVERYONE)
+    if is_last:
+        end_game(state)
+    else:
+        begin_turn(state)
+
+
+@hot_routine
 def pass_turns(state: State) -> None:
     """Go on to the next decision. An Inspector can end a turn before it has one."""
-    while state.phase == cards.PLAY_OVER:
-        if end_play(state):
-            begin_play(state)
-        elif end_turn(state):
-            end_game(state)
-        else:
-            begin_turn(state)
+    while state.phase >= cards.PLAY_OVER:
+        if state.phase == cards.PLAY_OVER:
+            trash_pending_card(state)
+            if state.blow.card != NO_CARD:
+                open_later_reactions(state)
+            elif end_play(state):
+                begin_play(state)
+            else:
+                end_turn(state)
+        if state.phase == cards.DRAWING:
+            draw_for_turn(state)
+        if state.phase == cards.ACTING:
+            let_cards_act(state, NO_ANSWER, 0, 0)
+    if state.recording:
+        settle_scores(state.rules, state)
 
 
-@routine
+@hot_routine
 def play_from_hand(state: State, action: int, seat: int, card: int, target: int) -> None:
     """A play, a discard or a block."""
     face_down = is_face_down(state, card) and action == cards.PLAY
@@ -142,22 +188,21 @@ def play_from_hand(state: State, action: int, seat: int, card: int, target: int)
     count_use(state, seat, card, DISCARDED if action == cards.DISCARD else PLAYED, 1)
     announce(state, action, seat, card, target, 1 << seat if face_down else EVERYONE)
     state.last_to_play = seat
-    if in_endgame(state) and cards_to_play_out(state, seat) == 0:
-        state.played_out |= 1 << seat
-        witnesses = 1 << seat if face_down else EVERYONE
-        witnesses = witnesses if state.rules.show_hand_sizes else 1 << seat | UNNOTICED
-        log_happening(state, cards.LAST_CARD, seat, card, NO_TARGET, witnesses)
+    note_last_card(state, seat, card, face_down)
     if action == cards.BLOCK:
         throw_away(state, NO_BUENO, 1)
         state.blocks += 1
         if state.rules.block_draws:
-            neweffects.extra_draw(state, seat)
+            draws.extra_draw(state, seat)
     else:
         state.pending_card = card
         state.pending_target = target
     if action != cards.DISCARD:
         state.actions_played[seat] |= 1 << card & ~state.rules._meal_cards
         state.phase = cards.CONTESTED
+    elif acts_at(state, program.WHEN_DISCARDED, card):
+        trash_pending_card(state)
+        open_moment(state, program.WHEN_DISCARDED, 1 << card, seat, seat)
 
 
 @routine
@@ -166,22 +211,41 @@ def is_blockable(state: State) -> bool:
     return not is_final and is_among(state.rules._blockable, state.pending_card)
 
 
+@rare_routine
+def next_blocker_backwards(state: State) -> int:
+    seat = seat_in_turn(state, state.decider, 1)
+    while seat != state.last_to_play and not state.blockers >> seat & 1:
+        seat = seat_in_turn(state, seat, 1)
+    return NOBODY if seat == state.last_to_play else seat
+
+
+@routine
+def next_blocker(state: State) -> int:
+    """The next holder of a No Bueno after the decider, or NOBODY. The asking stops short of whoever played last."""
+    if state.is_reversed:
+        return next_blocker_backwards(state)
+    following = seat_after(state, state.decider, 1)
+    holders = (state.blockers | state.blockers << state.players) >> following  # bit n is n steps after `following`
+    unasked = holders & ((1 << steps_between(state, following, state.last_to_play)) - 1)
+    return seat_after(state, following, lowest_bit(unasked)) if unasked else NOBODY
+
+
 @routine
 def contest(state: State) -> None:
-    """Ask the next holder of a No Bueno after the decider. When none is left, the play stands or falls."""
-    following = seat_after(state, state.decider, 1)
-    # Bit n stands for the seat n steps after `following`. The asking stops short of whoever played last.
-    holders = (state.blockers | state.blockers << state.players) >> following
-    unasked = holders & ((1 << steps_between(state, following, state.last_to_play)) - 1)
-    if is_blockable(state) and unasked:
-        ask(state, seat_after(state, following, lowest_bit(unasked)), cards.BLOCKING)
+    """When nobody is left to ask for a block, the play stands or falls."""
+    blocker, target = next_blocker(state), state.pending_target
+    if is_blockable(state) and blocker != NOBODY:
+        ask(state, blocker, cards.BLOCKING)
         return
     state.phase = cards.PLAY_OVER
     if state.blocks & 1:
+        state.plays_blocked[state.current] |= 1 << state.pending_card
         state.boss_fates[state.current, cards.BOSS_BLOCKED] += state.pending_card == cards.HOT_SAUCE_BOSS
-        log_happening(state, cards.BLOCKED, state.current, state.pending_card, state.pending_target, EVERYONE)
-    else:
-        effects.take_effect(state)
+        log_happening(state, cards.BLOCKED, state.current, state.pending_card, target, EVERYONE)
+        return
+    state.phase = cards.STANDING
+    if state.rules._reacted_to and target != state.current and target != NO_TARGET:
+        reactions_come_first(state, state.pending_card, state.current, target)
 
 
 @routine
@@ -202,7 +266,7 @@ def continue_crow(state: State, action: int, card: int, target: int) -> None:
 @routine
 def apply(state: State, move: int) -> None:
     seat = state.decider
-    action, card, steps, _ = move_parts(move)
+    action, card, steps, option = move_parts(move)
     target = NO_TARGET if steps == NO_TARGET else seat_after(state, seat, steps)
     state.phase = cards.PLAY_OVER
     if action <= cards.BLOCK:
@@ -217,12 +281,16 @@ def apply(state: State, move: int) -> None:
         effects.take_openly(state, action, seat, card)
     elif action == cards.INSPECT:
         effects.inspect(state, seat, target)
-    elif action == cards.SPOIL:
-        neweffects.spoil(state, card)
+    elif action >= cards.SPOIL:
+        let_cards_act(state, action, card, option)
     else:
         continue_crow(state, action, card, target)
     if state.phase == cards.CONTESTED:
         contest(state)
+    if state.phase == cards.ACTING:
+        let_cards_act(state, NO_ANSWER, 0, 0)
+    if state.phase == cards.STANDING:
+        effects.take_effect(state)
     pass_turns(state)
 
 
@@ -232,7 +300,7 @@ def set_table(state: State, key: int) -> None:
     clear_table(state)
     streams.start(state.shuffling, key, streams.SHUFFLING)
     streams.start(state.luck, key, streams.LUCK)
-    state.winner = NOBODY
+    state.winner, state.teams = NOBODY, state.rules.teams
     state.next_seat = 0
     state.reshuffles_left = state.rules.reshuffles
     state.pending_card = state.lifted.card = NO_CARD
@@ -247,7 +315,7 @@ def set_table(state: State, key: int) -> None:
 @routine
 def start_play(state: State) -> None:
     if state.tracking:
-        post_scores(state)
+        post_scores(state, False)
         note_standings(state)
     begin_turn(state)
     pass_turns(state)

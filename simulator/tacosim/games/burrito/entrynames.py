@@ -1,7 +1,10 @@
 """A name for each of the bits and action numbers of encoding.py, in their order."""
 
 from tacosim.engine.encoding import at_least_names, at_most_names, entry_names, one_of_names, signed_names
-from tacosim.games.burrito.newcards import WITHOUT_VICTIM, card_numbers
+from tacosim.games.burrito import extended
+from tacosim.games.burrito.kinds import card_numbers, is_meal_key
+from tacosim.games.burrito.language.cards import is_extended
+from tacosim.games.burrito.newcards import has_victim, is_playable
 from tacosim.houserules.settings import Rules
 
 PHASES = ("turn", "blocking", "salvaging", "claiming", "lifting or spoiling", "giving", "sending back", "inspecting")
@@ -52,12 +55,13 @@ def input_names(rules: Rules, players: int) -> list[str]:
         *at_least_names("hidden cards played by others", (1, 2, 3, 5)),
     ]
     known = ["{seat}: {card} is in the meal, or known to be in the hand"]
-    return entry_names(list(card_numbers(rules)), players, TABLE, PLANES, [f"{{seat}}: {each}" for each in seat], known)
+    kinds = list(card_numbers(rules))
+    names = entry_names(kinds, players, TABLE, PLANES, [f"{{seat}}: {each}" for each in seat], known)
+    return names + extended.input_names(kinds, players) if is_extended(rules) else names
 
 
 def _has_no_target(rules: Rules, key: str) -> bool:
-    effects = {words.partition(" ")[0] for words in rules.get(f"cards.{key}.effects", ())}
-    return key in ("trash_panda", "food_fight") or (bool(effects) and effects <= set(WITHOUT_VICTIM))
+    return is_playable(rules, key) and not (is_meal_key(rules, key) or has_victim(rules, key))
 
 
 def action_names(rules: Rules, players: int) -> list[str]:
@@ -70,5 +74,8 @@ def action_names(rules: Rules, players: int) -> list[str]:
         ["give the lifted card to {seat}", "inspect {seat}"],
         ["play {card} on {seat}"],
     )
+    if is_extended(rules):
+        more = ("option 1, or do not react", "option 2, or react", "option 3", "option 4")
+        names[: len(more)] = [f"{name}; or {also}" for name, also in zip(names, more)]
     untargeted = {f"play {key} on me": f"play {key}" for key in card_numbers(rules) if _has_no_target(rules, key)}
     return [untargeted.get(name, name) for name in names]

@@ -1,12 +1,13 @@
-"""What a finished game leaves in its row, and what can explain a playout's end."""
+"""What a finished game leaves in its row."""
 
 from typing import Any
 
 from tacosim.compiler.routines import routine
-from tacosim.engine.job import SEAT_FIGURE_SLOTS
+from tacosim.engine.job import ASSOCIATED, KINDS_IN_A_FIGURE, SEAT_FIGURE_SLOTS
 from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import State
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KEYS, KINDS, MEAL_KINDS, ORDER_ENVY
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KEYS, KINDS, MEAL_KINDS
+from tacosim.games.burrito.kinds import is_meal_key
 from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
@@ -19,28 +20,19 @@ FATES = {
     "boss_negative": "Multiplies a negative meal at the end",
     "boss_positive": "Multiplies a positive meal at the end",
 }
-GOOD_SCORE = 10
-REASONS = (
-    "you play the last card",
-    "you play an Order Envy",
-    "an opponent plays an Order Envy",
-    "your meal ends with a Boss",
-    f"you end on {GOOD_SCORE} points or more",
-    f"an opponent ends on {GOOD_SCORE} points or more",
-)
 FIGURES = ("tied",)
-PRINTED_SEAT_FIGURES = (*KEYS[:MEAL_KINDS], "associated", *FATES)
-ASSOCIATED = MEAL_KINDS
-FIRST_FATE = ASSOCIATED + 1
+PRINTED_SEAT_FIGURES = (*KEYS[:MEAL_KINDS], ASSOCIATED[0], *FATES)
+FIRST_ASSOCIATED, FIRST_FATE = MEAL_KINDS, MEAL_KINDS + 1
 FIRST_NEW_CARD = len(PRINTED_SEAT_FIGURES)
 
 
 def _new_meal_cards(rules: Rules) -> list[str]:
-    return [name for name in new_card_names(rules) if f"cards.{name}.effects" not in rules]
+    return [name for name in new_card_names(rules) if is_meal_key(rules, name)]
 
 
 def seat_figures(rules: Rules) -> list[str]:
-    return [*PRINTED_SEAT_FIGURES, *_new_meal_cards(rules)]
+    has_many_kinds = KINDS + len(new_card_names(rules)) > KINDS_IN_A_FIGURE
+    return [*PRINTED_SEAT_FIGURES, *_new_meal_cards(rules), *(ASSOCIATED[1:] if has_many_kinds else ())]
 
 
 def plain_figures(rules: Rules) -> list[str]:
@@ -60,22 +52,9 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
             slot += goes_in_meals(state.rules, card)
         if not state.tracking:
             continue
-        row[ASSOCIATED] = state.actions_played[seat] | kinds_in(player.meal)
+        associated = state.actions_played[seat] | kinds_in(player.meal)
+        row[slot], row[FIRST_ASSOCIATED] = divmod(associated, 1 << KINDS_IN_A_FIGURE)
         for fate in range(4):
             row[FIRST_FATE + fate] = state.boss_fates[seat, fate]
         row[FIRST_FATE + 4] = player.meal[HOT_SAUCE_BOSS] if player.points < 0 else 0
         row[FIRST_FATE + 5] = player.meal[HOT_SAUCE_BOSS] if player.points > 0 else 0
-
-
-@routine
-def reasons_met(state: State) -> int:
-    others_played, others_best = 0, int(state.scores[1])
-    for seat in range(1, state.players):
-        others_played |= state.actions_played[seat]
-        others_best = max(others_best, state.scores[seat])
-    met = state.played_out & 1
-    met |= (state.actions_played[0] >> ORDER_ENVY & 1) << 1
-    met |= (others_played >> ORDER_ENVY & 1) << 2
-    met |= int(state.seats[0].meal[HOT_SAUCE_BOSS] > 0) << 3
-    met |= int(state.scores[0] >= GOOD_SCORE) << 4
-    return met | int(others_best >= GOOD_SCORE) << 5

@@ -3,7 +3,20 @@
 from tacosim import limits
 from tacosim.engine.game import Engine, Game, StarCard
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
-from tacosim.games.burrito import engine, figures, memory, moves, newcards, rules, state, view, worlds
+from tacosim.games.burrito import (
+    acting,
+    engine,
+    figures,
+    kinds,
+    memory,
+    moves,
+    newcards,
+    reasons,
+    rules,
+    state,
+    view,
+    worlds,
+)
 from tacosim.games.burrito.described import TABLE_FORMAT
 from tacosim.games.burrito.encoding import ENCODING
 from tacosim.games.burrito.narration import narrator
@@ -13,6 +26,7 @@ GAME = Game(
     name="burrito",
     title="Taco vs. Burrito",
     engine=Engine(
+        name="burrito",
         state=state.STATE,
         view=state.VIEW,
         notes=state.NOTES,
@@ -24,7 +38,8 @@ GAME = Game(
         sample_world=worlds.sample_world,
         cards_held=worlds.cards_held,
         write_figures=figures.write_figures,
-        reasons_met=figures.reasons_met,
+        reasons_met=reasons.reasons_met,
+        rare_rules=acting.carry_on,
         view_parts=state.VIEW_PARTS,
     ),
     encoding=ENCODING,
@@ -33,17 +48,18 @@ GAME = Game(
     variants=rules.VARIANTS,
     seats=range(2, limits.SEATS + 1),
     printed_seats=range(2, 5),
+    usual_seats=4,
     check_rules=rules.check_rules,
     pack_rules=rules.pack_rules,
     set_position=set_position,
     table_format=TABLE_FORMAT,
-    reasons=figures.REASONS,
+    reasons=reasons.REASONS,
     plain_card="food2",
     script_view=rules.script_view,
     new_cards=newcards.NEW_CARDS,
     finish_rules=newcards.finish_rules,
-    cards=newcards.card_numbers,
-    card_titles=newcards.card_titles,
+    cards=kinds.card_numbers,
+    card_titles=kinds.card_titles,
     dealt_copies=rules.dealt_copies,
     figures=figures.FIGURES,
     seat_figures=figures.seat_figures,
@@ -51,6 +67,8 @@ GAME = Game(
     metrics={"tied": "Ties"},
     switches=("tied",),
     association="ends with the card in its meal, or played it if it is an action card",
+    usual_strategy="expert",
+    skill_opponents=("greedy", "random"),
     roster=("expert", "hoarder", "blocker", "bully", "greedy"),
     caveat=rules.caveat,
     corrections=(FORGETFUL_PLAYOUTS,),

@@ -4,8 +4,9 @@ from typing import Any
 
 from tacosim.compiler.intrinsics import scramble
 from tacosim.compiler.routines import helper
-from tacosim.engine.records import NO_CARD, View
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS
+from tacosim.engine.records import NO_CARD, View, side_of
+from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS
+from tacosim.games.burrito.formulas import meal_points
 from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.games.burrito.state import MAX_MULTIPLIERS
 
@@ -23,26 +24,43 @@ def meal_score(view: View, seat: int) -> int:
 
 
 @helper
+def points_change(view: View, seat: int, card: int, copies: int) -> int:
+    """How a meal's known points change, before its Bosses, if it gains `copies` of a card. Use -1 for a loss."""
+    printed = copies * view.rules.points[card]
+    # A user's script for the classic cards has short arrays, and so compiles none of the formulas.
+    if len(view.rules.points) == KINDS or not view.rules._has_formulas:
+        return printed
+    return -view.seats[seat].points + meal_points(view.rules, view, seat, card, copies)
+
+
+@helper
 def score_change(view: View, seat: int, card: int, copies: int) -> int:
     """How a seat's known score changes if its meal gains `copies` of a card. Use -1 for a loss."""
     player = view.seats[seat]
     bosses = player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS)
-    points = player.points + copies * view.rules.points[card]
+    points = player.points + points_change(view, seat, card, copies)
     return points * multiplier(view, bosses) + player.head_start - player.score
 
 
 @helper
 def opponents(view: View) -> Any:
-    """The other players' seats, in the order of play after me. `view.seats` has spare ones at its end."""
+    """The other players' seats, clockwise from me. `view.seats` has spare ones at its end."""
     return view.seats[1 : view.players]
 
 
 @helper
+def is_partner(view: View, seat: int) -> bool:
+    """True if another seat is on my team."""
+    return seat != 0 and seat < view.players and side_of(view.rules.teams, seat) == 0
+
+
+@helper
 def leader(view: View) -> int:
-    """The opponent with the highest known score; of those tied, the first to play after me."""
+    """The player on another side with the highest known score; of those tied, the first clockwise from me."""
     best = 1
     for seat in range(2, view.players):
-        best = seat if view.seats[seat].score > view.seats[best].score else best
+        is_ahead = view.seats[seat].score > view.seats[best].score
+        best = seat if is_ahead & (side_of(view.rules.teams, seat) != 0) else best
     return best
 
 

@@ -8,9 +8,8 @@ from tacosim.compiler.intrinsics import clear, copy
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import EVERYONE, NO_CARD, UNKNOWN, Record, State
 from tacosim.games.burrito import cards
-from tacosim.games.burrito.seats import is_among, seat_after, steps_between
-
-ANY_KIND = 2**cards.ALL_KINDS - 1
+from tacosim.games.burrito.cards import ANY_KIND
+from tacosim.games.burrito.seats import is_among, seat_after, seats_from, steps_between
 
 
 @routine
@@ -49,8 +48,8 @@ def _card_is_drawn(state: State, seat: int, card: int, witnesses: int) -> None:
             state.memories[viewer].draws[seat] += 1
 
 
-@routine
-def _hand_is_seen(state: State, holder: int, first: int, second: int) -> None:
+@rare_routine
+def remember_hand_seen(state: State, holder: int, first: int, second: int) -> None:
     """Two players see a hand, and each is aware that the other sees it."""
     player = state.seats[holder]
     for seat, viewer in ((first, second), (second, first)):
@@ -62,8 +61,8 @@ def _hand_is_seen(state: State, holder: int, first: int, second: int) -> None:
         state.glimpsed[holder, seat] = player.hand_size
 
 
-@routine
-def _hands_are_exchanged(state: State, first: int, second: int) -> None:
+@rare_routine
+def remember_hands_moved(state: State, first: int, second: int) -> None:
     glimpsed = state.glimpsed
     for seat in range(state.players):
         draws, shared = state.memories[seat].draws, state.memories[seat].shared
@@ -73,14 +72,14 @@ def _hands_are_exchanged(state: State, first: int, second: int) -> None:
             one, other = shared[first, viewer], shared[second, viewer]
             for card in range(state.rules.kinds):
                 one[card], other[card] = other[card], one[card]
-    _hand_is_seen(state, first, first, second)
-    _hand_is_seen(state, second, first, second)
 
 
 @rare_routine
-def remember_going_into_pile(state: State, counts: Record) -> None:
+def remember_going_into_pile(state: State, counts: Record, witnesses: int) -> None:
     """Cards that were shown earlier are kept beside these only if they must still be in the pile."""
     for seat in range(state.players):
+        if not witnesses >> seat & 1:
+            continue
         memory, drawn = state.memories[seat], 0
         for holder in range(state.players):
             drawn += memory.draws[holder]
@@ -90,20 +89,31 @@ def remember_going_into_pile(state: State, counts: Record) -> None:
 
 
 @routine
+def _card_moves(state: State, action: int, source: int, card: int, receiver: int, witnesses: int) -> None:
+    zone, to_zone = divmod(action - cards.MOVED, cards.ZONE_COUNT)
+    if zone == cards.IN_HAND:
+        _card_leaves(state, source, card, witnesses, ANY_KIND)
+    for viewer in range(state.players if zone == cards.IN_PILE else 0):
+        _one_fewer(state, state.memories[viewer].shown, 1 << card if witnesses >> viewer & 1 else ANY_KIND)
+    if to_zone == cards.IN_HAND:
+        _card_arrives(state, receiver, card, witnesses)
+
+
+@routine
 def remember(state: State, action: int, seat: int, card: int, target: int, witnesses: int) -> None:
     if action in (cards.DRAW, cards.FLIP):
         _card_is_drawn(state, seat, card, witnesses)
-    elif action in (cards.PLAY, cards.DISCARD, cards.BLOCK, cards.DROP):
-        _card_leaves(state, seat, card, witnesses, state.rules._meal_cards)
+    elif action in (cards.PLAY, cards.DISCARD, cards.BLOCK, cards.DROP, cards.REACT):
+        _card_leaves(state, seat, card, witnesses, state.rules._face_down_cards)
     elif action in (cards.SALVAGE, cards.CLAIM) and card != cards.HEALTH_INSPECTOR:
         _card_arrives(state, seat, card, EVERYONE)
     elif action == cards.STEAL:
         _card_leaves(state, target, card, witnesses, ANY_KIND)
         _card_arrives(state, seat, card, witnesses)
-    elif action == cards.PEEK:
-        _hand_is_seen(state, target, seat, target)
-    elif action == cards.SWAP and state.rules.envy_swaps_hands:
-        _hands_are_exchanged(state, seat, target)
+    elif action == cards.SEE:
+        _one_fewer(state, state.memories[seat].shown, 1 << card)
+    elif action >= cards.MOVED:
+        _card_moves(state, action, seat, card, target, witnesses)
 
 
 @routine
@@ -111,9 +121,24 @@ def _note_face_down(state: State, viewer: int, placed: Record, noted: Record) ->
     """Who played a card and who has seen it are public."""
     noted.card = placed.card if placed.seen >> viewer & 1 else UNKNOWN
     noted.played_by = steps_between(state, viewer, placed.played_by)
-    noted.seen = 0
-    for steps in range(state.players):
-        noted.seen |= (placed.seen >> seat_after(state, viewer, steps) & 1) << steps
+    noted.seen = seats_from(state, viewer, placed.seen)
+
+
+@routine
+def _note_acting(state: State, viewer: int, notes: Record) -> None:
+    act, blow = notes.act, notes.blow
+    clear(act)
+    clear(blow)
+    act.card = blow.card = NO_CARD
+    if state.blow.card != NO_CARD:
+        blow.card = state.blow.card
+        blow.by, blow.at = steps_between(state, viewer, state.blow.by), steps_between(state, viewer, state.blow.at)
+    if state.act.card == NO_CARD:
+        return
+    copy(act, state.act)
+    act.me, act.them = steps_between(state, viewer, act.me), steps_between(state, viewer, act.them)
+    act.source, act.receiver = steps_between(state, viewer, act.source), steps_between(state, viewer, act.receiver)
+    act.other, act.waiting = steps_between(state, viewer, act.other), seats_from(state, viewer, act.waiting)
 
 
 @routine
@@ -121,7 +146,7 @@ def take_notes(state: State, viewer: int, notes: Record) -> None:
     memory = state.memories[viewer]
     notes.next_seat = steps_between(state, viewer, state.next_seat)
     notes.unlisted = state.unlisted
-    notes.effects_done = state.effects_done
+    _note_acting(state, viewer, notes)
     notes.lifted.card = NO_CARD
     if state.lifted.card != NO_CARD:
         _note_face_down(state, viewer, state.lifted, notes.lifted)

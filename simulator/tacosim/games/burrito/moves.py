@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from tacosim.compiler.bits import lowest_bit, without_lowest_bit
 from tacosim.compiler.routines import rare_routine, routine
-from tacosim.engine.listing import kinds_below, kinds_in, offer, offer_kinds
+from tacosim.engine.listing import kinds_below, kinds_in, offer, offer_kinds, offer_targets
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, State, move_code, move_parts
 from tacosim.games.burrito import cards
 from tacosim.games.burrito.cards import CRAFTY_CROW, DISCARD, FOOD_FIGHT, ORDER_ENVY, PLAY, TRASH_PANDA
-from tacosim.games.burrito.seats import goes_in_meals, seat_after, steps_between
+from tacosim.games.burrito.picking import is_blind, kinds_to_pick, step_under_way
+from tacosim.games.burrito.seats import goes_in_meals, seat_after, seats_from, steps_between
 from tacosim.games.burrito.table import cards_to_play_out, in_endgame, is_protected, may_look
 from tacosim.limits import SEATS
 
@@ -20,15 +22,13 @@ def write_on_each(moves: Any, place: int, card: int, first_target: int) -> None:
 
 @routine
 def list_new_cards(state: State, moves: Any, count: int) -> int:
-    for card in range(cards.KINDS, state.rules.kinds):
-        if not state.held[state.decider] >> card & 1:
-            continue
+    left = state.held[state.decider] >> cards.KINDS
+    while left:
+        card, left = cards.KINDS + lowest_bit(left), without_lowest_bit(left)
         traits = state.rules.traits[card]
-        if traits.is_meal_card or traits.has_victim:
-            write_on_each(moves, count, card, traits.has_victim)
-            count += state.players - traits.has_victim
-        else:
-            count = offer(moves, count, PLAY, card, NO_TARGET, True)
+        is_aimed = traits.is_meal_card | traits.has_victim
+        write_on_each(moves, count, card, int(traits.has_victim) if is_aimed else NO_TARGET)
+        count += is_aimed * (state.players - 1 - traits.has_victim) + traits.is_playable
         count = offer(moves, count, DISCARD, card, NO_TARGET, True)
     return count
 
@@ -62,16 +62,21 @@ def drop_barred_plays(state: State, moves: Any, count: int) -> int:
 
 
 @routine
+def crows_targets(state: State) -> int:
+    """A bit for each seat with a meal. The decider's own counts only for the Crow that swaps."""
+    fed = 0
+    for seat in range(state.players):
+        fed |= int(state.seats[seat].meal_size > 0) << seat
+    return seats_from(state, state.decider, fed) & ~int(not state.rules.crow_swaps)
+
+
+@routine
 def list_plays(state: State, moves: Any) -> int:
     seat, players = state.decider, state.players
     held = state.held[seat]
     barred = 0 if state.seats[seat].panda_retakes else state.trash[TRASH_PANDA]
     can_salvage = int(state.trash_size > barred)
-    count = 0
-    if held >> CRAFTY_CROW & 1:
-        for target in range(0 if state.rules.crow_swaps else 1, players):
-            has_meal = state.seats[seat_after(state, seat, target)].meal_size > 0
-            count = offer(moves, count, PLAY, CRAFTY_CROW, target, has_meal)
+    count = offer_targets(moves, 0, PLAY, CRAFTY_CROW, crows_targets(state) * (held >> CRAFTY_CROW & 1))
     for card in range(cards.MEAL_KINDS):
         write_on_each(moves, count + players * kinds_below(held, card), card, 0)
     count += players * kinds_below(held, cards.MEAL_KINDS)
@@ -106,17 +111,37 @@ def time_forced_card(state: State, moves: Any, count: int) -> int:
 
 @routine
 def offer_each(moves: Any, action: int, kinds: int, target: int) -> int:
-    return offer_kinds(moves, 0, action, kinds, cards.ALL_KINDS, target)
+    if kinds >> cards.KINDS:
+        return offer_kinds(moves, 0, action, kinds, cards.ALL_KINDS, target)
+    return offer_kinds(moves, 0, action, kinds, cards.KINDS, target)
 
 
 @routine
 def list_meal_cards(state: State, moves: Any, action: int, owner: int) -> int:
-    """What a Crow or a `spoil` can take from a meal: any kind in it, or one card blind."""
+    """What a Crow can take from a meal: any kind in it, or one card blind."""
     player = state.seats[owner]
     target = steps_between(state, state.decider, owner)
     if not may_look(state, state.decider, owner):
         return offer(moves, 0, action, UNKNOWN, target, player.meal_size > 0)
     return offer_each(moves, action, kinds_in(player.meal), target)
+
+
+@rare_routine
+def list_answers(state: State, moves: Any) -> int:
+    """What a new card asks for. Each move has a card and a target that a script can look up."""
+    act, step = state.act, step_under_way(state)
+    if state.phase == cards.REACTING:
+        return offer(moves, offer(moves, 0, cards.DECLINE, act.card, 0, True), cards.REACT, act.card, 0, True)
+    if state.phase == cards.CHOOSING:
+        for option in range(step.count):
+            moves[option] = move_code(cards.OPTION, act.card, 0, step.first_option + option)
+        return int(step.count)
+    is_for_me = step.to_zone <= cards.IN_MEAL and act.receiver == state.decider
+    action = cards.SPOIL if state.phase == cards.SPOILING else cards.TAKE if is_for_me else cards.SEND
+    target = steps_between(state, state.decider, act.source) if step.zone <= cards.IN_MEAL else 0
+    if is_blind(state, step):
+        return offer(moves, 0, action, UNKNOWN, target, True)
+    return offer_each(moves, action, kinds_to_pick(state, step), target)
 
 
 @routine
@@ -137,8 +162,8 @@ def list_moves(state: State, moves: Any) -> int:
         count = offer_each(moves, cards.CLAIM, kinds_in(state.flipped), NO_TARGET)
     elif phase == cards.LIFTING:
         count = list_meal_cards(state, moves, cards.LIFT, state.pending_target)
-    elif phase == cards.SPOILING:
-        count = list_meal_cards(state, moves, cards.SPOIL, state.pending_target)
+    elif phase >= cards.SPOILING:
+        count = list_answers(state, moves)
     elif phase == cards.GIVING:
         for target in range(state.players):
             is_other = seat_after(state, seat, target) != state.pending_target

@@ -1,5 +1,6 @@
-"""The cards that house rules add: their settings, their names, and the traits that the engine reads."""
+"""The cards that house rules add: their settings, and the traits that the engine and scripts read."""
 
+import functools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -7,109 +8,117 @@ from typing import Any
 from tacosim import limits
 from tacosim.engine.job import CORE_SEAT_FIGURES
 from tacosim.engine.records import Record
-from tacosim.errors import InputError
-from tacosim.games.burrito.cards import BOX, EFFECTS, KEYS, MEAL_KINDS, MOST_EFFECTS, NEW_KINDS
+from tacosim.errors import InputError, unknown
+from tacosim.games.burrito.cards import KEYS, NEW_KINDS
 from tacosim.games.burrito.figures import PRINTED_SEAT_FIGURES
 from tacosim.games.burrito.helpers import name_code
+from tacosim.games.burrito.kinds import PRINTED_TITLES, card_numbers, card_titles, has_trait, is_meal_key, points_of
+from tacosim.games.burrito.language.assembly import Assembly
+from tacosim.games.burrito.language.cards import cards_of, read_cards
+from tacosim.games.burrito.language.english import describe
+from tacosim.games.burrito.language.judging import guessed_traits
+from tacosim.games.burrito.language.parts import Action, every_step, formula_of
+from tacosim.games.burrito.program import LARGEST_NUMBER
 from tacosim.houserules.cardnames import find_card
-from tacosim.houserules.newcards import NewCards, new_card_names
-from tacosim.houserules.settings import ListOf, Rules, Setting, Text, Whole, Word, plain_text
+from tacosim.houserules.newcards import NewCards
+from tacosim.houserules.settings import ListOf, Rules, Setting, Switch, Text, Whole, Word, plain_text
 
-COUNTED_EFFECTS = ("draw", "steal", "drop", "burden")
-WITHOUT_VICTIM = ("draw", "again")
 THREATS = {
     "crafty_crow": "protects_from_crow",
     "order_envy": "protects_from_envy",
     "health_inspector": "protects_from_inspector",
 }
-PRINTED_TITLES = {key: title for key, title, _ in BOX}
 # Words that rows, events and `value --card` use for other things.
 RESERVED = ("all", "ordinary", "unknown", "seat", "won", "arm", "game_id", *CORE_SEAT_FIGURES, *PRINTED_SEAT_FIGURES)
-EFFECT_WORDS = {
-    "draw": "its player draws {}",
-    "again": "its player takes the next turn",
-    "skip": "an opponent misses a turn",
-    "steal": "its player steals {} from an opponent's hand",
-    "drop": "an opponent loses {} from the hand",
-    "burden": "an opponent draws {}",
-    "peek": "its player sees an opponent's hand",
-    "spoil": "a card of an opponent's meal is trashed",
-}
+LONGEST_TEXT, MOST_LINES = 300, 8
+NUMBER = Whole(-LARGEST_NUMBER, LARGEST_NUMBER)
 EXAMPLE = f"""\
 Up to {NEW_KINDS} new kinds of card, each a table at the end of the file. To try one, remove the # before its lines.
 
 [cards.guacamole]  # a meal card
 copies = 3
 points = 5  # from -100 to 100
-protects = ["crafty_crow"]  # also order_envy and health_inspector; this needs open meals
+protects = ["crafty_crow"]  # also order_envy and health_inspector
+
+[cards.olives]  # a set
+copies = 4
+bonus = "[1, 4, 9][count(this)]"
 
 [cards.siesta]  # an action card
 title = "Long Siesta"
 copies = 2
-effects = ["skip", "draw 1"]  # up to four of: draw N, again, skip, steal N, drop N, burden N, peek, spoil
+effects = ["each opponent: miss 1 turn", "draw 1"]
 """
 
 
-class Effect:
-    wanted = 'one of "draw N", "again", "skip", "steal N", "drop N", "burden N", "peek" and "spoil", with N from 1 to 9'
+class Wording:
+    """A step, a formula or a list of kinds. Its case, spaces and curly quotes do not matter."""
+
+    def __init__(self, what: str) -> None:
+        self.wanted = f"{what} in quotes, of up to {LONGEST_TEXT} characters"
 
     def clean(self, value: Any) -> str:
-        match = re.fullmatch(r"([a-z]+)[\s_]*0?([1-9]?)", plain_text(value).lower())
-        if not match or match[1] not in EFFECTS or bool(match[2]) != (match[1] in COUNTED_EFFECTS):
-            raise ValueError
-        return f"{match[1]} {match[2]}".strip()
+        text = re.sub("[\u2018\u2019\u02bc]", "'", plain_text(Text(LONGEST_TEXT, "").clean(value))).lower()
+        short = re.fullmatch(r"(draw|steal|drop|burden)[\s_]*0?(\d+)", text)
+        return f"{short[1]} {short[2]}" if short else text.removesuffix(".").replace(" :", ":")
 
 
+class Formula(Wording):
+    def clean(self, value: Any) -> Any:
+        try:
+            return NUMBER.clean(value)
+        except ValueError:
+            return super().clean(value)
+
+
+class KindsOfCard(Wording):
+    def clean(self, value: Any) -> str:
+        return super().clean(" or ".join(map(str, value)) if isinstance(value, list) else value)
+
+
+@functools.lru_cache(maxsize=256)
 def card_settings(name: str) -> list[Setting]:
     """A new card's settings have no defaults: the rules hold only those that were given."""
-    key = f"cards.{name}"
+    key, formula, kinds = f"cards.{name}", Formula("a number, or a formula"), KindsOfCard("kinds of card")
+    steps = ListOf(Wording("a step"), 1, MOST_LINES, True)
+    title = Text(40, "a name of up to 40 characters, in quotes")
     return [
-        Setting(f"{key}.title", None, Text(40, "a name of up to 40 characters, in quotes"), "Its name for people"),
+        Setting(f"{key}.title", None, title, "Its name for people", [f"{key}.name"]),
         Setting(f"deck.{name}", None, Whole(0, limits.CARDS), "Its copies", [f"{key}.copies"]),
-        Setting(f"{key}.points", None, Whole(-100, 100), "Its value in a meal", [f"points.{name}"]),
+        Setting(f"{key}.points", None, Whole(-100, 100), "Its printed points", [f"points.{name}"]),
         Setting(f"{key}.protects", None, ListOf(Word(tuple(THREATS)), 0, len(THREATS), True), "What it guards from"),
-        Setting(f"{key}.effects", None, ListOf(Effect(), 1, MOST_EFFECTS, True), "What it does, in order"),
+        Setting(f"{key}.effects", None, steps, "What an action card does"),
+        Setting(f"{key}.worth", None, formula, "What each copy scores in a meal, in place of its printed points"),
+        Setting(f"{key}.bonus", None, formula, "What a meal that holds it gets, once"),
+        Setting(f"{key}.worth_in_hand", None, formula, "What each copy scores in a hand at the end"),
+        Setting(f"{key}.when_served", None, steps, "What it does when it is played into a meal"),
+        Setting(f"{key}.each_turn", None, steps, "What it does from a meal, as its owner's turn starts"),
+        Setting(f"{key}.when_drawn", None, steps, "What it does as a turn's ordinary draw"),
+        Setting(f"{key}.when_discarded", None, steps, "What it does when it is discarded"),
+        Setting(f"{key}.before", None, kinds, "The cards before which it reacts"),
+        Setting(f"{key}.after", None, kinds, "The cards after which it reacts"),
+        Setting(f"{key}.reaction", None, steps, "What it does then"),
+        Setting(f"{key}.optional", None, Switch(), "Whether its holder is asked first"),
     ]
 
 
-def card_numbers(rules: Rules) -> dict[str, int]:
-    return {key: card for card, key in enumerate((*KEYS, *new_card_names(rules)))}
-
-
-def points_of(rules: Rules, key: str) -> int:
-    return rules.get(f"points.{key}", rules.get(f"cards.{key}.points", 0))
-
-
-def card_titles(rules: Rules) -> dict[str, str]:
-    """Food and Tummy Aches go by their true points. Cards that would then share a title get their keys too."""
-    titles = {key: re.sub(r"[+-]\d", f"{points_of(rules, key):+}", title) for key, title in PRINTED_TITLES.items()}
-    titles |= {name: rules[f"cards.{name}.title"] for name in new_card_names(rules)}
-    shared = [title for title in titles.values() if list(titles.values()).count(title) > 1]
-    return {key: f"{title} ({key})" if title in shared else title for key, title in titles.items()}
-
-
-def is_meal_key(rules: Rules, key: str) -> bool:
-    return key in KEYS[:MEAL_KINDS] if key in KEYS else f"cards.{key}.effects" not in rules
-
-
-def _check_card(rules: Rules, name: str, origins: Mapping[str, str]) -> None:
-    key = f"cards.{name}"
-    if f"deck.{name}" not in rules:
-        raise InputError(
-            f"{key}{origins.get(f'{key}.title', '')} has no copies. Add copies = N to it, or check the card's name."
-        )
-    for trait in ("points", "protects"):
-        if f"{key}.effects" in rules and f"{key}.{trait}" in rules:
-            where = origins.get(f"{key}.{trait}") or origins.get(f"{key}.effects", "")
+def _finish_cards(rules: dict[str, Any], origins: Mapping[str, str]) -> None:
+    cards, unused_numbers = read_cards(rules, origins)
+    for key in unused_numbers:
+        if key in origins:
+            traits = [
+                each.aliases[0] if each.key.startswith("deck.") else each.key
+                for each in card_settings(key.split(".")[1])
+            ]
             raise InputError(
-                f"{key}{where} has both {trait} and effects. A meal card has {trait}, and an action card has "
-                "effects: remove one, or make two cards."
+                f"{unknown('setting', key, traits, origins[key])} A named number must be used by its card."
             )
+        del rules[key]  # a formula that used it has been replaced
+    Assembly(rules, cards)  # which checks the limits
 
 
 def finish_rules(rules: dict[str, Any], origins: Mapping[str, str]) -> None:
-    for name in new_card_names(rules):
-        _check_card(rules, name, origins)
+    _finish_cards(rules, origins)
     titles, where = card_titles(rules), origins.get("not_as_last_card", "")
     names = {key: (title, key) for key, title in titles.items()}
     barred = {find_card(typed, names, f" in not_as_last_card{where}", hint=1) for typed in rules["not_as_last_card"]}
@@ -118,35 +127,61 @@ def finish_rules(rules: dict[str, Any], origins: Mapping[str, str]) -> None:
     rules["not_as_last_card"] = [key for key in titles if key in barred]
 
 
+def has_victim(rules: Rules, key: str) -> bool:
+    if key in KEYS:
+        return key in ("crafty_crow", "order_envy")
+    return not is_meal_key(rules, key) and cards_of(rules)[key].names_other
+
+
+def is_playable(rules: Rules, key: str) -> bool:
+    if key in KEYS:
+        return key not in ("no_bueno", "health_inspector")
+    return is_meal_key(rules, key) or has_trait(rules, key, "effects")
+
+
 def pack_traits(rules: Rules, key: str, traits: Record) -> None:
     traits["_name"] = name_code(key)
-    traits["is_meal_card"] = is_meal_key(rules, key)
-    traits["not_as_last_card"] = key in rules["not_as_last_card"]
-    traits["has_victim"] = key in ("crafty_crow", "order_envy")
+    traits["is_meal_card"], traits["is_playable"] = is_meal_key(rules, key), is_playable(rules, key)
+    traits["not_as_last_card"], traits["has_victim"] = key in rules["not_as_last_card"], has_victim(rules, key)
     for threat in rules.get(f"cards.{key}.protects", ()):
         traits[THREATS[threat]] = True
-    for place, words in enumerate(rules.get(f"cards.{key}.effects", ())):
-        effect, _, amount = words.partition(" ")
-        traits["_effects"][place], traits["_amounts"][place] = EFFECTS[effect], int(amount or 1)
-        traits[effect] += int(amount or 1)
-        traits["has_victim"] |= effect not in WITHOUT_VICTIM
+    if key not in KEYS:
+        card = cards_of(rules)[key]
+        for name, value in {**card.short_effects, **guessed_traits(rules, card)}.items():
+            traits[name] = value
 
 
-def describe(rules: Rules, key: str) -> str:
-    if not is_meal_key(rules, key):
-        effects = (words.partition(" ") for words in rules[f"cards.{key}.effects"])
-        return ", and ".join(EFFECT_WORDS[name].format(amount) for name, _, amount in effects)
-    threats = ", ".join(PRINTED_TITLES[threat] for threat in rules.get(f"cards.{key}.protects", ()))
-    worth = f"{points_of(rules, key):+} in a meal" if points_of(rules, key) else "no points in a meal"
-    return f"{worth}, which it protects from {threats}" if threats else worth
+def _is_named(rules: Rules, key: str) -> bool:
+    """True if some card counts or moves this kind by its name."""
+    cards, bit = cards_of(rules).values(), 1 << card_numbers(rules)[key]
+    steps = [step for card in cards for each in card.steps.values() for step in every_step(each)]
+    formulas = [*(each for card in cards for each in card.formulas.values()), *filter(None, map(formula_of, steps))]
+    named = [term.kinds for formula in formulas for term in formula.parts()]
+    named += [step.kinds for step in steps if isinstance(step, Action)]
+    return any(kinds.bits & bit and kinds.singular != "card" for kinds in named)
 
 
 def does_nothing(rules: Rules, key: str) -> bool:
     """Even a blank card can be a bluff under hidden meals, or fill a meal that has a limit."""
-    is_blank = is_meal_key(rules, key) and not points_of(rules, key) and not rules.get(f"cards.{key}.protects")
-    return is_blank and rules["meals"] == "open" and not rules["meal_limit"]
+    card = cards_of(rules)[key]
+    has_rule = points_of(rules, key) or rules.get(f"cards.{key}.protects") or card.formulas or any(card.steps.values())
+    takes_room = is_meal_key(rules, key) and (rules["meals"] != "open" or rules["meal_limit"])
+    return not (has_rule or takes_room or _is_named(rules, key))
+
+
+def needs_no_play(rules: Rules, key: str) -> bool:
+    return has_trait(rules, key, "when_drawn", "when_discarded") or not (
+        is_playable(rules, key) or has_trait(rules, key, "reaction")
+    )
 
 
 NEW_CARDS = NewCards(
-    NEW_KINDS, (*KEYS, *PRINTED_TITLES.values(), *RESERVED), card_settings, EXAMPLE, describe, does_nothing
+    NEW_KINDS,
+    (*KEYS, *PRINTED_TITLES.values(), *RESERVED),
+    card_settings,
+    NUMBER,
+    EXAMPLE,
+    describe,
+    does_nothing,
+    needs_no_play,
 )

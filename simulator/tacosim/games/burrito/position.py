@@ -9,7 +9,7 @@ from tacosim.engine.records import State
 from tacosim.errors import InputError
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR
 from tacosim.games.burrito.engine import set_table, start_play
-from tacosim.games.burrito.newcards import card_numbers, card_titles
+from tacosim.games.burrito.kinds import card_numbers, card_titles
 from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.games.burrito.table import cards_to_play_out, gain, in_endgame, serve, throw_away
 from tacosim.houserules.settings import Rules

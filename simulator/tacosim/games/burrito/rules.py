@@ -6,10 +6,13 @@ from tacosim import limits
 from tacosim.engine.records import Record, State
 from tacosim.errors import InputError
 from tacosim.games.burrito.cards import ALL_KINDS, BOX, HEALTH_INSPECTOR
-from tacosim.games.burrito.newcards import card_numbers, is_meal_key, pack_traits, points_of
-from tacosim.games.burrito.state import MAX_MULTIPLIERS, PRINTED_VIEW, VIEW
-from tacosim.houserules.newcards import new_card_names
+from tacosim.games.burrito.kinds import card_numbers, is_meal_key, points_of
+from tacosim.games.burrito.language.assembly import Assembly
+from tacosim.games.burrito.language.cards import cards_of, face_down_kinds, is_extended
+from tacosim.games.burrito.newcards import pack_traits
+from tacosim.games.burrito.state import MAX_MULTIPLIERS, SCRIPT_VIEWS
 from tacosim.houserules.settings import ListOf, Rules, Setting, Switch, Text, Whole, Word
+from tacosim.houserules.teams import TEAMS
 
 MEALS = ("open", "secret", "super-secret")
 ENDINGS = ("last-card", "pile", "all-hands")
@@ -62,6 +65,7 @@ SETTINGS = (
         )
         for (key, title, _), points in zip(BOX, POINTS)
     ),
+    TEAMS,
 )
 
 VARIANTS: dict[str, Rules] = {
@@ -120,11 +124,6 @@ def check_rules(rules: Rules, players: int) -> None:
             f'game_ends = "{rules["game_ends"]}" needs empty_hand_ends = "after-pile": it waits for the pile to run '
             "out. Change one of the two."
         )
-    if (guards := _protections(rules)) and rules["meals"] != "open":
-        raise InputError(
-            f'{guards[0]} needs meals = "open": a meal that could not be named would give a face-down card away. '
-            "Remove it, or play with open meals."
-        )
 
 
 def caveat(rules: Rules) -> str:
@@ -138,7 +137,7 @@ def caveat(rules: Rules) -> str:
 
 
 def script_view(rules: Rules) -> np.dtype:
-    return VIEW if new_card_names(rules) else PRINTED_VIEW
+    return SCRIPT_VIEWS[min(kinds for kinds in SCRIPT_VIEWS if kinds >= len(card_numbers(rules)))]
 
 
 def _pack_cards(rules: Rules, packed: Record) -> None:
@@ -152,6 +151,8 @@ def _pack_cards(rules: Rules, packed: Record) -> None:
         packed._meal_cards |= is_meal << card
         packed._blockable |= (not is_exempt) << card
     packed._bars_plays = bool(rules["meal_limit"] or rules["not_as_last_card"] or _protections(rules))
+    packed._face_down_cards, packed._is_extended = face_down_kinds(rules), is_extended(rules)
+    Assembly(rules, cards_of(rules)).write(packed)
 
 
 def pack_rules(rules: Rules, state: State) -> None:
@@ -164,6 +165,7 @@ def pack_rules(rules: Rules, state: State) -> None:
     for key in ("block_draws", "reshuffles", "meal_limit", "plays_per_turn"):
         packed[key] = rules[key]
     packed.game_ends = ENDINGS.index(rules["game_ends"])
+    packed.teams = rules["teams"]
     packed.meals = MEALS.index(rules["meals"])
     packed.food_blockable = rules["no_bueno_blocks"] == "any"
     packed.meal_cards_blockable = rules["no_bueno_blocks"] != "actions"

@@ -1,23 +1,29 @@
 """The records of a game and of a player's view of it. Arrays of cards have room for every new kind."""
 
+from functools import partial
+
 import numpy as np
 
 from tacosim.engine.records import record, retyped, state_record, view_record
 from tacosim.engine.viewparts import parts_among
-from tacosim.games.burrito.cards import ALL_KINDS, KINDS, MOST_EFFECTS
+from tacosim.games.burrito.cards import ALL_KINDS, KINDS
+from tacosim.games.burrito.program import ACT, BLOW, BOOK, MOMENTS, MOST_OPTIONS
 from tacosim.limits import CARDS, SEATS
 
 MAX_MULTIPLIERS = 16
 EVENT_WINDOW = 32
+COUNTS_BYTES = 2 * ALL_KINDS  # an array of cards
+PRINTED_BYTES = 32  # its start, which holds the printed kinds
 
 TRAITS = record(
     is_meal_card="?",
+    is_playable="?",
     has_victim="?",
     not_as_last_card="?",
     protects_from_crow="?",
     protects_from_envy="?",
     protects_from_inspector="?",
-    # How many cards, or times, in all of its effects.
+    # How many cards, or times, in all of its effects that have a short form.
     draw="i1",
     again="i1",
     skip="i1",
@@ -26,8 +32,12 @@ TRAITS = record(
     burden="i1",
     peek="i1",
     spoil="i1",
-    _effects=("i1", MOST_EFFECTS),  # in order, and then zeros
-    _amounts=("i1", MOST_EFFECTS),
+    # Rough guesses in points at all else that it does. See language/judging.py.
+    worth_to_player="i2",
+    worth_to_target="i2",
+    worth_to_others="i2",
+    worth_held="i2",
+    option_worth=("i2", MOST_OPTIONS + 1),
     _name="i8",  # see `name_code`
 )
 
@@ -53,16 +63,25 @@ RULES = record(
     meal_limit="i2",
     plays_per_turn="i1",
     game_ends="i1",
+    teams="i1",
+    _is_extended="?",  # by teams, or by a card that says more than points, protection and short effects
+    _has_steps="?",
+    _has_formulas="?",  # for what a meal scores
     _bars_plays="?",  # whether a meal limit, a protection or `not_as_last_card` can rule a play out
-    _meal_cards="i4",  # a bit for each kind
-    _blockable="i4",
+    _meal_cards="i8",  # a bit for each kind, as in the next five
+    _face_down_cards="i8",
+    _scored_in_hand="i8",
+    _reacted_to="i8",
+    _acting=("i8", len(MOMENTS)),
+    _blockable="i8",
     traits=(TRAITS, ALL_KINDS),
+    _book=BOOK,
 )
-BYTES_BEFORE_TRAITS = RULES.fields["_blockable"][1] + 4  # type: ignore[index]
+BYTES_BEFORE_TRAITS = RULES.fields["_blockable"][1] + 8  # type: ignore[index]
+TRAITS_BYTES = TRAITS.itemsize
 
 # In the state this is the truth. In a view, it holds only what the viewer is sure of.
 SEAT = record(
-    meal=("i2", ALL_KINDS),
     meal_size="i2",
     points="i4",
     score="i4",
@@ -73,9 +92,10 @@ SEAT = record(
     multiplier="i2",
     skips="i2",
     hidden_by=("i2", SEATS),
+    meal=("i2", ALL_KINDS),
     hand=("i2", ALL_KINDS),
 )
-BYTES_BEFORE_HAND = SEAT.fields["hand"][1]  # type: ignore[index]
+SEAT_BYTES, BYTES_BEFORE_MEAL = SEAT.itemsize, SEAT.fields["meal"][1]  # type: ignore[index]
 
 FACE_DOWN = record(card="i2", played_by="i2", seen="i2")  # `seen` has a bit for each seat
 EVENT = record(action="i1", card="i1", seat="i1", target="i1")
@@ -105,16 +125,22 @@ STATE = state_record(
     event_count="i8",
     turns_to_wait="i8",  # for the timing study
     plays_left="i8",  # in this turn, the one under way included
+    work="i8",  # the steps that new cards have taken in this turn
     reshuffles_left="i8",
-    effects_done="i8",  # of the new card that is being played
+    is_reversed="?",
     tied="?",
+    blow=BLOW,
+    act=ACT,
     lifted=FACE_DOWN,
     held=("i8", SEATS),  # a bit for each kind in a hand
     trash=("i2", ALL_KINDS),
     flipped=("i2", ALL_KINDS),
+    counts_in_transit=("i2", ALL_KINDS),  # while two hands or meals trade places
     head_starts=("i2", SEATS),
     extra_cards=("i2", SEATS),
-    actions_played=("i4", SEATS),  # a bit for each kind
+    actions_played=("i8", SEATS),  # a bit for each kind
+    plays_blocked=("i8", SEATS),
+    swappers="i8",  # a bit for each seat whose Order Envy has gone through
     boss_fates=("i2", (SEATS, 4)),
     seats=(SEAT, SEATS),
     events=("i4", 2 * EVENT_WINDOW),  # a ring, held twice so that any window is one slice
@@ -142,6 +168,11 @@ VIEW = view_record(
     last_card="?",
     plays_left="i2",
     reshuffles_left="i2",
+    is_reversed="?",
+    acting_card="i2",
+    pick_from="i2",
+    pick_owner="i2",
+    pick_to="i2",
     hand=("i2", ALL_KINDS),
     trash=("i2", ALL_KINDS),
     flipped=("i2", ALL_KINDS),
@@ -151,23 +182,28 @@ VIEW = view_record(
 )
 
 # Its parts, in the groups that are filled in together.
-VIEW_PARTS = ("traits", *(name for name in VIEW.names or () if not name.startswith("_")))
-COURSE = parts_among(VIEW_PARTS, "players", "phase", "turn", "current", "pile_size", "plays_left", "reshuffles_left")
+VIEW_PARTS = ("traits", "_book", *(name for name in VIEW.names or () if not name.startswith("_")))
+COURSE = parts_among(
+    VIEW_PARTS, "players", "phase", "turn", "current", "pile_size", "plays_left", "reshuffles_left", "is_reversed"
+)
 PENDING = parts_among(VIEW_PARTS, "pending_card", "pending_target", "blocks", "last_to_play", "last_card")
-LIFTED = parts_among(VIEW_PARTS, "lifted_card", "lifted_by", "receiver")
+IN_TRANSIT = parts_among(
+    VIEW_PARTS, "lifted_card", "lifted_by", "receiver", "acting_card", "pick_from", "pick_owner", "pick_to"
+)
 HAND = parts_among(VIEW_PARTS, "hand")
 TRASH = parts_among(VIEW_PARTS, "trash")
 FLIPPED = parts_among(VIEW_PARTS, "flipped")
-SETTINGS = parts_among(VIEW_PARTS, "rules")
-CARD_TRAITS = parts_among(VIEW_PARTS, "traits")
+ALL_RULES = parts_among(VIEW_PARTS, "rules", "traits", "_book")
 EVERY_SEAT = parts_among(VIEW_PARTS, "seats")
 EVENTS = parts_among(VIEW_PARTS, "events", "event_count")
+ANY_PART = parts_among(VIEW_PARTS, *VIEW_PARTS)
 
 # With seats counted from the viewer, and UNKNOWN for each face-down card that it has not seen.
 NOTES = record(
     unlisted="i8",
     next_seat="i8",
-    effects_done="i8",
+    blow=BLOW,
+    act=ACT,
     lifted=FACE_DOWN,
     glimpsed=("i2", (SEATS, SEATS)),
     memory=MEMORY,
@@ -175,10 +211,10 @@ NOTES = record(
 )
 
 
-def _without_new_kinds(name: str, kind: np.dtype) -> np.dtype:
-    item = retyped(kind.base, _without_new_kinds) if kind.base.names else kind.base
-    return np.dtype((item, (KINDS,) if kind.shape == (ALL_KINDS,) else kind.shape)) if kind.shape else item
+def _with_kinds(kinds: int, name: str, kind: np.dtype) -> np.dtype:
+    item = retyped(kind.base, partial(_with_kinds, kinds)) if kind.base.names and name != "_book" else kind.base
+    return np.dtype((item, (kinds,) if kind.shape == (ALL_KINDS,) else kind.shape)) if kind.shape else item
 
 
-# What scripts see under rules with no new card.
-PRINTED_VIEW = retyped(VIEW, _without_new_kinds)
+# A script sees the shortest of these that has room for the cards, so its arrays keep the lengths it was written for.
+SCRIPT_VIEWS = {kinds: retyped(VIEW, partial(_with_kinds, kinds)) for kinds in (KINDS, KINDS + 8, ALL_KINDS)}

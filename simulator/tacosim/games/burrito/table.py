@@ -1,26 +1,34 @@
 """Moving cards between hands, meals and the trash, and who sees them move."""
 
-from typing import Any
-
 from tacosim.compiler.intrinsics import clear, clear_start, copy
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
-from tacosim.engine.story import note
+from tacosim.engine.story import UNNOTICED, note
 from tacosim.engine.viewparts import is_read
 from tacosim.games.burrito.cards import (
     ALL_KINDS,
     CRAFTY_CROW,
+    EMPTY_HANDED,
     HOT_SAUCE_BOSS,
     KINDS,
+    LAST_CARD,
     NO_BUENO,
     ON_ALL_HANDS,
     OPEN,
     ORDER_ENVY,
+    PLAY_OVER,
     SECRET,
+    TURN,
 )
 from tacosim.games.burrito.memory import remember
-from tacosim.games.burrito.seats import goes_in_meals, is_among
-from tacosim.games.burrito.state import EVENT_WINDOW, EVENTS, EVERY_SEAT, KNOWN_BYTES_A_HAND, MAX_MULTIPLIERS
+from tacosim.games.burrito.seats import is_among
+from tacosim.games.burrito.state import (
+    EVENT_WINDOW,
+    EVENTS,
+    KNOWN_BYTES_A_HAND,
+    MAX_MULTIPLIERS,
+    SEAT_BYTES,
+)
 
 
 @rare_routine
@@ -48,7 +56,7 @@ def announce(state: State, action: int, seat: int, card: int, target: int, witne
 
 @routine
 def is_face_down(state: State, card: int) -> bool:
-    return state.rules.meals != OPEN and goes_in_meals(state.rules, card)
+    return is_among(state.rules._face_down_cards, card)
 
 
 @routine
@@ -92,7 +100,7 @@ def give_up(state: State, seat: int, card: int, face_down: bool) -> None:
     lose(state, seat, card)
     if face_down:
         for kind in range(state.rules.kinds):
-            if is_among(state.rules._meal_cards, kind):
+            if is_face_down(state, kind):
                 forget_one(state, seat, kind)
     else:
         forget_one(state, seat, card)
@@ -124,7 +132,7 @@ def serve(state: State, owner: int, card: int, played_by: int, seen: int) -> Non
         placed = state.face_down[owner, player.meal_size]
         placed.card = card
         placed.played_by = played_by
-        placed.seen = seen | int(state.rules.meals == SECRET) << owner
+        placed.seen = seen | int(state.rules.meals == SECRET) << owner if is_face_down(state, card) else EVERYONE
     player.meal_size += 1
     count_in_meal(state.rules, player, card, 1)
 
@@ -171,62 +179,24 @@ def throw_away_meal(state: State, owner: int) -> None:
 
 
 @routine
-def exchange_counts(one: Any, other: Any, kinds: int) -> None:
-    for card in range(kinds):
-        one[card], other[card] = other[card], one[card]
-
-
-@routine
-def exchange_meals(state: State, first: int, second: int) -> None:
-    one, other = state.seats[first], state.seats[second]
-    exchange_counts(one.meal, other.meal, state.rules.kinds)
-    one.meal_size, other.meal_size = other.meal_size, one.meal_size
-    one.points, other.points = other.points, one.points
-    rescore(state.rules, one)
-    rescore(state.rules, other)
-    if state.rules.meals == OPEN:
-        return
-    looks = int(state.rules.meals == SECRET)
-    for place in range(max(one.meal_size, other.meal_size)):
-        here, there = state.face_down[first, place], state.face_down[second, place]
-        here.card, there.card = there.card, here.card
-        here.played_by, there.played_by = there.played_by, here.played_by
-        here.seen, there.seen = there.seen | looks << first, here.seen | looks << second
-
-
-@routine
-def exchange_hands(state: State, first: int, second: int) -> None:
-    one, other = state.seats[first], state.seats[second]
-    one.hand_size, other.hand_size = other.hand_size, one.hand_size
-    state.held[first], state.held[second] = state.held[second], state.held[first]
-    if (state.blockers >> first ^ state.blockers >> second) & 1:
-        state.blockers ^= 1 << first | 1 << second
-    exchange_counts(one.hand, other.hand, state.rules.kinds)
-    if not is_read(state.unread, EVERY_SEAT):
-        return
-    known = state.known
-    for viewer in range(state.players):
-        exchange_counts(known[first, viewer], known[second, viewer], state.rules.kinds)
-    for card in range(state.rules.kinds):
-        known[first, second, card] = known[first, first, card] = one.hand[card]
-        known[second, first, card] = known[second, second, card] = other.hand[card]
-
-
-@routine
 def clear_table(state: State) -> None:
     """No card anywhere, and nothing remembered."""
     state.turns = state.pile_size = state.stacked = 0
     state.trash_size = state.flip_count = state.event_count = state.turns_to_wait = 0
-    state.blockers = state.played_out = 0
+    state.blockers = state.played_out = state.work = state.act.cards_left = 0
+    state.is_reversed = False
+    state.blow.card = state.act.card = NO_CARD
     clear(state.held)
     clear(state.trash)
     clear(state.flipped)
-    clear(state.seats)
+    clear_start(state.seats, state.players * SEAT_BYTES)
     clear_start(state.known, state.players * KNOWN_BYTES_A_HAND)
     for slot in range(2 * EVENT_WINDOW):
         state.events[slot] = move_code(0, NO_CARD, NO_TARGET, NO_TARGET)
     clear(state.actions_played)
+    clear(state.plays_blocked)
     clear(state.boss_fates)
+    state.swappers = 0
     if state.recording:
         clear(state.memories)
         clear(state.glimpsed)
@@ -249,3 +219,22 @@ def cards_in_hands(state: State) -> int:
 def cards_to_play_out(state: State, seat: int) -> int:
     """The card that brings this count to zero in the endgame is a last card."""
     return cards_in_hands(state) if state.rules.game_ends == ON_ALL_HANDS else int(state.seats[seat].hand_size)
+
+
+@routine
+def note_last_card(state: State, seat: int, card: int, face_down: bool) -> None:
+    """Call it for each card that a player chose to part with."""
+    if in_endgame(state) and cards_to_play_out(state, seat) == 0:
+        state.played_out |= 1 << seat
+        witnesses = 1 << seat if face_down else EVERYONE
+        witnesses = witnesses if state.rules.show_hand_sizes else 1 << seat | UNNOTICED
+        log_happening(state, LAST_CARD, seat, card, NO_TARGET, witnesses)
+
+
+@routine
+def open_play(state: State) -> None:
+    """The draw is over, and a player with no card passes."""
+    ask(state, state.current, TURN)
+    if state.seats[state.current].hand_size == 0:
+        log_happening(state, EMPTY_HANDED, state.current, NO_CARD, NO_TARGET, EVERYONE)
+        state.phase = PLAY_OVER

@@ -1,27 +1,47 @@
 """What a player knows for certain, with seats counted from that player."""
 
 from tacosim.compiler.intrinsics import clear, copy, copy_start
-from tacosim.compiler.routines import routine
-from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, View
+from tacosim.compiler.routines import rare_routine, routine
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, VECTOR_BYTES, Record, State, View
 from tacosim.engine.viewparts import is_read
-from tacosim.games.burrito.cards import HIDDEN, OPEN
+from tacosim.games.burrito.cards import HIDDEN, IN_MEAL, KINDS, OPEN, PICKING, REACTING, SPOILING
+from tacosim.games.burrito.picking import step_under_way
+from tacosim.games.burrito.scoring import settle_scores
 from tacosim.games.burrito.seats import seat_after, steps_between
 from tacosim.games.burrito.state import (
-    BYTES_BEFORE_HAND,
+    ALL_RULES,
+    ANY_PART,
+    BYTES_BEFORE_MEAL,
     BYTES_BEFORE_TRAITS,
-    CARD_TRAITS,
     COURSE,
     EVENT_WINDOW,
     EVENTS,
     EVERY_SEAT,
     FLIPPED,
     HAND,
-    LIFTED,
+    IN_TRANSIT,
     PENDING,
-    SETTINGS,
+    PRINTED_BYTES,
+    TRAITS_BYTES,
     TRASH,
 )
 from tacosim.games.burrito.table import count_in_meal, is_face_down, rescore
+
+
+@routine
+def copy_counts(state: State, target: Record, source: Record) -> None:
+    """Without new cards, the rest of both arrays stays at zero."""
+    copy_start(target, source, PRINTED_BYTES)
+    if state.rules.kinds > KINDS:
+        copy(target, source)
+
+
+@routine
+def copy_rules(target: Record, rules: Record) -> None:
+    copy_start(target, rules, BYTES_BEFORE_TRAITS)
+    copy_start(target.traits, rules.traits, TRAITS_BYTES * int(rules.kinds))
+    if rules.kinds > KINDS:
+        copy(target._book, rules._book)
 
 
 @routine
@@ -38,19 +58,33 @@ def observe_hidden_meal(state: State, viewer: int, owner: int, shown: Record) ->
             shown.hidden_by[steps_between(state, viewer, placed.played_by)] += 1
 
 
+@rare_routine
+def observe_new_cards(state: State, viewer: int, view: View) -> None:
+    for steps in range(state.players):
+        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
+        copy(shown.meal, state.seats[seat].meal)
+        copy(shown.hand, state.known[seat, viewer])
+    copy(view.seats[0].hand, state.seats[viewer].hand)
+
+
 @routine
 def observe_seats(state: State, viewer: int, view: View) -> None:
-    copy(view.seats[0], state.seats[viewer])
-    for steps in range(1, state.players):
-        seat, shown = seat_after(state, viewer, steps), view.seats[steps]
-        copy_start(shown, state.seats[seat], BYTES_BEFORE_HAND)
-        copy(shown.hand, state.known[seat, viewer])
+    seat, players = viewer, state.players
+    for steps in range(players):
+        shown = view.seats[steps]
+        copy_start(shown, state.seats[seat], BYTES_BEFORE_MEAL + VECTOR_BYTES)
+        copy_start(shown.hand, state.known[seat, viewer], PRINTED_BYTES)
+        seat = seat + 1 if seat + 1 < players else 0
+    copy_start(view.seats[0].hand, state.seats[viewer].hand, PRINTED_BYTES)
+    if state.rules.kinds > KINDS:
+        observe_new_cards(state, viewer, view)
     if not state.rules.show_hand_sizes:
         for steps in range(1, state.players):
             view.seats[steps].hand_size = HIDDEN
     if state.rules.meals != OPEN:
         for steps in range(state.players):
             observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
+    settle_scores(state.rules, view)
 
 
 @routine
@@ -72,6 +106,7 @@ def observe_course(state: State, viewer: int, view: View) -> None:
     view.current = steps_between(state, viewer, state.current)
     view.pile_size = state.pile_size
     view.plays_left = state.plays_left
+    view.is_reversed = state.is_reversed
     view.reshuffles_left = state.reshuffles_left
 
 
@@ -85,10 +120,24 @@ def observe_pending(state: State, viewer: int, view: View) -> None:
     view.last_card = state.played_out & (EVERYONE if state.rules.show_hand_sizes else 1 << viewer) != 0
 
 
+@rare_routine
+def observe_acting(state: State, viewer: int, view: View) -> None:
+    """Nobody else learns what a player could react with."""
+    step = step_under_way(state)
+    if state.phase != REACTING or viewer == state.decider:
+        view.acting_card = state.act.card
+    if state.phase == SPOILING or state.phase == PICKING:
+        view.pick_from, view.pick_to = step.zone, step.to_zone
+        view.pick_owner = steps_between(state, viewer, state.act.source) if step.zone <= IN_MEAL else NO_TARGET
+        view.receiver = steps_between(state, viewer, state.act.receiver) if step.to_zone <= IN_MEAL else NO_TARGET
+
+
 @routine
-def observe_lifted(state: State, viewer: int, view: View) -> None:
-    view.lifted_card = state.lifted.card
-    view.lifted_by = view.receiver = NO_TARGET
+def observe_transit(state: State, viewer: int, view: View) -> None:
+    view.lifted_card, view.acting_card = state.lifted.card, NO_CARD
+    view.lifted_by = view.receiver = view.pick_from = view.pick_owner = view.pick_to = NO_TARGET
+    if state.act.card != NO_CARD:
+        observe_acting(state, viewer, view)
     if state.lifted.card == NO_CARD:
         return
     view.receiver = steps_between(state, viewer, state.receiver)
@@ -100,23 +149,27 @@ def observe_lifted(state: State, viewer: int, view: View) -> None:
 @routine
 def observe(state: State, viewer: int, view: View) -> None:
     unread = view._unread
+    if not is_read(unread, ANY_PART):
+        return
+    if state.rules._has_formulas and is_read(unread, EVERY_SEAT):
+        unread &= ~(COURSE | TRASH)  # a score can depend on them
     if is_read(unread, COURSE):
         observe_course(state, viewer, view)
     if is_read(unread, PENDING):
         observe_pending(state, viewer, view)
-    if is_read(unread, LIFTED):
-        observe_lifted(state, viewer, view)
+    if is_read(unread, IN_TRANSIT):
+        observe_transit(state, viewer, view)
     if is_read(unread, HAND):
-        copy(view.hand, state.seats[viewer].hand)
+        copy_counts(state, view.hand, state.seats[viewer].hand)
     if is_read(unread, TRASH):
-        copy(view.trash, state.trash)
+        copy_counts(state, view.trash, state.trash)
     if is_read(unread, FLIPPED):
-        copy(view.flipped, state.flipped)
-    if is_read(unread, SETTINGS):
-        copy_start(view.rules, state.rules, BYTES_BEFORE_TRAITS)
-    if is_read(unread, CARD_TRAITS) and not view._has_card_traits:
-        copy(view.rules.traits, state.rules.traits)
-        view._has_card_traits = True
+        copy_counts(state, view.flipped, state.flipped)
+        if state.phase == PICKING and viewer != state.decider:
+            clear(view.flipped)
+    if not view._has_rules and is_read(unread, ALL_RULES):
+        copy_rules(view.rules, state.rules)
+        view._has_rules = True
     if is_read(unread, EVERY_SEAT):
         observe_seats(state, viewer, view)
     if is_read(unread, EVENTS):

@@ -3,19 +3,19 @@
 from tacosim.compiler.intrinsics import copy
 from tacosim.compiler.routines import routine
 from tacosim.engine import pile, streams
-from tacosim.engine.records import UNKNOWN, Record, State, View, move_code
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record, State, View, move_code
 from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HIDDEN, OPEN
+from tacosim.games.burrito.draws import HAND_CARDS
 from tacosim.games.burrito.engine import set_table
 from tacosim.games.burrito.helpers import unseen
 from tacosim.games.burrito.state import EVENT_WINDOW
 from tacosim.games.burrito.table import gain, rescore, serve, throw_away
-
-HAND_CARDS = ~(1 << HEALTH_INSPECTOR)
+from tacosim.games.burrito.view import copy_rules
 
 
 @routine
 def known_or_sampled(state: State, meal_card: int) -> int:
-    return pile.draw_among(state, state.rules._meal_cards) if meal_card == UNKNOWN else meal_card
+    return pile.draw_among(state, state.rules._face_down_cards) if meal_card == UNKNOWN else meal_card
 
 
 @routine
@@ -48,10 +48,12 @@ def restore_play(view: View, notes: Record, state: State) -> None:
     state.blocks = view.blocks
     state.last_to_play = view.last_to_play
     state.played_out = int(view.last_card)
-    state.receiver = view.receiver
+    state.receiver = view.receiver if notes.act.card == NO_CARD else NO_TARGET
+    state.is_reversed = view.is_reversed
     state.plays_left = view.plays_left
     state.reshuffles_left = view.reshuffles_left
-    state.effects_done = notes.effects_done
+    copy(state.act, notes.act)
+    copy(state.blow, notes.blow)
     copy(state.lifted, notes.lifted)
     state.lifted.card = known_or_sampled(state, notes.lifted.card)
     # A full ring starts at its first slot, and a part-filled one has as many slots before its end.
@@ -132,7 +134,7 @@ def restore_knowledge(notes: Record, state: State, holder: int, viewer: int) -> 
 
 @routine
 def sample_world(view: View, notes: Record, state: State, key: int) -> None:
-    copy(state.rules, view.rules)
+    copy_rules(state.rules, view.rules)
     state.players = view.players
     set_table(state, key)
     for card in range(view.rules.kinds):

@@ -10,6 +10,7 @@ from tacosim.errors import InputError
 from tacosim.games.tacocat import cards
 from tacosim.games.tacocat.cards import CARDS, RANK12, TITLES
 from tacosim.games.tacocat.rounds import clear_round, gain, set_table
+from tacosim.games.tacocat.sheet import sheet
 from tacosim.games.tacocat.worlds import turn_board
 from tacosim.houserules.settings import ListOf, Rules, Switch, Text, Whole, Word
 
@@ -125,4 +126,4 @@ def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
         _check_exchange(state, opponent)
 
 
-TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE)
+TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE, sheet)

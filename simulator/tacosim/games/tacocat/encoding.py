@@ -52,7 +52,7 @@ def encode_table(view: View, words: Any) -> int:
 
 
 @routine
-def encode(view: View, kinds: int, players: int, words: Any) -> int:
+def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
     place = encode_table(view, words)
     for copies in range(1, 4):
         place = put_plane(words, place, at_least(view.hand, copies), KINDS)
@@ -93,8 +93,7 @@ def episode_of(view: View) -> tuple[int, int]:
 
 
 ENCODING = Encoding(
-    version=1,
-    inputs=INPUTS,
+    inputs=[INPUTS],
     actions=ACTIONS,
     encode=encode,
     action_of=action_of,

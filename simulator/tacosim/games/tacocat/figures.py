@@ -5,6 +5,7 @@ from typing import Any
 from tacosim.compiler.routines import routine
 from tacosim.engine.game import Breakdown
 from tacosim.engine.job import SEAT_FIGURE_SLOTS
+from tacosim.engine.narrator import Reason
 from tacosim.engine.records import NO_TARGET, NOBODY, State
 from tacosim.games.tacocat.state import MAX_SPACES
 from tacosim.houserules.settings import Rules
@@ -18,9 +19,9 @@ FIGURES = (
 SEAT_FIGURES = ("associated",)
 LOW_RANK = 2
 REASONS = (
-    "you take this round",
-    f"your last card of this round is a {LOW_RANK} or lower",
-    f"your opponent's last card of this round is a {LOW_RANK} or lower",
+    Reason("you take this round", is_vague=True),
+    Reason(f"your last card of this round is a {LOW_RANK} or lower"),
+    Reason(f"your opponent's last card of this round is a {LOW_RANK} or lower"),
 )
 
 

@@ -4,8 +4,8 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
-from tacosim.engine.game import Happening, Narrator
-from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, State, View
+from tacosim.engine.narrator import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
 from tacosim.games.tacocat import cards
 
 ACTIONS = {
@@ -46,7 +46,7 @@ def _words(ranks: Sequence[int]) -> str:
 
 
 def _listing(counts: Any) -> str:
-    return _words([rank for rank, copies in enumerate(counts) for _ in range(copies)])
+    return _words(spread_out(counts))
 
 
 def _arrow(seat: int, names: Sequence[str]) -> str:
@@ -100,6 +100,31 @@ def opens_scene(state: State) -> bool:
     return state.phase == cards.ATTACKING or (untouched and state.phase != cards.ANSWERING)
 
 
+def _face(rank: int) -> Face:
+    text, family = "Middling: weak in fights and at the end.", DEFENCE
+    if rank <= 3:
+        text, family = "Low: the lower last card takes the round.", GOOD
+    elif rank >= 8:
+        text, family = "High: it wins duels, and stops attacks.", ACTION
+    return Face(str(rank), text, str(rank), family)
+
+
+def places(view: View, names: Sequence[str], truth: State | None) -> list[Place]:
+    hands = spread_out(view.hand), spread_out([] if truth is None else truth.seats[1].hand, view.opponent_hand_size)
+    aside = [Zone("set aside", spread_out(view.set_aside))] if any(view.set_aside) else []
+    seats = [
+        Place(name, [("rounds won", str(won))], [*zones, Zone("hand", hand, is_hand=True)])
+        for name, won, hand, zones in zip(names, view.rounds_won, hands, (aside, []))
+    ]
+    spaces = [
+        "✕" if view.board.covered[space] else str(view.board.hand_size[space]) for space in range(view.rules.spaces)
+    ]
+    facts = [("a tie goes to", "nobody" if view.arrow == NO_TARGET else names[view.arrow])]
+    attack = [view.attack_card - place * view.attack_step for place in range(view.attack_left)]
+    zones = [*([Zone("to answer", attack)] if attack else []), Zone("discards", spread_out(view.discards))]
+    return [*seats, Place("Table", facts, zones, [names[0], *spaces, names[1]], view.pawn + 1)]
+
+
 NARRATOR = Narrator(
     actions=ACTIONS,
     gauge="pawn",
@@ -108,5 +133,8 @@ NARRATOR = Narrator(
     describe_table=describe_table,
     describe_question=describe_question,
     opens_scene=opens_scene,
+    faces={rank: _face(rank) for rank in cards.CARDS.values()},
+    places=places,
+    card_of=lambda move: (move.card, move.card != NO_CARD),
     plots_gauge="The pawn's space (seat 0's goal is at -1)",
 )

@@ -44,16 +44,23 @@ def dask_log_silenced() -> Iterator[None]:
         yield
 
 
+@functools.lru_cache(maxsize=4)
+def _published_order(name: str) -> Order:
+    from distributed import get_client
+
+    return get_client().get_dataset(name)
+
+
+def _play_published(name: str, start: int, stop: int) -> Batch:
+    return play_on_worker(_published_order(name), start, stop)
+
+
 class Cluster:
     batch_seconds = 1.0
     batch_games = 2**17
 
     def __init__(self, scheduler: Any, order: Order) -> None:
         self._client = connect(scheduler)
-        # A task's result, unlike scattered data, is made again if its worker dies.
-        self._order = self._client.submit(
-            functools.partial(Order._make, tuple(order)), key=f"tacosim-plan-{uuid.uuid4()}"
-        )
         self._open: dict[Future[Batch], Any] = {}
         # Each wait that times out leaves a request behind in Dask, so a thread waits once, for as long as it takes.
         self._fetcher = DaemonPool(1)
@@ -62,6 +69,9 @@ class Cluster:
         self._warned: set[str] = set()
         self.workers = 1
         self._count_workers()
+        # The scheduler holds the order. As a task's result, it can be lost for good if a worker dies handing it on.
+        self._order_name = f"tacosim-plan-{uuid.uuid4()}"
+        self._client.publish_dataset(order, name=self._order_name)
         # Last, since nobody closes a cluster that failed to start.
         self._on_close = contextlib.ExitStack()
         if self._client is not scheduler:
@@ -76,7 +86,7 @@ class Cluster:
         self.workers, self._counted_at = max(1, threads), time.monotonic()
 
     def submit(self, start: int, stop: int) -> Future[Batch]:
-        task = self._client.submit(play_on_worker, self._order, start, stop, pure=False)
+        task = self._client.submit(_play_published, self._order_name, start, stop, pure=False)
         future = self._fetcher.submit(task.result)
         self._open[future] = task
         return future
@@ -106,4 +116,6 @@ class Cluster:
         for task in self._open.values():
             task.release()
         self._fetcher.close()
+        with contextlib.suppress(Exception):  # a lost scheduler holds nothing, and has been reported
+            self._client.unpublish_dataset(self._order_name, callback_timeout=CONNECT_SECONDS)
         self._on_close.close()

@@ -12,7 +12,7 @@ class Threads:
 
     def __init__(self, player: BatchPlayer, workers: int, timeout: float) -> None:
         self.player, self.timeout = player, timeout
-        self.workers = 1 if player.contestants.interpreted else workers
+        self.workers = 1 if player.contestants.needs_python else workers
         self._pool = DaemonPool(self.workers)
 
     def submit(self, start: int, stop: int) -> Future[Batch]:

@@ -39,8 +39,13 @@ def vetted_contestants(plan: Plan, scripts: Mapping[str, Script], interpreted: C
     """Each newly compiled script is first compared with Python."""
     contestants = Contestants(plan, scripts, interpreted)
     players = contestants.players.values()
-    warn_of_spare_seats({player.script for player in players}, min(arm.players for arm in plan.arms))
+    if contestants.game_code:
+        from tacosim.runs.checks.gamecheck import vet_game
+
+        vet_game(contestants.game_code, plan.arms[0].rules, plan.arms[0].players)
+    else:
+        warn_of_spare_seats({player.script for player in players}, min(arm.players for arm in plan.arms))
     for player in players:
-        if player.entry and player.difference is None and not player.script.source.built_in:  # the tests compare those
+        if player.entry and player.difference is None and not player.script.is_ours:  # the tests compare those
             cross_check(contestants, player, FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
     return contestants

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from tacosim.engine.job import CORE_SEAT_FIGURES, FIRST_CARD_SLOT
+from tacosim.engine.job import ASSOCIATED, CORE_SEAT_FIGURES, FIRST_CARD_SLOT
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows, column_slots
 
@@ -38,7 +38,11 @@ def schema(plan: Plan) -> pa.Schema:
     for name in sorted(slots, key=slots.__getitem__):
         if _is_seat_column(name, "strategy"):
             fields.append((name, LABELS))
-        elif name not in summed_only and slots[name] < FIRST_CARD_SLOT and not _is_seat_column(name, "associated"):
+        elif (
+            name not in summed_only
+            and slots[name] < FIRST_CARD_SLOT
+            and not any(_is_seat_column(name, each) for each in ASSOCIATED)
+        ):
             fields.append((name, pa.bool_() if name in (*SWITCHES, *game.switches) else pa.int32()))
     return pa.schema(fields)
 
@@ -165,4 +169,5 @@ def seats_frame(plan: Plan, games: dict[str, Any]) -> "pd.DataFrame":
     games.clear()
     columns["seat"] = by_seat(np.broadcast_to(np.int64(seat), len(winners)) for seat in seats)
     columns |= {name: figures.pop(name) for name in names[:2]}
-    return as_frame(columns | {"won": by_seat(winners == seat for seat in seats)} | figures)
+    sides = np.repeat(np.array([arm.sides for arm in plan.arms], np.int8), count)
+    return as_frame(columns | {"won": by_seat(winners == seat % sides for seat in seats)} | figures)

@@ -2,29 +2,21 @@
 
 import contextlib
 import pickle
-import tempfile
 from dataclasses import replace
-from pathlib import Path
 
 from tacosim.engine.game import Game
 from tacosim.errors import ScriptError
-from tacosim.scripting.script import Script, load_built_in, load_file
-from tacosim.scripting.source import Source
+from tacosim.scripting.script import Script, from_module, load_built_in
+from tacosim.scripting.source import Source, run_stored
 
 
 def load_stored(game: Game, source: Source) -> Script:
     """Run a stored script, which the caller must have reason to trust."""
     if source.built_in:
         return load_built_in(game, source.name)
-    if source.path and source.is_on_disk() and not source.data:
-        script = load_file(Path(source.path))
-    else:
-        folder = tempfile.TemporaryDirectory(prefix="tacosim-")
-        path, working = source.unpack(Path(folder.name))
-        with contextlib.chdir(working) if source.data else contextlib.nullcontext():
-            script = load_file(path)
-        script.place = source.path or source.name
-        vars(script)["unpacked_in"] = folder  # the files live as long as the script
+    script = from_module(*run_stored(source))
+    script.place = source.path or source.name
+    script.prepare_for(game)
     if source.version == script.source.version and source.fingerprint != script.source.fingerprint:
         raise ScriptError(
             f"{source.name} is not the script that the run began with: data that it loads differs. "
@@ -53,6 +45,7 @@ def unpack_script(game: Game, source: Source, packed: bytes) -> Script:
         raise ScriptError(f"The function {source.name} could not be pickled with this result. Keep its rows with out=.")
     function, form, settings = pickle.loads(packed)
     script = Script(function, form, settings, replace(source))
+    script.prepare_for(game)
     if source.is_exact and script.source.fingerprint != source.fingerprint:
         raise ScriptError(
             f"The function {source.name} is not the one that played: a module that it uses holds other values in "

@@ -11,6 +11,7 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
 from tacosim.houserules.settings import Rules
+from tacosim.houserules.teams import side_count
 from tacosim.houserules.writing import as_assignment, changes
 from tacosim.learning.players import SavedPlayer
 from tacosim.runs.plans.pace import whole
@@ -28,7 +29,7 @@ class Entrant:
     script: str  # a key of the plan's scripts
     overrides: Params
     network: str | None = None  # a key of the plan's networks, for a script that asks one
-    saved_as: str | None = None  # the path of a saved player
+    saved_as: str | None = None  # how a command line names it with its saved player
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,22 @@ class Arm:
     unlearnt: str = ""  # why its network does not know these rules, if that is so
 
     @property
+    def sides(self) -> int:
+        """How many can win: the teams, or else the seats."""
+        return side_count(self.rules, self.players)
+
+    @property
+    def places(self) -> int:
+        """How many entrants one game has. Each takes a whole team, unless the line-up names every seat."""
+        return self.players if len(self.lineup) == self.players else self.sides
+
+    @property
     def training_count(self) -> int:
         return max(map(len, self.trainings.values()), default=1)
+
+    def networks_of(self, key: str) -> Sequence[str]:
+        """The keys of the networks that play in this one's place."""
+        return self.trainings.get(key, [key])
 
     @property
     def evidence(self) -> "Arm":
@@ -89,12 +104,14 @@ class Plan:
     default_lineup: bool = False  # the user named no strategy
     aside: Mapping[str, list[int]] = field(default_factory=dict)  # sums of games played first, and not kept as rows
     trainings: int = 1  # of each network under each arm's rules
+    has_separate_starts: bool = False  # no two of those trainings began as one network
     analysis_version: int = 1  # a stored study keeps the methods that it began with
+    game_definition: Mapping[str, Any] | None = None  # of a user's game, with its text
     networks: Mapping[str, SavedPlayer] = field(default_factory=dict)  # stored and sent beside the plan
 
     @property
     def game(self) -> Game:
-        return find_game(self.game_name)
+        return find_game(self.game_name, self.game_definition)
 
     def arm_seed(self, arm: Arm) -> int:
         return (self.seed + arm.seed_offset) % 2**63
@@ -115,17 +132,16 @@ class Plan:
         size = ["--test-games" if self.command == "train" else "--games", str(self.games)]
         if self.precision:
             size += ["--precision", str(self.precision)]
-        game = ["--game", self.game_name] if self.command == "tune" else [self.game_name]
+        game = ["--game", self.game.typed] if self.command == "tune" else [self.game.typed]
         return shlex.join(["tacosim", self.command, *game, *self.arguments, *size, "--seed", str(self.seed)])
 
     def replay_line(self, arm: Arm, game_id: int) -> str:
         lineup = [
-            entrant.saved_as or typed_strategy(self.scripts[entrant.script], entrant.overrides)
-            for entrant in arm.lineup
+            typed_strategy(self.scripts[entrant.script], entrant.overrides, entrant.saved_as) for entrant in arm.lineup
         ]
-        words = ["tacosim", "replay", self.game_name, *lineup, *rules_arguments(self.game, arm.rules)]
+        words = ["tacosim", "replay", self.game.typed, *lineup, *rules_arguments(self.game, arm.rules)]
         treatment = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
-        options = {"--players": arm.players} if arm.players < len(lineup) else {}
+        options = {"--players": arm.players} if arm.players != len(lineup) else {}
         options |= {name: value for name, value in treatment.items() if value}  # type: ignore[misc]
         options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
         if arm.fixed_seats:
@@ -133,8 +149,8 @@ class Plan:
         return shlex.join(words + [str(word) for option in options.items() for word in option])
 
 
-def typed_strategy(source: Source, overrides: Params) -> str:
-    return with_params(source.path or source.name, overrides)
+def typed_strategy(source: Source, overrides: Params, saved_as: str | None = None) -> str:
+    return with_params(saved_as or source.path or source.name, overrides)
 
 
 def repeated(option: str, values: Iterable[str]) -> list[str]:

@@ -25,6 +25,7 @@ NO_PART_OF_THE_WORK = (
     "rules_name",
     "default_lineup",
     "aside",
+    "has_separate_starts",
     "analysis_version",
 )
 LATER_DETAILS = ("pairs", "tolerances")  # which the first version of the analysis lacks
@@ -78,17 +79,24 @@ def _arm(game: Game, stored: Mapping[str, Any], scripts: Mapping[str, Source]) -
         arm, rules=resolve_rules(game, arm.rules)
     )  # settings added since a run was stored take their defaults
     check_table(game, arm.rules, whole("players", arm.players, 0, limits.SEED))
-    _require(arm.players <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
-    _require(not arm.fixed_seats or len(arm.lineup) == arm.players, "fixed seats need an entrant each")
+    _require(arm.sides <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
+    _require(not arm.fixed_seats or len(arm.lineup) == arm.places, "fixed seats need an entrant each")
     whole("seed_offset", arm.seed_offset, 0, limits.SEED)
     whole("evidence_offset", arm.evidence_offset, 0, limits.SEED)
     check_treatment(game, arm)
     return arm
 
 
+def stored_game(stored: Mapping[str, Any]) -> Game:
+    """This runs none of its code."""
+    if definition := stored.get("game_definition"):
+        _require(_source(definition["source"]).path, "its game has no file")
+    return find_game(stored["game_name"], definition)
+
+
 def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], SavedPlayer]) -> Plan:
     """A damaged plan raises ValueError, or the error of a missing or mistyped part."""
-    game = find_game(stored["game_name"])
+    game = stored_game(stored)
     scripts = {key: _source(source) for key, source in stored["scripts"].items()}
     _require(1 <= len(stored["arms"]) <= limits.ARMS, f"it has {len(stored['arms'])} arms")
     arms = tuple(_arm(game, arm, scripts) for arm in stored["arms"])
@@ -98,7 +106,7 @@ def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], Save
     _require(all(re.fullmatch("[0-9a-f]{16}", key) for key in keys), "a network's key makes no sense")
     plan = replace(plan, networks={key: read_network(key) for key in sorted(keys)})
     _require(
-        all(each.key == key and each.game is game for key, each in plan.networks.items()),
+        all(each.key == key and each.fits(game) for key, each in plan.networks.items()),
         "a network is not the one that played",
     )
     whole("trainings", plan.trainings, 1, limits.TRAININGS)
@@ -106,9 +114,8 @@ def plan_from_json(stored: Mapping[str, Any], read_network: Callable[[str], Save
     whole("adapt", plan.adapt, 0, limits.MOST_GAMES)
     _require(len({arm.name for arm in arms}) == len(arms), "two arms share a name")
     _require(all(isinstance(word, str) for word in plan.arguments), "an argument is not text")
-    _check_types(
-        plan, command=str, details=dict, rules_name=str, default_lineup=bool, aside=dict, precision=float | None
-    )
+    _check_types(plan, command=str, details=dict, rules_name=str, aside=dict, precision=float | None)
+    _check_types(plan, default_lineup=bool, has_separate_starts=bool)
     whole("seed", plan.seed, 0, limits.SEED)
     whole("games", plan.games, 1, limits.MOST_GAMES)
     whole("game_version", plan.game_version, 1, limits.SEED)
@@ -125,7 +132,7 @@ def plan_as_json(plan: Plan) -> dict[str, Any]:
 
 def plan_checksum(stored: Mapping[str, Any]) -> int:
     """Settings at their defaults are left out, so that those of a later release change nothing."""
-    game = find_game(stored["game_name"])
+    game = stored_game(stored)
     arms = [{**arm, "rules": changes(game, arm["rules"])} for arm in stored["arms"]]
     return zlib.crc32(json.dumps({**stored, "arms": arms}, sort_keys=True).encode())
 
@@ -143,8 +150,13 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
         parts = plan_as_json(replace(plan, arms=tuple(arm for arm in plan.arms if not (is_older and arm.is_side_arm))))
         for arm in parts["arms"]:
             arm["rules"] = list(arm["rules"].items())  # the order of new cards matters
-            arm["lineup"] = [(entrant["label"], entrant["overrides"], entrant["network"]) for entrant in arm["lineup"]]
+            # A stored study keeps the master that began it, even if a stronger one has been shipped since.
+            arm["lineup"] = [
+                (each["label"], each["overrides"], each["saved_as"] and each["network"]) for each in arm["lineup"]
+            ]
             del arm["trainings"], arm["unlearnt"], arm["counts_cards"], arm["evidence_offset"]  # the rest sets them
+        if definition := parts.pop("game_definition"):
+            parts["game_name"] = [definition["source"][part] for part in ("files", "data")]
         if is_older:
             parts["details"] = {key: part for key, part in parts["details"].items() if key not in LATER_DETAILS}
         return {key: part for key, part in parts.items() if key not in NO_PART_OF_THE_WORK}

@@ -66,12 +66,25 @@ class Rows:
         return np.array([self[f"{name}_{seat}"] for seat in range(self.arm.players)])
 
     def won_by_seat(self, winner: str = "winner_seat") -> np.ndarray:
-        return self[winner] == np.arange(self.arm.players, dtype=np.int32)[:, None]
+        return self[winner] == np.arange(self.arm.players, dtype=np.int32)[:, None] % self.arm.sides
+
+    def scores_by_side(self) -> np.ndarray:
+        scores, sides = self.by_seat("score"), self.arm.sides
+        return scores if sides == len(scores) else scores.reshape(-1, sides, len(self)).sum(axis=0, dtype=np.int32)
+
+    def entrants(self) -> np.ndarray:
+        """Give each game's entrants, with a row for each place at the table."""
+        return self.by_seat("strategy")[: self.arm.places]
 
     def winning_entrant(self, winner: str = "winner_seat") -> np.ndarray:
-        """The winner's place in the line-up, or -1."""
+        """The place in the line-up of the entrant in the winning side's first seat, or -1."""
         seats = self[winner]
         return np.where(seats < 0, -1, np.take_along_axis(self.by_seat("strategy"), seats[None], 0)[0])
+
+    def first_entrant_won(self, winner: str = "winner_seat") -> np.ndarray:
+        if self.arm.places > self.arm.sides:
+            return (self.won_by_seat(winner) & (self.by_seat("strategy") == 0)).any(axis=0)
+        return self.winning_entrant(winner) == 0
 
     def is_labelled(self, entrants: np.ndarray, label: str) -> np.ndarray:
         return np.array([*(entrant.label == label for entrant in self.arm.lineup), False])[entrants]

@@ -23,11 +23,10 @@ from tacosim.compiler.cache import engine_hash
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
-from tacosim.games import find_game
 from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json
+from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json, stored_game
 from tacosim.runs.plans.progress import Progress
 from tacosim.version import VERSION
 
@@ -135,8 +134,12 @@ class Store:
     def _write_part(self, table: pa.Table, stop: int) -> Part:
         path = self.folder / PARTS / Part(self.progress.games, stop, 0).name
         path.parent.mkdir(exist_ok=True)
-        small = [name for name in table.column_names if name != "game_id"]
-        options = {"use_dictionary": small, "column_encoding": {"game_id": "DELTA_BINARY_PACKED"}}
+        # Differences are written in half the time of a dictionary, and take a fifth more room.
+        numbers = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
+        options = {
+            "use_dictionary": [name for name in table.column_names if name not in numbers],
+            "column_encoding": numbers,
+        }
         write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
         return Part(self.progress.games, stop, _checksum(path))
 
@@ -167,7 +170,7 @@ def _stored_player(game: Game, path: Path) -> SavedPlayer:
 
 
 def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
-    game = find_game(manifest["plan"]["game_name"])
+    game = stored_game(manifest["plan"])
     plan = plan_from_json(manifest["plan"], lambda key: _stored_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
     progress = Progress(**manifest["progress"])
     parts = [Part(**part) for part in manifest["parts"]]

@@ -1,8 +1,8 @@
 """A strategy: a script with its parameters, from the way that users name one."""
 
-import functools
 import inspect
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,12 +12,14 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import parse_assignments
-from tacosim.houserules.settings import Rules
-from tacosim.learning.players import SUFFIX, SavedPlayer, master_for, read_player
-from tacosim.scripting.script import Params, Script, built_in_files, load_built_in, load_file, load_function
+from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
+from tacosim.scripting.script import TRAINING, Params, Script, built_in_files, load_built_in, load_file, load_function
+
+NETWORK = "network"  # like a parameter, it names a saved player for a script to ask in master's place
+WITH_NETWORK = re.compile(rf"(.+):(.*,)?\s*{NETWORK}\s*=\s*(.+\{SUFFIX})\s*(,.*)?", re.IGNORECASE)
 
 StrategyName: TypeAlias = "str | os.PathLike[str] | Callable[..., Any]"
-StrategySpec: TypeAlias = "StrategyName | tuple[StrategyName, Mapping[str, float]]"
+StrategySpec: TypeAlias = "StrategyName | tuple[StrategyName, Mapping[str, Any]]"
 StrategySpecs: TypeAlias = "StrategySpec | Sequence[StrategySpec] | None"
 
 
@@ -27,11 +29,19 @@ class Strategy:
     name: str
     overrides: Params = field(default_factory=dict)
     saved: SavedPlayer | None = None  # played in the place of master's own weights
-    saved_as: str | None = None
+    saved_as: str | None = None  # how a command line names it with that saved player
 
-    def network(self, game: Game, rules: Rules, players: int) -> SavedPlayer | None:
-        """The one that its script, or that script's playouts, will ask at this table."""
-        return self.saved or (master_for(game, rules, players) if asks_master(game, self.script) else None)
+    @property
+    def is_learned(self) -> bool:
+        """True if its script, or that script's playouts, will ask a network."""
+        return bool(self.saved or self.script.asks_master)
+
+    @property
+    def training(self) -> int | None:
+        """The training of master that it names, if any."""
+        if TRAINING in self.script.defaults or TRAINING not in self.overrides:
+            return None
+        return int(self.overrides[TRAINING])
 
     @property
     def params(self) -> Params:
@@ -43,13 +53,17 @@ class Strategy:
 
     def but(self, overrides: Mapping[str, Any]) -> "Strategy":
         cleaned = {name: self.script.clean_param(name, value) for name, value in overrides.items()}
-        return replace(self, overrides=self.overrides | cleaned)
+        changed = replace(self, overrides=self.overrides | cleaned)
+        if self.saved and changed.training:
+            raise InputError(f"{self.name} plays by its own weights, so it takes no training. Drop one or the other.")
+        return changed
 
 
 def with_params(name: str, params: Params) -> str:
     """A strategy as the command line takes it."""
     listed = ",".join(f"{key}={repr(value).removesuffix('.0')}" for key, value in params.items())
-    return f"{name}:{listed}" if listed else name
+    separator = "," if f":{NETWORK}=" in name else ":"
+    return f"{name}{separator}{listed}" if listed else name
 
 
 def spec_list(specs: StrategySpecs) -> list[Any]:
@@ -65,6 +79,9 @@ def _split(spec: Any) -> tuple[Any, Mapping[str, Any]]:
     if isinstance(spec, tuple):
         name, inline = _split(spec[0])
         return name, {**inline, **spec[1]}
+    if isinstance(spec, str) and (found := WITH_NETWORK.fullmatch(spec.strip())):
+        name, before, path, after = found.groups("")
+        return name, {**parse_assignments(list(filter(None, (before + after).split(",")))), NETWORK: path}
     if (
         isinstance(spec, str)
         and ":" in spec
@@ -100,7 +117,7 @@ def load_strategies(game: Game, specs: StrategySpecs) -> list[Strategy]:
     scripts = {name: _load(game, name) for name in dict.fromkeys(name for name, _ in parts)}
     names: dict[tuple[str, str], str] = {}
     for typed, script in scripts.items():
-        script.check_game(game)
+        script.prepare_for(game)
         namesakes = {(other.digest, other.place) for other in scripts.values() if other.name == script.name}
         name = script.name
         if len(namesakes) > 1 and not script.source.built_in:
@@ -112,7 +129,22 @@ def load_strategies(game: Game, specs: StrategySpecs) -> list[Strategy]:
         has_namesake = any(other != path and other.name == path.name for other in paths.values())
         name = str(typed) if has_namesake else path.name
         strategies[typed] = Strategy(scripts[typed], name, saved=read_player(game, path), saved_as=str(path))
-    return [strategies[typed].but(overrides) for typed, overrides in parts]
+    return [_with_settings(game, strategies[typed], settings) for typed, settings in parts]
+
+
+def _with_settings(game: Game, strategy: Strategy, settings: Mapping[str, Any]) -> Strategy:
+    if NETWORK not in settings or NETWORK in strategy.script.defaults:
+        return strategy.but(settings)
+    if strategy.saved or not strategy.script.asks_master:
+        raise InputError(f"{strategy.name} does not ask master, so it takes no {NETWORK}. Try grandmaster.")
+    if not _is_saved_player(settings[NETWORK]):
+        raise InputError(
+            f"{NETWORK} cannot be {settings[NETWORK]!r}. Write the path of a saved player, ending in {SUFFIX}."
+        )
+    path = Path(os.path.abspath(Path(settings[NETWORK]).expanduser()))
+    name, typed = f"{strategy.name}:{NETWORK}={settings[NETWORK]}", strategy.script.source.path or strategy.name
+    given = replace(strategy, name=name, saved=read_player(game, path), saved_as=f"{typed}:{NETWORK}={path}")
+    return given.but({key: value for key, value in settings.items() if key != NETWORK})
 
 
 def script_games(spec: StrategySpec) -> list[str]:
@@ -120,25 +152,19 @@ def script_games(spec: StrategySpec) -> list[str]:
     name, _ = _split(spec)
     games = [find_game(game) for game in GAMES]
     if _is_saved_player(name):
-        return [read_player(None, Path(name).expanduser()).game.name]
+        return [read_player(None, Path(name).expanduser()).game.typed]
     if owners := [game.name for game in games if name in built_in_files(game)]:
         return owners
-    return sorted(_load(games[0], name).games) or list(GAMES)
+    declared = sorted(_load(games[0], name).games)
+    if not set(declared) <= set(GAMES):
+        raise InputError(f"That script is for {declared[0]}. Give the path of that game's file with --game.")
+    return declared or list(GAMES)
 
 
 def playout_strategy(game: Game, script: Script) -> Strategy:
     """The strategy that plays every seat in a script's playouts."""
-    name, overrides = _split(str(script.playout))
+    name, overrides = _split(script.playout_in(game))
     policy = load_built_in(game, name)
     if policy.uses_playouts:
         raise ScriptError(f"{script.place}: PLAYOUT must name a built-in that uses no playouts itself.")
     return Strategy(policy, name).but(overrides)
-
-
-def asks_master(game: Game, script: Script) -> bool:
-    return script.uses_master or (script.uses_playouts and _split(str(script.playout))[0] in _learned_built_ins(game))
-
-
-@functools.cache
-def _learned_built_ins(game: Game) -> list[str]:
-    return [name for name in built_in_files(game) if load_built_in(game, name).uses_master]

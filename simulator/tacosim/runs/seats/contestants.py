@@ -16,9 +16,12 @@ from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import new_network, think
 from tacosim.learning.players import SavedPlayer
+from tacosim.learning.search import search
 from tacosim.runs.plans.packing import pack_script, unpack_script
 from tacosim.runs.plans.plan import Arm, Entrant, Plan
 from tacosim.runs.plans.strategy import playout_strategy
+from tacosim.runs.seats.firstrun import compile_engine
+from tacosim.scripting.gamefile import code_of_game
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import own_random_state
@@ -26,7 +29,7 @@ from tacosim.scripting.source import own_random_state
 
 def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
     """Built-ins read any view, so one compilation of them serves all rules."""
-    return game.engine.view if script.source.built_in else game.script_view(rules)
+    return game.engine.view if script.is_ours else game.view_for(rules)
 
 
 class Contestants:
@@ -34,21 +37,29 @@ class Contestants:
 
     def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
         self.plan, self.game = plan, plan.game
+        compile_engine(self.game, scripts.values())
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
-        self._scripts = scripts
+        self._called_by_engine = {"rare_rules": loop.rare_rules(self.game), "consult": loop.consult(self.game)}
+        self._scripts, self.game_code = scripts, code_of_game(self.game)
         self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
         self.players = {
-            (key, view): Player(scripts[key], view, key in interpreted or plan.scripts[key].is_interpreted)
+            (key, view): Player(
+                scripts[key], view, key in interpreted or plan.scripts[key].is_interpreted, self.game.dialect
+            )
             for key, view in wanted
         }
         self.playout_players = {}
         for (key, _), player in self.players.items():
             if player.script.uses_playouts:
                 playout = playout_strategy(self.game, player.script)
-                self.playout_players[key] = (Player(playout.script, self.game.engine.view), playout.overrides)
+                self.playout_players[key] = (
+                    Player(playout.script, self.game.engine.view, dialect=self.game.dialect),
+                    playout.overrides,
+                )
         self.playouts = playouts.explore(self.game).address if self.playout_players else 0
-        self._thinking = {each.encoding: think(self.game, each.encoding) for each in plan.networks.values()}
+        self.search = search(self.game).address if any(each.script.uses_search for each in self.players.values()) else 0
+        self.thinking = think(self.game) if plan.networks else None
         self._networks: dict[tuple[Any, ...], Record] = {}
         uses_random = any(each.entry and each.script.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
@@ -63,6 +74,11 @@ class Contestants:
     def interpreted(self) -> list[Player]:
         return [player for player in self.players.values() if player.entry is None]
 
+    @property
+    def needs_python(self) -> bool:
+        """True if a script or the game itself is interpreted, so that one process can use only one core."""
+        return bool(self.interpreted or (self.game_code and not self.game_code.entry))
+
     def settled_plan(self) -> Plan:
         """The plan, marked so that another process interprets the scripts that are interpreted here."""
         compiled = {key for (key, _), player in self.players.items() if player.entry}
@@ -76,16 +92,18 @@ class Contestants:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
     def _saved_player(self, arm: Arm, entrant: Entrant, training: int = 0) -> SavedPlayer:
-        key = str(entrant.network)
-        return self.plan.networks[arm.trainings[key][training] if key in arm.trainings else key]
+        keys = arm.networks_of(str(entrant.network))
+        return self.plan.networks[keys[training % len(keys)]]
 
     def network(self, arm: Arm, entrant: Entrant, training: int = 0) -> Record:
         """Arms with the same cards and table size share one."""
         saved = self._saved_player(arm, entrant, training)
-        likenesses = tuple((name, saved.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules))
-        key = (saved.key, likenesses, arm.players)
+        likenesses = tuple(
+            (name, self.game.encoding.nearest_card(arm.rules, name)) for name in new_card_names(arm.rules)
+        )
+        key = (saved.key, likenesses, arm.players, arm.sides)
         if key not in self._networks:
-            weights, kinds = saved.weights_for(arm.rules, arm.players), len(saved.encoding.kinds(arm.rules))
+            weights, kinds = saved.weights_for(arm.rules, arm.players), len(self.game.encoding.kinds(arm.rules))
             self._networks.setdefault(key, new_network(weights, kinds, arm.players))
         return self._networks[key]
 
@@ -108,11 +126,13 @@ class Contestants:
     def _set_up(self, arm: Arm) -> Record:
         job = blank(job_record(self.game.engine))
         job["seed"] = self.plan.arm_seed(arm)
-        job["play_on"], job["playouts"], job["reseed"] = self.play_on.address, self.playouts, self.reseed
+        job["play_on"] = job["play_game"] = self.play_on.address
+        job["playouts"], job["search"], job["reseed"] = self.playouts, self.search, self.reseed
         job["pool_size"], job["fixed_seats"], job["trainings"] = len(arm.lineup), arm.fixed_seats, arm.training_count
+        job["places"] = arm.places
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.player(arm, entrant)
-            thinking = self._thinking[self._saved_player(arm, entrant).encoding] if entrant.network else None
+            thinking = self.thinking if entrant.network else None
             player.seat(seated["own"], self.game, thinking, player.entry, entrant.overrides)
             if entrant.script in self.playout_players:
                 playout_player, overrides = self.playout_players[entrant.script]
@@ -128,6 +148,10 @@ class Contestants:
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
         state["treatment"] = (0, card, arm.points, arm.serve_turn)
         self.game.pack_rules(arm.rules, state)
+        for name, entry in self._called_by_engine.items():
+            state[name] = job["playout_table"]["state"][name] = entry.address if entry else 0
+        if self.game_code:
+            state["rules"]["code"] = self.game_code.address
         return job
 
     def decider(self, arm: Arm, job: Record) -> Player:

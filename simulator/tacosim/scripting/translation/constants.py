@@ -10,7 +10,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from tacosim.compiler.dicts import ConstantDict
+from tacosim.compiler.dicts import ConstantDict, WordDict
+from tacosim.compiler.words import CompiledWord
 
 LONGEST = 1000  # numba takes no longer tuple
 MADE_BY_DATACLASS = {"__init__", "__repr__", "__eq__", "__hash__", "__setattr__", "__delattr__", "__replace__"}
@@ -50,12 +51,14 @@ def _of_one_type(frozen: tuple[Any, ...]) -> tuple[Any, ...] | None:
     return None
 
 
-def as_constant(value: Any, as_code: Callable[[Any], Any]) -> Any:
+def as_constant(value: Any, as_code: Callable[[Any], Any], as_word: Callable[[str], Any] = str) -> Any:
     """The value itself, if there is no better form. numba then refuses it. `as_code` gets modules and callables."""
 
     def each_of(items: Iterable[Any]) -> tuple[Any, ...]:
-        return tuple(as_constant(item, as_code) for item in items)
+        return tuple(as_constant(item, as_code, as_word) for item in items)
 
+    if type(value) is str:
+        return as_word(value)
     if isinstance(value, np.ndarray):
         frozen = value.copy()  # numba would read a large one where it lies, edits and all
         frozen.flags.writeable = False
@@ -76,4 +79,6 @@ def as_constant(value: Any, as_code: Callable[[Any], Any]) -> Any:
     # A set is a dict without values, since a tuple would compare and add in its own way.
     values = _of_one_type(each_of(value.values())) if type(value) is dict else (None,) * len(value)
     keys = _of_one_type(each_of(value))
+    if keys and values and isinstance(keys[0], CompiledWord) and type(values[0]) in (int, float, bool, CompiledWord):
+        return WordDict(keys, values)
     return ConstantDict(keys, values) if keys and values else value

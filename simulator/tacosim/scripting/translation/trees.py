@@ -126,6 +126,7 @@ class Unit:
     definitions: list[ast.FunctionDef]  # its own, and those lifted out of it
     floats: set[str]  # the containers that must begin with floats
     numbers: Iterator[int] = field(default_factory=itertools.count)
+    texts: dict[str, str] = field(default_factory=dict)  # those that have become words, by their new names
 
 
 class Rule(ast.NodeTransformer):

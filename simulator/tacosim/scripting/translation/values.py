@@ -122,6 +122,12 @@ class Containers(Rule):
             node.args = list(map(self.held, node.args))
         return node
 
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.AST:
+        """numba loses the value of `:=`, unless it comes out of a branch."""
+        self.generic_visit(node)
+        node.value = expression("VALUE if own_always else VALUE", node, VALUE=node.value)
+        return node
+
     def visit_Dict(self, node: ast.Dict) -> ast.AST:
         if None in node.keys:
             self.refuse(node, "`**` in a dict is not compiled. Write out its items")

@@ -53,7 +53,7 @@ def _axis_name(request: Request, key: str, entrant: Strategy) -> str:
             return PARAM + key.removeprefix(prefix)
     if key in entrant.script.defaults and key not in request.rules:
         return PARAM + key
-    return find_setting(request.game, request.rules, key)[0]
+    return find_setting(request.game, request.game.settings_under(request.rules), key)[0]
 
 
 def read_axes(request: Request, given: list[Any], entrant: Strategy, limit: int) -> dict[str, list[Any]]:
@@ -96,8 +96,14 @@ def arm_at(request: Request, lineup: Sequence[Strategy], point: Mapping[str, Any
     facets = {key: str(value) if isinstance(value, list | tuple) else value for key, value in point.items()}
     try:
         players = whole("players", point.get("players", request.table_size(lineup)), 0, limits.SEED)
+        seated = seated_at(lineup, point)
         return request.arm(
-            name, seated_at(lineup, point), players, rules_at(request, point), facets=facets, tracking=True
+            name,
+            seated[:players] if len(lineup) == 1 else seated,
+            players,
+            rules_at(request, point),
+            facets=facets,
+            tracking=True,
         )
     except InputError as error:
         raise InputError(f"At {name}: {error}") from None

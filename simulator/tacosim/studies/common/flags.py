@@ -63,11 +63,13 @@ def _card_signs(game: Game, measured: Measured) -> Iterator[_Sign]:
             played = uses["discarded"].scaled(-1, 1)
         raises = "being dealt it raises the chance to win by"
         yield _Sign("dominant_card", card, effect, f"{title} dominates", raises, points(effect.value))
-        if game.new_cards and card in new_card_names(rules) and game.new_cards.does_nothing(rules, card):
+        new_cards = game.new_cards if card in new_card_names(rules) else None
+        if new_cards and new_cards.does_nothing(rules, card):
             yield _Sign(
                 "dead_card", card, Estimate(0, 0, 0), f"{title} is a dead card", "playing it is worth", "0 points"
             )
-        elif not effect.low > 0:  # a card that wins by being kept is not dead
+        # A card that wins by being kept is not dead, and nor is one that acts by itself.
+        elif not (effect.low > 0 or (new_cards and new_cards.needs_no_play(rules, card))):
             share = "the share of its copies that get played is"
             yield _Sign("dead_card", card, played, f"{title} is a dead card", share, percent(played.value))
 
@@ -85,12 +87,13 @@ def _signs(game: Game, measured: Measured) -> Iterator[_Sign]:
             yield _Sign(flag, "", found[key], problem, evidence, f"{percent(found[key].value)} of games")
     if not (arm.fixed_seats and len({entrant.label for entrant in arm.lineup}) > 1):
         seat = max(range(arm.players), key=lambda seat: found[f"seat_{seat}_win_rate"].value)
-        problem, gap = f"the {ordinal(seat + 1)} player is favoured", found["seat_gap"]
+        side = "player" if arm.sides == arm.players else "team"
+        problem, gap = f"the {ordinal(seat + 1)} {side} is favoured", found["seat_gap"]
         yield _Sign(
             "seat_advantage", seat, gap, problem, "that seat's win rate tops the worst seat's by", points(gap.value)
         )
-    edge = found[EXPERT_VS_RANDOM].scaled(1, -1 / arm.players) if EXPERT_VS_RANDOM in found else found.get(SKILL)
-    if edge:
+    edge = found[EXPERT_VS_RANDOM].scaled(1, -1 / arm.sides) if EXPERT_VS_RANDOM in found else found.get(SKILL)
+    if edge and arm.sides > 1:
         evidence = "a better player tops an even share of the wins by only"
         yield _Sign("little_skill", "", edge, "skill counts for little", evidence, points(edge.value))
     yield from _card_signs(game, measured)

@@ -192,6 +192,7 @@ def combined(found: Mapping[str, Findings], is_judged: bool, says_for_whom: bool
     in_turn = [sentence for sentences in itertools.zip_longest(*spoken) for sentence in sentences if sentence]
     legend = (
         "A finding holds if it is clear at both levels, and reverses if it is clear at both in opposite ways. "
+        "Clear means that it stands out among all the rows, which takes more than an interval that misses zero. "
         "No effect is within 2 points, or 5% for other figures. ± is a 95% interval, and pp is percentage points."
     )
     if not all(claim.is_trusted for claim in claims):

@@ -2,18 +2,19 @@
 
 from collections.abc import Mapping
 
-from tacosim.render.findings import listed, listed_briefly
+from tacosim.render.findings import listed_briefly
 from tacosim.runs.plans.plan import Arm, Entrant, Plan
 from tacosim.studies.common import levels
+from tacosim.text import listed
 
 
 def out_of_place(plan: Plan) -> list[tuple[Arm, Entrant]]:
     """The places where a learned player sits, unadapted, at a table that it was not trained for."""
-    seated = ((arm, entrant) for arm in plan.arms for entrant in arm.lineup if entrant.network and not arm.trainings)
+    seated = ((arm, entrant) for arm in plan.arms for entrant in arm.lineup if entrant.network)
     return [
         (arm, each)
         for arm, each in seated
-        if not plan.networks[str(each.network)].is_trained_for(arm.rules, arm.players)
+        if not plan.networks[arm.networks_of(str(each.network))[0]].is_trained_for(arm.rules, arm.players)
     ]
 
 
@@ -34,24 +35,34 @@ def untrained_note(plan: Plan, cure: str = " --adapt 200k trains it first.") -> 
     ]
 
 
+def leaves_out_luck(plan: Plan, judges_rules: bool) -> bool:
+    """True if `luck_note` admits that the intervals miss some of the luck of training."""
+    if max(arm.training_count for arm in plan.arms) > 1:
+        return not plan.has_separate_starts
+    return bool(luck_note(plan, judges_rules))
+
+
 def luck_note(plan: Plan, judges_rules: bool) -> list[str]:
     """A study that `judges_rules` speaks of good play as such, and not only of the network that played."""
     count = max(arm.training_count for arm in plan.arms)
     if count > 1:
-        games = f" of {plan.adapt:,} games each" if plan.adapt else ""
-        return [
-            f"The games were shared among {count} trainings{games}, and the intervals cover the spread between them. "
-            "All began as one network, so the intervals leave out the luck of its first training."
-        ]
+        games = f", each adapted for {plan.adapt:,} games" if plan.adapt else ""
+        starts = (
+            "They were trained apart, and the first for longest, so that difference is in the spread too."
+            if plan.has_separate_starts
+            else "Some began as one network, so the intervals leave out the luck of its first training."
+        )
+        shared = f"The games were shared among {count} trainings{games}"
+        return [f"{shared}, and the intervals cover the spread between them. {starts}"]
     if plan.adapt:
         return [
             f"Each learned player first trained for {plan.adapt:,} more games under its arm's rules. "
-            "The intervals do not cover the luck of training; --trainings 5 covers most of it."
+            "The intervals do not cover the luck of training; --trainings 5 does."
         ]
     if judges_rules and plan.networks:
         return [
             "One training of each network played, so the intervals do not cover the luck of training, which can move "
-            "a figure by a few points. With --adapt, five trainings play."
+            "a figure by a few points. With --levels or --adapt, five trainings play."
         ]
     return []
 

@@ -4,19 +4,20 @@ Side arms follow the arm that they serve.
 """
 
 import functools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
 from tacosim.houserules.settings import fold
 from tacosim.runs.plans.plan import Arm
-from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.rows import Rows, in_deck
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.runs.request import Request, filled
 from tacosim.stats import forcedcards, hands, metrics
 from tacosim.stats.metrics import CARD, EXPERT_VS_RANDOM, SKILL, STRONGEST_CARD, Metric
+from tacosim.studies.common.scorecard import OTHERS, scorecard
 
 
 def _titles(game: Game, arms: Iterable[Arm]) -> dict[str, str]:
@@ -25,17 +26,23 @@ def _titles(game: Game, arms: Iterable[Arm]) -> dict[str, str]:
 
 
 def find_metric(game: Game, arms: Sequence[Arm], name: str, more: Sequence[str] = ()) -> str:
-    """A metric's key, as people type it."""
-    plain = [each.key for each in (metrics.WIN_RATE, *metrics.balance(game, max(arm.players for arm in arms)))]
-    known = [*plain, SKILL, STRONGEST_CARD, *more]
+    """A metric's key, from that key or the title that a table gives it, as people type them."""
     if name.strip().lower().startswith(CARD):
         every_card = {key: value for arm in arms for key, value in arm.rules.items()}
         card = game.find_card(every_card, name.strip()[len(CARD) :])
         if card not in _titles(game, arms):
             raise unknown("card", card, list(_titles(game, arms)), " among those that are dealt")
         return CARD + card
-    if key := next((key for key in known if fold(key) == fold(name)), None):
-        return key
+    players = max(arm.players for arm in arms)
+    offered = [metrics.WIN_RATE, *metrics.balance(game, players), metrics.skill(players, has_teams=False)]
+    if cards := list(_titles(game, arms)):
+        offered.append(hands.strongest_card(game, cards))
+    known = [*(each.key for each in offered), *more]
+    by_spelling = {fold(entry.name): key for key, entry in (scorecard(game) | OTHERS).items() if key in known}
+    by_spelling |= {fold(each.title): each.key for each in offered}
+    by_spelling |= {fold(key): key for key in known}  # last, so that no title hides a key
+    if fold(name) in by_spelling:
+        return by_spelling[fold(name)]
     raise unknown("metric", name, [*known, f"{CARD}KEY"])
 
 
@@ -45,15 +52,17 @@ def _is_of_cards(key: str) -> bool:
 
 def with_side_arms(request: Request, arm: Arm, lineup: Sequence[Strategy], keys: Sequence[str]) -> list[Arm]:
     """The arm as these metrics need it, and the side arms that they need beside it."""
-    arms = [replace(arm, counts_cards=any(map(_is_of_cards, keys)))]
+    arms = [replace(arm, counts_cards=any(map(_is_of_cards, keys)) and bool(in_deck(request.game, arm.rules)))]
     pools = {}
     if SKILL in keys:
-        is_learned = lineup[0].network(request.game, arm.rules, arm.players) is not None
-        pools[SKILL] = [lineup[0], _built_in(request.game, "casual" if is_learned else "random")]
+        pools[SKILL] = [lineup[0], _built_in(request.game, "casual" if lineup[0].is_learned else "random")]
     if EXPERT_VS_RANDOM in keys:
-        pools[EXPERT_VS_RANDOM] = [_built_in(request.game, "expert"), _built_in(request.game, "random")]
+        pools[EXPERT_VS_RANDOM] = [
+            _built_in(request.game, request.game.usual_strategy),
+            _built_in(request.game, "random"),
+        ]
     for key, pool in pools.items():
-        table = filled(pool, arm.players)
+        table = filled(pool, arm.sides)
         arms.append(request.pool_arm(f"{arm.name}: {key}", table, arm.players, arm.rules, facets={"column": key}))
     return arms
 
@@ -65,15 +74,18 @@ def _built_in(game: Game, name: str) -> Strategy:
 
 def more_metrics(game: Game, arms: Sequence[Arm], keys: Sequence[str], players: int) -> list[Metric]:
     """The metrics among `keys` that take side arms or counted cards. The strongest card brings every card's along."""
-    found = [metrics.skill(players)] if SKILL in keys else []
+    found = [metrics.skill(players, any(arm.sides < arm.players for arm in arms))] if SKILL in keys else []
     if not any(map(_is_of_cards, keys)):
         return found
     titles = _titles(game, (arm for arm in arms if not arm.is_side_arm))
+    if not titles:
+        return found
     cards = [card for card in titles if STRONGEST_CARD in keys or CARD + card in keys]
     if any(arm.counts_cards for arm in arms):
-        strongest, effect = hands.strongest_card(game, list(titles)), functools.partial(hands.card_effect, game)
+        strongest = hands.strongest_card(game, list(titles))
+        effect: Callable[[str, str], Metric] = functools.partial(hands.card_effect, game)
     else:
-        strongest, effect = forcedcards.strongest_card(list(titles)), functools.partial(forcedcards.card_effect)
+        strongest, effect = forcedcards.strongest_card(list(titles)), forcedcards.card_effect
     if STRONGEST_CARD in keys:
         found.append(strongest)
     return found + [effect(card, titles[card]) for card in cards]
@@ -84,7 +96,7 @@ def served(batch: Sequence[Rows]) -> list[tuple[int, Rows]]:
     found: list[tuple[int, Rows]] = []
     for number, rows in enumerate(batch):
         if rows.arm.is_side_arm:
-            found[-1][1].columns[rows.arm.facets["column"]] = metrics.first_entrant_won(rows)
+            found[-1][1].columns[rows.arm.facets["column"]] = rows.first_entrant_won()
         else:
             found.append((number, rows))
     return found

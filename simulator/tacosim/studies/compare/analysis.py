@@ -16,15 +16,14 @@ from tacosim.stats.tallies import Tallies
 from tacosim.stats.uses import use_shares, use_sums
 from tacosim.studies.common.flags import Measured, find_flags
 from tacosim.studies.common.measures import more_metrics, served
+from tacosim.studies.common.scorecard import DIRECTIONS, HIGHER, LOWER, NEITHER, Entry, scorecard
 from tacosim.studies.common.uses import uses_table
 from tacosim.studies.compare.ranking import ranking, roster_columns
-from tacosim.studies.compare.scorecard import DIRECTIONS, HIGHER, LOWER, NEITHER, Entry, scorecard
 
 GAMES_TO_SEEM_FIXED = 300
 FIXED_BY_RULES = ("last_play_turns", "comeback", "margin")  # rules that leave these no room have not improved them
 AXES = {LOWER: "designers want it low", NEITHER: "a matter of taste", HIGHER: "designers want it high"}
 SMALLEST_THAT_MATTERS = 0.01  # every metric with a direction is a share
-SKILL_OPPONENTS = ("greedy", "random")
 
 
 @dataclass(frozen=True)
@@ -50,8 +49,12 @@ def _metrics(plan: Plan, arm: Arm) -> list[Metric]:
         first = [metrics.WIN_RATE] if is_mixed or "win_rate" in keys else []
         keys += [metrics.STRONGEST_CARD] if arm.counts_cards else []
         return first + metrics.balance(plan.game, arm.players) + more_metrics(plan.game, plan.arms, keys, arm.players)
-    if part in SKILL_OPPONENTS:
-        return [replace(metrics.WIN_RATE, key=f"expert_vs_{part}", title=f"Expert against {part}")]
+    if part in plan.game.skill_opponents:
+        return [
+            replace(
+                metrics.WIN_RATE, key=f"expert_vs_{part}", title=f"{plan.game.usual_strategy.title()} against {part}"
+            )
+        ]
     return []
 
 
@@ -82,8 +85,8 @@ def _cells(plan: Plan, sums: Tallies) -> list[Cell]:
                 metric.key in FIXED_BY_RULES and paired.games >= GAMES_TO_SEEM_FIXED and paired.variance([1.0]) == 0
             )
             cells.append(Cell(arm.facets["variant"], metric, metric.estimate(paired), change, is_trusted, is_fixed))
-    if not any(cell.value.value for cell in cells if cell.metric is metrics.UNFINISHED):
-        cells = [cell for cell in cells if cell.metric is not metrics.UNFINISHED]
+    if not any(cell.value.value for cell in cells if cell.metric in (metrics.UNFINISHED, metrics.NO_WINNER)):
+        cells = [cell for cell in cells if cell.metric not in (metrics.UNFINISHED, metrics.NO_WINNER)]
     tested = [cell for cell in cells if cell.variant != first]
     verdicts = holm([cell.change.p for cell in tested])
     return cells[: len(cells) - len(tested)] + [replace(c, significant=v) for c, v in zip(tested, verdicts)]

@@ -1,7 +1,7 @@
 """`compare`: each variant's balance, beside the first's on the same deals.
 
 Each arm's facets name its `variant` and its `part`: "table" for the user's line-up, "ranking"
-for the roster, or the strategy that a lone expert faces. Side arms have neither.
+for the roster, or the strategy that the game's usual one faces alone. Side arms have neither.
 """
 
 import os
@@ -10,20 +10,20 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from tacosim.errors import InputError, warn
-from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list, check_table, resolve_rules
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import as_assignment, rules_name
 from tacosim.runs.plans.plan import Arm, repeated
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.request import AtLevels, Request, filled
+from tacosim.scripting.gamefile import is_game
 from tacosim.stats import metrics
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.measures import find_metric, with_side_arms
-from tacosim.studies.compare.analysis import SKILL_OPPONENTS
 from tacosim.studies.compare.stored import as_result, is_run, run_name, stored_arm, take_over
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
+from tacosim.training.firstuse import StudyRequest
 
 
 def _named_rules(request: Request, sources: list[Any]) -> dict[str, Rules]:
@@ -61,9 +61,10 @@ def _playable_variants(request: Request, players: int) -> list[str]:
 
 def _skill_arms(request: Request, table: Arm) -> list[Arm]:
     name, players, rules = table.name, table.players, table.rules
+    usual = request.game.usual_strategy
     pools = {
-        f"expert v {part}": (part, filled(load_strategies(request.game, ["expert", part]), players))
-        for part in SKILL_OPPONENTS
+        f"{usual} v {part}": (part, filled(load_strategies(request.game, [usual, part]), table.sides))
+        for part in request.game.skill_opponents
     }
     pools["roster"] = ("ranking", load_strategies(request.game, request.game.roster))
     return [
@@ -102,9 +103,9 @@ def compare(
 ) -> Result:
     """Variants side by side on the same deals; by default, all of the game's own. Stored runs can stand for them."""
     sources = [*as_list(variants), *more]
-    if game not in list(GAMES) and is_run(game):
-        game, sources = as_result(game)._origin.plan.game_name, [game, *sources]
-    request = Request(game, options, AtLevels)
+    if not is_game(game) and is_run(game):
+        game, sources = as_result(game)._origin.plan.game.typed, [game, *sources]
+    request = StudyRequest(game, options, AtLevels)
     is_stored = any(is_run(each) and each not in list(request.game.variants) for each in sources)
     lineups = {"": request.strategies()} if is_stored else request.lineups()
     first = next(iter(lineups.values()))
@@ -119,11 +120,12 @@ def compare(
         tables = {level: _variant_tables(request, named, lineup) for level, lineup in lineups.items()}
         arguments = [_argument(request, source, rules) for source, rules in zip(sources, named.values())]
         arguments += request.lineup_arguments(first, "--strategy")
-    other_metrics = ["all", *(f"expert_vs_{part}" for part in SKILL_OPPONENTS)]
+    other_metrics = ["all", *(f"expert_vs_{part}" for part in request.game.skill_opponents)]
     typed_metrics = [name for each in as_list(metric) for name in str(each).split(",")]
     keys = [find_metric(request.game, next(iter(tables.values())), name, other_metrics) for name in typed_metrics]
     arguments += repeated("--metric", keys)
-    if not skill:
+    if not skill or tables[next(iter(tables))][0].sides == 1:  # alone, nobody can be outplayed
+        skill = False
         arguments.append("--no-skill")
     elif request.levels:
         keys.append(metrics.SKILL)

@@ -1,4 +1,4 @@
-"""Whether a variant changes which of the built-in strategies are best."""
+"""Testing whether a variant changes which of the built-in strategies are best."""
 
 import itertools
 import math
@@ -15,7 +15,7 @@ from tacosim.stats.estimates import Estimate, Moments, holm
 
 def roster_columns(rows: Rows) -> list[np.ndarray]:
     """Two columns for each strategy: whether it won, and how many seats it held."""
-    winner, seated = rows.winning_entrant(), rows.by_seat("strategy")
+    winner, seated = rows.winning_entrant(), rows.entrants()
     labels = dict.fromkeys(entrant.label for entrant in rows.arm.lineup)
     pairs = [(rows.is_labelled(winner, label), rows.is_labelled(seated, label).sum(axis=0)) for label in labels]
     return [column for pair in pairs for column in pair]

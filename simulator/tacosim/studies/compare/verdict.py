@@ -3,10 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from tacosim.render.findings import Claim, Findings, Flag, in_words, listed, listed_briefly
+from tacosim.render.findings import Claim, Findings, Flag, in_words, listed_briefly
 from tacosim.runs.plans.plan import Plan
 from tacosim.studies.common import flags, levels
-from tacosim.studies.compare.scorecard import NEITHER, OTHERS, Entry, scorecard
+from tacosim.studies.common.scorecard import NEITHER, OTHERS, Entry, scorecard
+from tacosim.text import listed
 
 CHANGES_TOLD = 3  # for each variant
 TASTE_COUNTS = 0.4  # a change in a matter of taste weighs so much, beside one for the better or the worse

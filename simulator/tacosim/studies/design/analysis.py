@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tacosim.engine.game import Game
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Flag, Table, in_words, listed, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Flag, Table, in_words, shown
 from tacosim.runs.plans.plan import Arm, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums
@@ -16,8 +16,9 @@ from tacosim.stats.tallies import Tallies
 from tacosim.stats.uses import use_shares, use_sums
 from tacosim.studies.common import flags
 from tacosim.studies.common.measures import metric_sums, more_metrics
-from tacosim.studies.compare.scorecard import scorecard
+from tacosim.studies.common.scorecard import scorecard
 from tacosim.studies.design.goals import ANY_ENDING, DEFAULTS_IN_WORDS, Goal, Misses, misses
+from tacosim.text import listed
 
 SEARCHED_SHOWN = 12
 

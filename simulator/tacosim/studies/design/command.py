@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Unpack
 
-from tacosim import extras, limits
+from tacosim import limits
 from tacosim.compiler.intrinsics import scramble
-from tacosim.errors import InputError, notify, warn
+from tacosim.errors import InputError, notify
 from tacosim.houserules.resolve import as_list
 from tacosim.runs.plans.plan import Arm, repeated
 from tacosim.runs.plans.strategy import Strategy, spec_list
 from tacosim.runs.request import DEFAULT_ADAPT, AtLevels, Request, typed
+from tacosim.scripting.gamefile import GameName
 from tacosim.stats.metrics import EXPERT_VS_RANDOM, SKILL, STRONGEST_CARD
 from tacosim.stats.tallies import Tallies
 from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
@@ -36,6 +37,7 @@ from tacosim.studies.design.search import search, second_thoughts
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.training.adapting import adapted
+from tacosim.training.firstuse import StudyRequest
 
 DEFAULT_GAMES = 20_000
 STRETCH = 1.6  # in the search, so that a good candidate is dropped about once in a thousand times
@@ -97,24 +99,17 @@ def _goals(request: Request, given: Sequence[str], arms: Sequence[Arm]) -> list[
 
 
 def design(
-    game: str, axes: Axes = (), *more: Axes, goal: str | Sequence[str] | None = None, **options: Unpack[AtLevels]
+    game: GameName, axes: Axes = (), *more: Axes, goal: str | Sequence[str] | None = None, **options: Unpack[AtLevels]
 ) -> Result:
     """Search the axes, or else the variants and single changes, for the least change that meets every goal."""
     is_named = bool(spec_list(options.get("strategy")))
-    request = Request(game, {**options, "levels": options.get("levels") or not is_named}, AtLevels)
+    request = StudyRequest(game, {**options, "levels": options.get("levels") or not is_named}, AtLevels)
     lineups = request.lineups()
     first = next(iter(lineups.values()))
     request.pace.games = request.pace.games or (None if request.pace.precision else DEFAULT_GAMES)
-    is_learned = any(
-        each.network(request.game, request.rules, request.table_size(first))
-        for lineup in lineups.values()
-        for each in lineup
-    )
+    is_learned = any(each.is_learned for lineup in lineups.values() for each in lineup)
     if "adapt" not in request.options and is_learned:
-        if extras.has_extra("train"):
-            request.adapt = DEFAULT_ADAPT
-        else:
-            warn(extras.advice("train", "master cannot learn the finalists' rules: that"))
+        request.adapt = DEFAULT_ADAPT
     grid = read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], first[0], limits.CANDIDATES)
     found, unplayable = candidates(request, first, grid_points(request, grid) if grid else single_changes(request))
     goals = _goals(request, as_list(goal), [arm_at(request, first, each.changes) for each in found[: limits.ARMS]])

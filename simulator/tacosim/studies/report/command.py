@@ -5,25 +5,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
-from tacosim import extras
-from tacosim.errors import InputError, TacosimError, warn
-from tacosim.games import GAMES
+from tacosim.errors import InputError
 from tacosim.houserules.resolve import as_list
 from tacosim.houserules.writing import changes, rules_as_toml
 from tacosim.render import plots
-from tacosim.render.html import Chapter, page
+from tacosim.render.html import Chapter, page, page_path, write_page
 from tacosim.runs.request import DEFAULT_ADAPT, LEVELS, AtLevels, Request
+from tacosim.scripting.gamefile import GameName, is_game
 from tacosim.studies.compare.command import compare
 from tacosim.studies.load import is_stored, load
 from tacosim.studies.report.cover import cover
 from tacosim.studies.result import Result
+from tacosim.studies.sweep.command import sweep
 from tacosim.studies.tournament.command import tournament
 from tacosim.studies.value.command import value
+from tacosim.training.firstuse import StudyRequest
 
 ReportSource: TypeAlias = "Result | str | os.PathLike[str]"
 
 MOST_RULE_SETS = 12
-OWN_PAGE = "<title>tacosim report"
 
 
 def _chapter(result: Result) -> Chapter:
@@ -40,20 +40,17 @@ def _chapter(result: Result) -> Chapter:
 
 
 def _adapt_unasked(request: Request, players: int) -> dict[str, int]:
-    """A report is read by people who cannot run it again, so its networks learn the rules first where they can."""
+    """A report is read by people who cannot run it again, so its networks learn the rules first."""
     seated = [each for lineup in request.lineups().values() for each in lineup]
-    networks = filter(None, (each.network(request.game, request.rules, players) for each in seated))
+    networks = filter(None, (request.network(each, request.rules, players) for each in seated))
     if "adapt" in request.options or all(each.is_trained_for(request.rules, players) for each in networks):
         return {}
-    if not extras.has_extra("train"):
-        warn(extras.advice("train", "master cannot learn these rules: that"))
-        return {}
     # A report that was stored unadapted is found again as it is.
-    stored = Request(request.game.name, {"out": request.out.with_name("cards")}).stored_plan if request.out else None
+    stored = StudyRequest(request.game, {"out": request.out.with_name("cards")}).stored_plan if request.out else None
     return {"adapt": stored.adapt if stored else DEFAULT_ADAPT}
 
 
-def _study(game: str, options: dict[str, Any]) -> list[Result]:
+def _study(game: GameName, options: dict[str, Any]) -> list[Result]:
     """What the rules change from the classic ones, what the cards are worth, and which strategies win."""
     folder = options.pop("out", None)
 
@@ -61,7 +58,7 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
         return {"out": Path(folder, name) if folder else None}
 
     stored = [name for name in ("balance", "strategies") if folder and is_stored(Path(folder, name))]
-    request = Request(game, options | kept_in([*stored, "balance"][0]), AtLevels)
+    request = StudyRequest(game, options | kept_in([*stored, "balance"][0]), AtLevels)
     lineup = options.pop("strategy", None)
     players = request.table_size(request.strategies())
     options |= {"seed": request.seed, "players": players, **_adapt_unasked(request, players)}
@@ -72,19 +69,21 @@ def _study(game: str, options: dict[str, Any]) -> list[Result]:
     rotating = {
         name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "adapt", "trainings")
     }
-    roster = [*request.game.roster, *(LEVELS if request.levels else ())]
-    return [
-        compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance")),
-        value(game, lineup, card="all", **options, **kept_in("cards")),
-        tournament(game, [*roster, *users], **rotating, **kept_in("strategies")),
-    ]
-
-
-def _check_target(path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"A report's name ends in .html. Try {path}.html.")
-    if os.path.exists(path) and (path.is_dir() or OWN_PAGE.encode() not in path.read_bytes()[:1000]):
-        raise InputError(f"{path} exists and is not a tacosim report. Name another file with --html.")
+    roster = list(dict.fromkeys([*request.game.roster, *(LEVELS if request.levels else ())]))
+    results = []
+    if changed or len(request.game.variants) > 1:
+        results.append(
+            compare(game, ["classic", named] if changed else None, strategy=lineup, **plain, **kept_in("balance"))
+        )
+    else:
+        results.append(
+            sweep(game, f"players={players}", strategy=lineup, **options | {"players": None}, **kept_in("balance"))
+        )
+    if any(request.game.dealt_copies(request.rules).values()):
+        results.append(value(game, lineup, card="all", **options, **kept_in("cards")))
+    if players > 1:
+        results.append(tournament(game, [*roster, *users], **rotating, **kept_in("strategies")))
+    return results
 
 
 def report(
@@ -99,11 +98,10 @@ def report(
     One on house rules opens with a single printed page, under `title`.
     """
     given = {name: each for name, each in options.items() if each not in (None, [], ())}
-    path = Path(html).expanduser()
-    _check_target(path)
+    path = page_path(html)
     results: list[Result] = []
-    named = [*as_list(sources), *more]
-    games = [each for each in named if isinstance(each, str) and each in GAMES and not is_stored(each)]
+    named: list[Any] = [*as_list(sources), *more]
+    games = [each for each in named if is_game(each) and not is_stored(each)]
     if given and not games:
         raise InputError(
             f"A report on stored results plays no games, so it takes no --{next(iter(given))}. "
@@ -111,17 +109,14 @@ def report(
         )
     for source in named:
         if source in games:
-            results += _study(source, given | ({"out": Path(str(given["out"]), source)} if "out" in given else {}))
+            results += _study(
+                source, given | ({"out": Path(str(given["out"]), Path(source).stem)} if "out" in given else {})
+            )
         else:
             results.append(source if isinstance(source, Result) else load(source))
     results.sort(key=lambda each: each._origin.plan.command == "tournament")  # which comes last
     comparisons = [each for each in results if each._origin.plan.command == "compare" and each.games_played]
     has_cover = comparisons and (not games or given.keys() & {"variant", "rules"})
     first_page = cover(comparisons[0], title) if has_cover else None
-    text = page([_chapter(result) for result in results], first_page, "" if first_page else title or "")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise TacosimError(f"Cannot write the report to {path}: {error.strerror}.") from None
+    write_page(path, page([_chapter(result) for result in results], first_page, "" if first_page else title or ""))
     return path

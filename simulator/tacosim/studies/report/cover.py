@@ -10,16 +10,16 @@ from tacosim.engine.game import Game
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 from tacosim.render import plots
-from tacosim.render.findings import Chart, Dots, listed, listed_briefly
+from tacosim.render.findings import Chart, Dots, listed_briefly
 from tacosim.render.html import Cover
 from tacosim.runs.plans.plan import Arm, Plan
 from tacosim.stats.metrics import CARD
 from tacosim.studies.common import levels, luck
 from tacosim.studies.common.flags import percent
-from tacosim.studies.compare.scorecard import scorecard
+from tacosim.studies.common.scorecard import scorecard
 from tacosim.studies.compare.verdict import diagnosis
 from tacosim.studies.result import Result
-from tacosim.text import shortened
+from tacosim.text import listed, shortened
 
 MOST_CHANGES, MOST_SENTENCES, LONGEST_LINE, LONGEST_TITLE, LONGEST_NAME = 6, 4, 320, 100, 40
 PLAYERS = {
@@ -86,7 +86,7 @@ def _new_cards(comparison: Result, tables: list[Arm], variant: str) -> list[str]
     for card in new_card_names(rules):
         if game.new_cards and card not in new_card_names(tables[0].rules):
             copies = "1 copy" if rules[f"deck.{card}"] == 1 else f"{rules[f'deck.{card}']} copies"
-            line = f"{game.card_titles(rules)[card]}, {copies}: {game.new_cards.describe(rules, card)}."
+            line = f"{game.card_titles(rules)[card]}, {copies}: {game.new_cards.describe(rules, card)}"
             sizes = list(filter(None, (_balance(comparison, arm, card) for arm in arms)))
             lines.append(f"{line} Being dealt it moves the chance to win by {listed(sizes)}." if sizes else line)
     return lines
@@ -110,7 +110,8 @@ def _terms(plan: Plan, chart: Chart) -> dict[str, str]:
     terms = {each.name: f"{each.meaning}." for each in scorecard(plan.game).values() if each.name in drawn}
     terms |= dict(PLAYERS[arm.level] for arm in plan.arms if arm.level in PLAYERS)
     terms["Points"] = "percentage points of the chance to win, where a card, a seat or skill is measured."
-    covered = "It covers several trainings of the strong bot, all from one start." if plan.trainings > 1 else ""
+    starts = "trained apart" if plan.has_separate_starts else "all from one start"
+    covered = f"It covers several versions of the strong bot, {starts}." if plan.trainings > 1 else ""
     if plan.networks and not covered:
         covered = "It leaves out the luck of the strong bot's training."
     return terms | {"Bars and ±": f"the range that a figure is 95% sure to lie in. {covered}".strip()}

@@ -21,6 +21,11 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
         "entrant_wins": np.bincount(rows.winning_entrant() + 1, minlength=rows.arm.players + 1)[1:].tolist(),
         "seat_wins": np.bincount(rows["winner_seat"] + 1, minlength=rows.arm.players + 1)[1:].tolist(),
     }
+    for label in (
+        dict.fromkeys(entrant.label for entrant in rows.arm.lineup) if rows.arm.sides < rows.arm.players else ()
+    ):
+        held = rows.is_labelled(rows.by_seat("strategy"), label)
+        sums[f"seats of {label}"] = moments((held & rows.won_by_seat()).sum(axis=0), held.sum(axis=0))
     for metric in metrics.basics(plan.game, rows.arm.players):
         sums[metric.key] = moments(*metric.columns(rows))
     for part in plan.game.breakdowns(rows.arm.rules):
@@ -40,13 +45,17 @@ def _wins_of(entrants: list[bool], sums: Sums) -> list[int]:
 
 
 def _by_strategy(plan: Plan, sums: Tallies, games: int) -> tuple[Table, dict[str, Estimate]]:
-    lineup = plan.arms[0].lineup
+    arm, lineup = plan.arms[0], plan.arms[0].lineup
     table = Table("strategies", "Win rate for each seat held", ("Strategy", "Seats", "Wins", "Win rate", INTERVAL))
     rates = {}
     for label, seats in Counter(entrant.label for entrant in lineup).items():
-        won = sums.derived(functools.partial(_wins_of, [entrant.label == label for entrant in lineup]))
-        wins, rate = won.totals[0], share(won).scaled(1 / seats)
-        rates[label] = rate
+        if arm.sides < arm.players:  # several seats win at once
+            won, seats = sums.moments(f"seats of {label}"), seats * arm.players // arm.places
+            rate = clustered_share(won)
+        else:
+            won = sums.derived(functools.partial(_wins_of, [entrant.label == label for entrant in lineup]))
+            rate = share(won).scaled(1 / seats)
+        wins, rates[label] = won.totals[0], rate
         row = {"strategy": label, "seats": seats, "games": games, "wins": wins, **rate.columns("win_rate")}
         table.add(row | {"unfinished": games - sum(sums["seat_wins"])}, label, seats, f"{wins:,}", *shown(rate))
     return table, rates
@@ -58,7 +67,7 @@ def _summary(plan: Plan, sums: Tallies) -> Table:
         if metric.key not in sums:
             continue  # stored before there was such a metric
         estimate = metric.estimate(sums.moments(metric.key))
-        if metric is not metrics.UNFINISHED or estimate.value:
+        if metric not in (metrics.UNFINISHED, metrics.NO_WINNER) or estimate.value:
             table.add(
                 {"metric": metric.key, **estimate.columns("value")}, metric.title, *shown(estimate, metric.percent)
             )
@@ -81,13 +90,16 @@ def _breakdown(plan: Plan, sums: Tallies) -> tuple[list[Table], list[Panel]]:
     return [table], [Dots(title, "Share of cases", places, series, reference=0.5)]
 
 
-def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate) -> str:
+def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate, side: str) -> str:
+    """`side` is the word for one of `seats`, which can be teams."""
     par = f"par is {1 / len(seats):.1%}".replace(".0%", "%")
+    if len(seats) == 1:
+        return f"Alone, {next(iter(rates))} wins {in_words(seats[0])} of its games."
     if len(rates) == 1:
         if gap.low == 0:
-            return f"With {next(iter(rates))} in every seat, no seat can be told from another; {par}."
+            return f"With {next(iter(rates))} in every seat, no {side} can be told from another; {par}."
         _, best = extremes(dict(enumerate(seats)))
-        leaders = f"seat {best[0]} wins" if len(best) == 1 else f"seats {listed_briefly(best, len(best))} win"
+        leaders = f"{side} {best[0]} wins" if len(best) == 1 else f"{side}s {listed_briefly(best, len(best))} win"
         return f"With {next(iter(rates))} in every seat, {leaders} most: {in_words(seats[best[0]])}; {par}."
     first, second = sorted(rates, key=lambda label: -rates[label].value)[:2]
     if rates[first].low <= rates[second].high:
@@ -96,24 +108,31 @@ def _verdict(rates: dict[str, Estimate], seats: list[Estimate], gap: Estimate) -
 
 
 def findings(plan: Plan, sums: Tallies) -> Findings:
-    players, games = plan.arms[0].players, sums["turns"][0]
+    players, sides, games = plan.arms[0].players, plan.arms[0].sides, sums["turns"][0]
     by_strategy, rates = _by_strategy(plan, sums, games)
     seat_moments = sums.derived(_seat_wins)
-    seats = [share(seat_moments, seat) for seat in range(players)]
+    seats = [share(seat_moments, seat % sides) for seat in range(players)]
     by_seat = Table("seats", "Win rate by seat (0 plays first)", ("Seat", "Win rate", INTERVAL))
     for seat, rate in enumerate(seats):
         by_seat.add({"seat": seat, **rate.columns("win_rate")}, seat, *shown(rate))
-    sentences = [_verdict(rates, seats, seat_gap(seat_moments, players))]
-    if unfinished := games - sum(sums["seat_wins"]):
+    sentences = [
+        _verdict(
+            rates,
+            seats[:sides],
+            seat_gap(seat_moments.only(*range(sides)), sides),
+            "seat" if sides == players else "team",
+        )
+    ]
+    if (unfinished := games - sum(sums["seat_wins"])) and not plan.game.can_be_lost_by_all:
         lost = f"{unfinished:,} of {games:,} games were unfinished, and nobody won them."
         sentences = [lost] if unfinished == games else [*sentences, lost]
     more_tables, more_panels = _breakdown(plan, sums)
-    seat_names = [f"seat {seat}" for seat in range(players)]
+    seat_names = [f"seat {seat}" + (f" (team {seat % sides})" if sides < players else "") for seat in range(players)]
     panels = [
         Dots(
-            "By strategy", "Win rate for each seat held", list(rates), {"": list(rates.values())}, reference=1 / players
+            "By strategy", "Win rate for each seat held", list(rates), {"": list(rates.values())}, reference=1 / sides
         ),
-        Dots("By seat", "Win rate", seat_names, {"": seats}, reference=1 / players),
+        Dots("By seat", "Win rate", seat_names, {"": seats}, reference=1 / sides),
         *more_panels,
     ]
     tables = [by_strategy, by_seat, _summary(plan, sums), *more_tables]

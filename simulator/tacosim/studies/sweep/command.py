@@ -6,17 +6,21 @@ from typing import Unpack
 from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.houserules.resolve import as_list
-from tacosim.runs.request import AtLevels, Request
+from tacosim.runs.request import AtLevels
+from tacosim.scripting.gamefile import GameName
 from tacosim.studies.common.axes import Axes, arm_at, axes_arguments, read_axes, seated_at
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.common.measures import find_metric, with_side_arms
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
+from tacosim.training.firstuse import StudyRequest
 
 
-def sweep(game: str, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[AtLevels]) -> Result:
+def sweep(
+    game: GameName, axes: Axes = (), *more: Axes, metric: str | None = None, **options: Unpack[AtLevels]
+) -> Result:
     """The balance metrics at every combination of the axes' values."""
-    request = Request(game, options, AtLevels)
+    request = StudyRequest(game, options, AtLevels)
     lineups = request.lineups()
     first = next(iter(lineups.values()))
     grid = read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], first[0], limits.ARMS)

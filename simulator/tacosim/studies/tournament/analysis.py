@@ -6,29 +6,30 @@ import math
 
 import numpy as np
 
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Heat, Table, in_words, listed, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Heat, Table, in_words, shown
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, merged
 from tacosim.stats.estimates import LEVEL, MISSING, Estimate, holm, two_sided_p, wilson
 from tacosim.stats.ratings import Ratings
 from tacosim.stats.tallies import Tallies
+from tacosim.text import listed
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
 LETTERS_ACROSS = 70
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    """Count each entrant's wins, and then the unfinished games. A key has a hex digit for each seat's entrant."""
+    """Count each entrant's wins, and then the unfinished games. A key has a hex digit for each entrant of a game."""
     labels = plan.details["entrants"]
     sums: Sums = {}
     for rows in batch:
         place = np.array([*(labels.index(entrant.label) for entrant in rows.arm.lineup), len(labels)])
-        seated = np.sort(place[rows.by_seat("strategy")], axis=0)
-        tables, table_of = np.unique(16 ** np.arange(rows.arm.players) @ seated, return_inverse=True)
+        seated = np.sort(place[rows.entrants()], axis=0)
+        tables, table_of = np.unique(16 ** np.arange(rows.arm.places) @ seated, return_inverse=True)
         wins = np.zeros((len(tables), len(labels) + 1), np.int64)
         np.add.at(wins, (table_of, place[rows.winning_entrant()]), 1)
-        sums = merged(sums, {f"{table:0{rows.arm.players}x}": row for table, row in zip(tables, wins.tolist())})
+        sums = merged(sums, {f"{table:0{rows.arm.places}x}": row for table, row in zip(tables, wins.tolist())})
     return sums
 
 
@@ -107,7 +108,8 @@ def findings(plan: Plan, sums: Tallies) -> Findings:
     loose = [label for label, is_anchor in zip(labels, ratings.anchors) if not is_anchor]
     notes = [f"Too one-sided to place well, and so left out of the mean that is 0: {listed(loose)}."] if loose else []
     if unfinished := int(outcomes[:, -1].sum()):
-        lost = f"{unfinished:,} games were unfinished, and count for nobody."
+        fate = "had no winner" if plan.game.can_be_lost_by_all else "were unfinished"
+        lost = f"{unfinished:,} games {fate}, and count for nobody."
         sentences = [*sentences, lost] if wins.any() else [lost]
     panels = (
         Dots("Ratings", "Rating (the mean is 0)", full, {"": rated}, percent=False, reference=0),

@@ -5,23 +5,28 @@ from typing import Unpack
 
 from tacosim import limits
 from tacosim.errors import InputError
+from tacosim.houserules.teams import side_count, team_count
 from tacosim.runs.plans.plan import SEED_STEP
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
-from tacosim.runs.request import Options, Request, typed
+from tacosim.runs.request import Options, typed
+from tacosim.scripting.gamefile import GameName
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
+from tacosim.training.firstuse import StudyRequest
 
 
 def tournament(
-    game: str,
+    game: GameName,
     strategies: StrategySpecs = None,
     *more: StrategySpecs,
     against: StrategySpecs = None,
     **options: Unpack[Options],
 ) -> Result:
     """All entrants against each other, or with `against`, each alone against the same field."""
-    request = Request(game, options)
+    request = StudyRequest(game, options)
     field_specs = spec_list(against)
+    if request.players == 1 or request.game.seats[-1] == 1:
+        raise InputError("A tournament needs two or more seats. To compare strategies that play alone, use run.")
     named = spec_list([strategies, *more, options.get("strategy")]) or [*request.game.roster, "random"]  # type: ignore[list-item]
     loaded = load_strategies(request.game, named + field_specs)
     entrants, field = loaded[: len(named)], loaded[len(named) :]
@@ -37,12 +42,15 @@ def tournament(
         raise InputError(
             "In a tournament of all against all, nobody has a seat of their own. Drop --fixed-seats, or add --against."
         )
-    if request.players in (None, 2):
+    teams = team_count(request.rules)
+    players = (2 * teams or max(2, request.game.seats[0])) if request.players is None else request.players
+    if side_count(request.rules, players) == 2:
         # Pairs get unrelated deals, as the ratings' intervals assume.
         arms = [
-            request.arm(f"{first.label} v {second.label}", [first, second], 2, seed_offset=number * SEED_STEP)
+            request.arm(f"{first.label} v {second.label}", [first, second], players, seed_offset=number * SEED_STEP)
             for number, (first, second) in enumerate(itertools.combinations(entrants, 2))
         ]
     else:
-        arms = [request.pool_arm("all", entrants, request.table_size(entrants))]
+        # A pool with one entrant for each seat would be read as naming the seats, and not as taking whole teams.
+        arms = [request.pool_arm("all", entrants * 2 if teams and len(entrants) == players else entrants, players)]
     return carry_out(request, request.plan("tournament", arms, arguments, entrants=labels))

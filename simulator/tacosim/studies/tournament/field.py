@@ -1,16 +1,16 @@
 """`tournament --against` and `tune`: each arm's first entrant, alone against the same field and deals."""
 
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, listed, shown, star
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, in_words, shown, star
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats.estimates import NO_CHANGE, Estimate, Moments, holm, share, share_difference
-from tacosim.stats.metrics import first_entrant_won
 from tacosim.stats.tallies import Tallies
+from tacosim.text import listed
 
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
-    won = [first_entrant_won(rows) for rows in batch]
+    won = [rows.first_entrant_won() for rows in batch]
     return {str(number): moments(each, won[0]) for number, each in enumerate(won)}
 
 
@@ -48,7 +48,7 @@ def findings(plan: Plan, sums: Tallies) -> Findings:
         params, sentences = _tuning(plan, changes[1])
         tables.append(params)
     panels = (
-        Dots(f"Against {field}", "Win rate", names, {"": rates}, reference=1 / plan.arms[0].players),
+        Dots(f"Against {field}", "Win rate", names, {"": rates}, reference=1 / plan.arms[0].sides),
         Dots(f"Beside {names[0]}", "Change in win rate (percentage points)", names[1:], {"": changes[1:]}, reference=0),
     )
     notes = ["* is significant after Holm's adjustment. pp is percentage points."]

@@ -1,14 +1,15 @@
 """What `train` makes of its test games and its learning curve."""
 
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Lines, Table, in_words, listed, shown
+from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Lines, Table, in_words, shown
 from tacosim.runs.plans.plan import Plan
 from tacosim.stats.estimates import Estimate, Moments, share, wilson
 from tacosim.stats.tallies import Tallies
+from tacosim.text import listed
 
 
 def _verdict(plan: Plan, rates: dict[str, Estimate], edges: dict[str, Estimate]) -> list[str]:
     name, first = plan.arms[0].lineup[0].label, plan.arms[0].name
-    par = f"{1 / plan.arms[0].players:.1%}".replace(".0%", "%")
+    par = f"{1 / plan.arms[0].sides:.1%}".replace(".0%", "%")
     results = listed([f"{in_words(rate)} against {rival}" for rival, rate in rates.items()])
     summary = f"After {plan.details['budget']:,} games of training, {name} wins {results}; par is {par}."
     if not plan.details["is_counter"]:
@@ -27,7 +28,7 @@ def _verdict(plan: Plan, rates: dict[str, Estimate], edges: dict[str, Estimate])
 
 
 def findings(plan: Plan, sums: Tallies) -> Findings:
-    par, name = 1 / plan.arms[0].players, plan.arms[0].lineup[0].label
+    par, name = 1 / plan.arms[0].sides, plan.arms[0].lineup[0].label
     headers = ("Against", "Win rate", INTERVAL, "Above par", INTERVAL)
     test = Table("test", f"One {name} at a table of each, on fresh deals", headers)
     rates, edges = {}, {}

@@ -5,17 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from tacosim import extras
 from tacosim.errors import InputError, TacosimError, notify
 from tacosim.files import write_whole
-from tacosim.learning.players import SUFFIX, SavedPlayer, master_for, read_player
-from tacosim.render.findings import listed
+from tacosim.learning.players import FORMER_MASTERS, SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plans.pace import game_count
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
+from tacosim.scripting.gamefile import GameName
 from tacosim.studies.playing import carry_out
 from tacosim.studies.result import Result
-from tacosim.training.courses import Course, as_strategy, identity, trained
+from tacosim.text import listed
+from tacosim.training.courses import Course, as_strategy, identities, trained
+from tacosim.training.firstuse import StudyRequest
 from tacosim.training.trainer import read_checkpoint
 
 MOST_TEST_GAMES = 40_000
@@ -42,7 +43,7 @@ def _start(request: Request, start: Any, players: int) -> Strategy:
     if word not in ("master", "scratch") and not word.endswith(SUFFIX):
         raise InputError(f"start cannot be '{start}'. Write master, scratch or the path of a saved player.")
     strategy = load_strategies(request.game, "random" if word == "scratch" else [start])[0]
-    return replace(strategy, saved=master_for(request.game, request.rules, players)) if word == "master" else strategy
+    return replace(strategy, saved=request.master(request.rules, players)) if word == "master" else strategy
 
 
 def _train_or_reuse(request: Request, course: Course, rivals: list[list[Strategy]], path: Path) -> SavedPlayer:
@@ -51,7 +52,7 @@ def _train_or_reuse(request: Request, course: Course, rivals: list[list[Strategy
     earlier = read_player(request.game, path) if path.exists() else None
     if "seed" not in request.options and (earlier or checkpoint.exists()):
         request.seed = (earlier.history if earlier else read_checkpoint(checkpoint)[0]).get("seed", request.seed)
-    if earlier and earlier.history.get("identity") != identity(request, course):
+    if earlier and earlier.history.get("identity") not in identities(request, course):
         raise InputError(f"{path} holds another player, which is never overwritten. Choose another --save.")
     if earlier:
         notify(f"Reusing the player in {path}.")
@@ -78,7 +79,7 @@ def _check_out(request: Request, path: Path) -> None:
 
 
 def train(
-    game: str,
+    game: GameName,
     *,
     against: StrategySpecs = None,
     start: str | os.PathLike[str] = "master",
@@ -87,17 +88,24 @@ def train(
     **options: Unpack[Options],
 ) -> Result:
     """Train a player for `games` games, against itself or as a best response to `against`, and save it."""
-    request = Request(game, options)
-    extras.require("train", "Training")
+    request = StudyRequest(game, options)
     field = load_strategies(request.game, spec_list([against, options.get("strategy")]))  # type: ignore[list-item]
     players = request.table_size([*field[:1], *field] if len(field) > 1 else field)
-    first, (expert,) = _start(request, start, players), load_strategies(request.game, "expert")
+    first = _start(request, start, players)
+    # A user's game has no scripted rival, and its master would first have to be trained.
+    rival = "random" if request.game.usual_strategy == "master" else request.game.usual_strategy
     request.arm("", [first, *field], players)  # refuses a table that cannot be played
     path = _target(request, save, players)
     _check_out(request, path)
     course = Course(first.saved, [request.rules], players, request.pace.games or DEFAULT_GAMES, field)
+    if first.saved and not first.saved_as:
+        course = replace(course, former_starts=FORMER_MASTERS)
     request.pace.games = game_count(test_games, "test_games") if test_games else min(course.games, MOST_TEST_GAMES)
-    rivals = {listed([each.label for each in lineup]): lineup for lineup in (field, [first], [expert]) if lineup}
+    rivals = {
+        listed([each.label for each in lineup]): lineup
+        for lineup in (field, [first], load_strategies(request.game, rival))
+        if lineup
+    }
     player = _train_or_reuse(request, course, list(rivals.values()), path)
     learnt = as_strategy(request, player, path.name, os.path.abspath(path))
     arms = [request.arm(name, [learnt, *lineup], players) for name, lineup in rivals.items()]

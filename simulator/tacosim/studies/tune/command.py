@@ -22,6 +22,7 @@ from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.studies.tune.optimiser import bounds, optimise
 from tacosim.studies.tune.saving import check_destination, save_script
+from tacosim.training.firstuse import StudyRequest
 
 
 def _trial(
@@ -81,8 +82,8 @@ def tune(
 
     `save` names a file for the tuned strategy, as a script.
     """
-    request = Request(game or _only_game(script), options)
-    field = spec_list([against, options.get("strategy")]) or ["expert"]  # type: ignore[list-item]
+    request = StudyRequest(game or _only_game(script), options)
+    field = spec_list([against, options.get("strategy")]) or [request.game.usual_strategy]  # type: ignore[list-item]
     lineup = load_strategies(request.game, [script, *field])
     players = request.table_size(lineup if len(field) > 1 else lineup[:1])
     names = _tunable(lineup[0], [name.strip() for each in as_list(only) for name in each.split(",")])

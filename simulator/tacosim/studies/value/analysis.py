@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from tacosim.engine.job import ASSOCIATED, KINDS_IN_A_FIGURE
 from tacosim.render.findings import (
     INTERVAL,
     Chart,
@@ -45,10 +46,14 @@ class Worth(NamedTuple):
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
     game, ordinary = plan.game, batch[0]
-    associated, won_by_seat = ordinary.by_seat("associated"), ordinary.won_by_seat()
+    won_by_seat = ordinary.won_by_seat()
     sums = details.tally(plan, batch) | use_sums(game, ordinary)
     for card, number in studied(plan).items():
-        has_card = associated >> game.cards(ordinary.arm.rules)[card] & 1
+        if game.association:
+            figure, bit = divmod(game.cards(ordinary.arm.rules)[card], KINDS_IN_A_FIGURE)
+            has_card = ordinary.by_seat(ASSOCIATED[figure]) >> bit & 1
+        else:
+            has_card = ordinary.by_seat(f"dealt {card}") > 0
         sums[f"{number} naive"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
     if not ordinary.arm.counts_cards:
         return sums | tally_own_arms(plan, batch)
@@ -134,7 +139,7 @@ def _panel(plan: Plan, worths: list[Worth], beside_plain: list[Estimate], plain:
     series |= {f"on that {stage} alone": [each.stages[stage] for each in worths] for stage in plan.game.stages}
     if len(worths) > 1:
         return Dots("", AXIS, [each.title for each in worths], series, reference=0)
-    series["naive win rate minus par (a correlation)"] = [worths[0].naive.scaled(1, -1 / plan.arms[0].players)]
+    series["naive win rate minus par (a correlation)"] = [worths[0].naive.scaled(1, -1 / plan.arms[0].sides)]
     return Dots("Being dealt it", AXIS, list(series), {"": [only for (only,) in series.values()]}, reference=0)
 
 
@@ -150,7 +155,7 @@ def _notes(plan: Plan, effects: Effects) -> list[str]:
     entrant, aside = plan.arms[0].lineup[0].label, Tallies(plan.aside)
     notes = [
         f"With {_baseline(plan)} as its first, {entrant} wins {in_words(effects.baseline_win_rate())}. Naive is the "
-        f"win rate of a seat that {plan.game.association}: a correlation, not the card's effect."
+        f"win rate of a seat that {plan.game.association or 'is dealt the card'}: a correlation, not the card's effect."
     ]
     if "ranks" in aside:
         notes.append(f"Ranks come from {aside['ranks'][0]:,} games with every card.")

@@ -10,16 +10,18 @@ from dataclasses import replace
 from typing import Any, Unpack
 
 from tacosim.errors import InputError, unknown
-from tacosim.houserules.resolve import as_list, check_table, resolve_rules
-from tacosim.houserules.settings import Rules, fold
+from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules
+from tacosim.houserules.settings import fold
 from tacosim.runs.plans.plan import SEED_STEP, Arm, Plan, repeated
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.request import AtLevels, Request
+from tacosim.scripting.gamefile import GameName
 from tacosim.studies import catalogue
 from tacosim.studies.common.levels import at_level
 from tacosim.studies.playing import carry_out, play_aside
 from tacosim.studies.result import Result
 from tacosim.studies.value import timing
+from tacosim.training.firstuse import StudyRequest
 
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
 MANY_CARDS = 4  # from so many on, fresh ordinary deals say more of each than its own arm does
@@ -44,6 +46,13 @@ def find_card(request: Request, name: str) -> str:
 def _cards(request: Request, given: list[str]) -> tuple[list[str], list[str]]:
     """The cards to study, and a note on those left out."""
     game = request.game
+    if not any(game.dealt_copies(request.rules).values()):
+        lack = (
+            "deals no opening hands from a face-down pile in its set-up"
+            if game.cards(request.rules)
+            else "has no cards"
+        )
+        raise InputError(f"value measures what being dealt a card is worth, and {game.title} {lack}.")
     if given or game.star:
         names = given or [game.star.key if game.star else ""]
         if "all" not in map(fold, names):
@@ -57,7 +66,7 @@ def _cards(request: Request, given: list[str]) -> tuple[list[str], list[str]]:
 
 def _details(request: Request, card: str, given: list[str]) -> list[str]:
     game = request.game
-    known = ["size", "strategy", "variant"] if len(game.printed_seats) > 1 else ["strategy", "variant"]
+    known = ["size", "strategy", "variant"] if len(game.printed_seats or game.seats) > 1 else ["strategy", "variant"]
     if game.star:
         known += ["points", "timing", "stacking"] if card == game.star.key else ["points"]
     known.append("pairs")
@@ -69,16 +78,16 @@ def _details(request: Request, card: str, given: list[str]) -> list[str]:
 
 def _settings(
     request: Request, part: str, lineup: list[Strategy], players: int
-) -> Iterator[tuple[Any, list[Strategy], int, Rules]]:
-    """Each level of a part that repeats the whole experiment: its line-up, table size and rules."""
-    game, rules = request.game, request.rules
+) -> Iterator[tuple[Any, list[Strategy], int, RulesSources]]:
+    """Each level of a part that repeats the whole experiment: its line-up, table size and change to the rules."""
+    game = request.game
     if part == "size":
-        yield from ((size, lineup[:size], size, rules) for size in game.printed_seats)
+        yield from ((size, lineup[:size], size, None) for size in game.printed_seats or game.seats)
     elif part == "strategy":
-        yield from ((each.label, [each], players, rules) for each in load_strategies(game, [*game.roster, "random"]))
+        yield from ((each.label, [each], players, None) for each in load_strategies(game, [*game.roster, "random"]))
     else:
         changes = game.star.stackings if game.star and part == "stacking" else game.variants
-        yield from ((name, lineup, players, resolve_rules(game, each, rules)) for name, each in changes.items())
+        yield from ((name, lineup, players, each) for name, each in changes.items())
 
 
 def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strategy], instead: str | None) -> None:
@@ -95,8 +104,9 @@ def _add_detail(request: Request, arms: list[Arm], part: str, lineup: list[Strat
         for turn in timing.timed_turns(request.game, request.rules, players):
             add(f"served on turn {turn}", turn, 1, card=card, serve_turn=turn)
     elif part != "pairs":  # which needs no arm of its own
-        for level, its_lineup, size, rules in _settings(request, part, lineup, players):
+        for level, its_lineup, size, change in _settings(request, part, lineup, players):
             with contextlib.suppress(InputError):  # a level that these house rules rule out
+                rules = resolve_rules(request.game, change, request.rules)
                 check_table(request.game, rules, size)
                 setting = its_lineup, size, rules
                 add(f"{part} {level}: ordinary", level, None, *setting, card=instead, counts_cards=True)
@@ -137,7 +147,7 @@ def _with_timing(request: Request, plan: Plan) -> Plan:
 
 
 def value(
-    game: str,
+    game: GameName,
     strategies: StrategySpecs = None,
     *more: StrategySpecs,
     card: str | Sequence[str] | None = None,
@@ -146,9 +156,9 @@ def value(
     **options: Unpack[AtLevels],
 ) -> Result:
     """How much being dealt a card changes the first entrant's chance to win, beside any card or `instead_of`."""
-    request = Request(game, options, AtLevels)
-    lineups = request.lineups(strategies, *more)
+    request = StudyRequest(game, options, AtLevels)
     cards, notes = _cards(request, _words(card))
+    lineups = request.lineups(strategies, *more)
     if detail and len(cards) > 1:
         raise InputError("--detail studies one card in depth. Name it with --card.")
     parts = _details(request, cards[0], _words(detail))

@@ -13,7 +13,6 @@ from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats import estimates, hands
 from tacosim.stats.estimates import Estimate, Moments, extremes, share, share_difference
 from tacosim.stats.hands import ANY_CARD, Hands
-from tacosim.stats.metrics import first_entrant_won
 from tacosim.stats.tallies import Tallies
 
 SPLITS = {"size": "table size", "strategy": "strategy", "variant": "variant", "stacking": "reading of its rule"}
@@ -35,7 +34,7 @@ def _evidence(plan: Plan, batch: list[Rows], number: int) -> list[np.ndarray]:
 
 def tally(plan: Plan, batch: list[Rows]) -> Sums:
     sums: Sums = {}
-    won, has_hands = [first_entrant_won(rows) for rows in batch], plan.arms[0].counts_cards
+    won, has_hands = [rows.first_entrant_won() for rows in batch], plan.arms[0].counts_cards
 
     def columns(number: int) -> list[np.ndarray]:
         if has_hands and plan.arms[number].facets["part"] in SPLITS:

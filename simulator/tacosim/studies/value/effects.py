@@ -8,7 +8,6 @@ from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats import hands
 from tacosim.stats.estimates import NO_CHANGE, Estimate, share, share_difference
 from tacosim.stats.hands import ANY_CARD, Hands
-from tacosim.stats.metrics import first_entrant_won
 from tacosim.stats.tallies import Tallies
 
 WHOLE_GAME = ""  # as a stage
@@ -45,9 +44,9 @@ def tally_own_arms(plan: Plan, batch: Sequence[Rows]) -> Sums:
     for number in own.values():
         pair = batch[number], batch[batch[number].arm.facets["base"]]
         for stage, winner in _stages(plan).items():
-            sums[f"{number} {stage}".strip()] = moments(*(first_entrant_won(rows, winner) for rows in pair))
+            sums[f"{number} {stage}".strip()] = moments(*(rows.first_entrant_won(winner) for rows in pair))
     if own.keys() >= set(deck):
-        sums["ranks"] = moments(*(first_entrant_won(batch[own[card]]) for card in deck))
+        sums["ranks"] = moments(*(batch[own[card]].first_entrant_won() for card in deck))
     return sums
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from tacosim.render.findings import INTERVAL, Claim, Detail, Dots, Table, in_words, listed, shown, star
+from tacosim.render.findings import INTERVAL, Claim, Detail, Dots, Table, in_words, shown, star
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import in_deck
 from tacosim.runs.plans.sums import Sums, moments
@@ -10,6 +10,7 @@ from tacosim.stats import hands
 from tacosim.stats.estimates import holm
 from tacosim.stats.hands import ANY_CARD, Hands
 from tacosim.stats.tallies import Tallies
+from tacosim.text import listed
 
 AXIS = "Gain beyond their separate worth (percentage points)"
 PAIRS_TOLD = 3

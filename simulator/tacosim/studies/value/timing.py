@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from tacosim.engine.game import Game
 from tacosim.houserules.settings import Rules
-from tacosim.render.findings import INTERVAL, Claim, Detail, Dots, Table, in_words, listed, ordinal, shown
+from tacosim.render.findings import INTERVAL, Claim, Detail, Dots, Table, in_words, ordinal, shown
 from tacosim.runs.plans.plan import Arm, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.stats.estimates import Estimate, holm, share_difference
-from tacosim.stats.metrics import first_entrant_won
 from tacosim.stats.tallies import Tallies
+from tacosim.text import listed
 
 MOST_TIMINGS = 12
 MOMENTS = {"at once": 0.0, "midway": 0.45, "late": 0.88}  # as a share of a player's turns
@@ -51,7 +51,7 @@ def aside_arms(plan: Plan) -> Iterator[Arm]:
 
 
 def tally_aside(plan: Plan, batch: list[Rows]) -> Sums:
-    won = {(rows.arm.players, rows.arm.serve_turn): first_entrant_won(rows) for rows in batch}
+    won = {(rows.arm.players, rows.arm.serve_turn): rows.first_entrant_won() for rows in batch}
     return {f"timing {players} {turn}": moments(each, won[players, 0]) for (players, turn), each in won.items() if turn}
 
 

@@ -1,0 +1,1 @@
+"""The coach: it plays moves out, picks one, and says why."""

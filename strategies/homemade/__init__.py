@@ -1,0 +1,1 @@
+"""The strategies that any user's game has, beside the common ones."""

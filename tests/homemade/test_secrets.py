@@ -1,0 +1,139 @@
+"""No strategy can see what its seat may not: in its view, in a replay, or through playouts."""
+
+import random
+
+import numpy as np
+import pytest
+
+import tacosim
+from support import COURT, CRAZY_EIGHTS, LIARS_DICE, share_error
+from tacosim.compiler.intrinsics import as_argument
+from tacosim.engine import playouts
+from tacosim.engine.plainview import plain
+from tacosim.games.homemade import view
+from tacosim.games.homemade.game import declaration_of
+from tacosim.games.homemade.objects import classes_of
+
+PEEK = """
+    from tacosim.kit import Pile, ask, move, show, shuffle, win
+    PLAYERS = 3
+    class Table:
+        deck = Pile(["a", "b", "c", "d", "e", "f"], seen_by="nobody")
+    class Seat:
+        hand = Pile(seen_by="owner")
+    def turn(table, seat):
+        one, two, three = table.seats[0], table.seats[1], table.seats[2]
+        move(table.deck, two.hand, "a")
+        move(table.deck, two.hand, "b")
+        show(two.hand, one, "a")
+        ask(one, [1, 2])
+        move(two.hand, three.hand, ask(two, two.hand, secret=True))
+        ask(one, [1, 2])
+        show(table.deck, one, top=1)
+        move(table.deck, three.hand)
+        ask(one, [1, 2])
+        shuffle(three.hand)
+        ask(one, [1, 2])
+        win(table)
+    """
+
+
+def hands(game, seat):
+    return [list(each.hand) for each in game.view(seat).seats]
+
+
+def world(game, key):
+    """The table of a sampled world, with nothing hidden, or None if none could be made."""
+    job = game._session.job
+    playouts.explore(game._session.game).call(as_argument(job), key, playouts.SET_TABLE, 0)
+    state = job["playout_table"]["state"]
+    return None if state["decider"] else classes_of(declaration_of(game._session.game), True).table(plain(state), 0)
+
+
+@pytest.mark.parametrize("passed", ["a", "b"])
+def test_a_seat_knows_what_it_was_shown_until_it_may_have_moved_unseen(write, passed):
+    game = tacosim.new_game(write("peek.py", PEEK), seed=1)
+    assert hands(game, 0) == [[], ["a", "?"], []] and hands(game, 2)[2] == ["?", "?"]
+    game.apply(1)
+    game.apply(passed)
+    assert hands(game, 0) == [[], ["?"], ["?"]] and hands(game, 2)[0] == [passed]
+    game.apply(1)
+    assert hands(game, 0)[2] == [hands(game, 2)[0][1], "?"]
+    game.apply(1)
+    assert hands(game, 0)[2] == ["?", "?"]
+
+
+def test_a_replay_tells_a_seat_no_secret():
+    texts = [tacosim.replay(LIARS_DICE, "random", seed=1, seat=seat).text for seat in (None, 0)]
+    assert [text.count("rolls in secret") for text in texts] == [0, 1]
+    assert "dice ?" in texts[1] and "dice ?" not in texts[0]
+
+
+def test_playouts_do_not_know_a_secret_choice(write):
+    guess = """
+        from tacosim.kit import ask, win
+        PLAYERS = 2
+        def turn(table, seat):
+            hidden = ask(seat, ["left", "right"], secret=True)
+            win(table, seat.next if ask(seat.next, ["left", "right"]) == hidden else seat)
+        """
+    write("left.py", "def choose(view, moves):\n    return 'left'")
+    searching = tacosim.run(write("guess.py", guess), "left.py", "grandmaster", fixed_seats=True, games=400, seed=1)
+    game = tacosim.new_game("guess.py")
+    game.apply("left")
+    advice = game.advice(0.05, "random")
+    assert (advice.low < 0.56).all() and (advice.high > 0.44).all()
+    write("right.py", "def choose(view, moves):\n    return 'right'")
+    other = tacosim.run("guess.py", "right.py", "grandmaster", fixed_seats=True, games=400, seed=1)
+    assert (searching.games.winner_seat + other.games.winner_seat == 1).all()  # it guessed alike in both
+
+
+@pytest.mark.parametrize(("path", "players"), [(COURT, 3), (CRAZY_EIGHTS, 3)])
+def test_worlds_agree_with_the_view_and_place_the_rest_at_random(path, players):
+    chance, made, tried, as_it_is, with_secrets = random.Random(0), 0, 0, 0, 0
+    for game_id in range(3):
+        game = tacosim.new_game(path, players=players, seed=1, game_id=game_id)
+        while not game.over:
+            seat, seen = game.to_play, game.view()
+            sampled, tried = world(game, tried), tried + 1
+            if sampled:
+                made += 1
+                assert list(sampled.seats[seat].hand) == list(seen.seats[0].hand)
+                for place, other in enumerate(seen.seats):
+                    hand = list(sampled.seats[(seat + place) % players].hand)
+                    assert len(hand) == len(other.hand)
+                    assert all(hand.count(card) >= other.hand.count(card) for card in other.hand if card != "?")
+                if seen.deck.count("?") > 8:
+                    with_secrets += 1
+                    truth = classes_of(declaration_of(game._session.game), True).table(plain(game._session.state), 0)
+                    as_it_is += list(truth.deck) == list(sampled.deck)
+            game.apply(chance.choice(game.moves()))
+    assert made > 0.97 * tried and as_it_is == 0 < with_secrets
+
+
+def test_a_world_does_not_depend_on_the_other_die():
+    def guesses(game):
+        return [world(game, key).seats[1].dice[0] for key in range(300)]
+
+    games = [tacosim.new_game(LIARS_DICE, seed=1, game_id=game_id) for game_id in range(30)]
+    alike = [game for game in games if game.view(0).seats[0].dice[0] == games[0].view(0).seats[0].dice[0]]
+    other = next(game for game in alike if game.view(1).seats[0].dice[0] != alike[0].view(1).seats[0].dice[0])
+    assert guesses(alike[0]) == guesses(other)
+    assert np.abs(np.bincount(guesses(other))[1:] / 300 - 1 / 6).max() < 4 * share_error(1 / 6, 300)
+
+
+def test_check_finds_options_that_give_a_secret_away(write):
+    leaking = PEEK.replace("        win(table)", "        ask(one, [*two.hand, 'c'])\n        win(table)")
+    (fault,) = tacosim.check(write("peek.py", leaking), games=3).table.fault
+    assert "peek.py, line 20: the options depend on something that the seat cannot see" in fault
+    assert tacosim.check(write("peek.py", PEEK), games=3).table.fault.isna().all()
+
+
+def test_check_finds_a_view_that_shows_too_much(write, monkeypatch):
+    def show_all(state, viewer, cells):
+        cells[:] = state.cells
+
+    game = write("peek.py", PEEK)
+    tacosim.run(game, "random", games=1)  # which compiles the engine as it is
+    monkeypatch.setattr(view, "show_cells", show_all)
+    assert "is shown a secret" in tacosim.check(game, games=1).table.fault[0]
