@@ -166,6 +166,11 @@ class Game(Rulebook):
         """How a command line names it."""
         return self.definition["source"]["path"] if self.definition else self.name
 
+    @property
+    def identity(self) -> Any:
+        """A user's game is known by its text, wherever that lies."""
+        return [self.definition["source"][part] for part in ("files", "data")] if self.definition else self.name
+
     def view_for(self, rules: Rules) -> np.dtype:
         """The type of the view that a user's script is shown."""
         return self.script_view(rules) if self.script_view else self.engine.view

@@ -10,7 +10,7 @@ from tacosim.live.coaching.coach import Coach, Counsel
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Decision, Storyteller
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
-from tacosim.runs.request import Request
+from tacosim.runs.request import Request, filled
 
 
 def table_format_of(game: Game) -> TableFormat:
@@ -43,7 +43,7 @@ def coach_for(request: Request, teller: Storyteller, own: StrategySpecs, opponen
         raise InputError("--strategy is how you go on, so it takes one. Name the others' with --opponents.")
     if len(others) >= arm.players:
         raise InputError(f"{len(others)} opponents do not fit a table of {arm.players}. Drop one from --opponents.")
-    return Coach(request, arm, assumed, [*others, *others[-1:] * arm.players][: arm.players - 1])
+    return Coach(request, arm, assumed, filled(others, arm.players - 1))
 
 
 def if_they_are_new(decision: Decision, usual: Counsel, other: Counsel) -> list[str]:

@@ -186,10 +186,9 @@ def declared(module: types.ModuleType, path: Path) -> Declaration:
     table, own = _fields(module, "Table", TABLE_NAMES), _fields(module, "Seat", SEAT_NAMES)
     score = own.get("score", SEAT_FIELDS["score"])
     _require(isinstance(score, fields.Number) and not score.count, "Seat.score must be a single Number", "score")
-    for name in (
-        name for name in own if isinstance(own[name], fields.Pile) and isinstance(table.get(name), fields.Pile)
-    ):
-        _require(False, f"Table and Seat both have a pile called {name}. Rename one", name)
+    for name, field in own.items():
+        are_both_piles = isinstance(field, fields.Pile) and isinstance(table.get(name), fields.Pile)
+        _require(not are_both_piles, f"Table and Seat both have a pile called {name}. Rename one", name)
     settings, variants = _dict(module, "SETTINGS"), _dict(module, "VARIANTS")
     _require(
         all(

@@ -5,10 +5,8 @@ import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from tacosim.compiler.intrinsics import scramble
-from tacosim.engine.game import Game
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import load_weights
 from tacosim.learning.players import SavedPlayer
@@ -92,22 +90,11 @@ def win_rate(request: Request, course: Course, player: SavedPlayer, field: Seque
     return wins / games
 
 
-def game_identity(game: Game) -> Any:
-    """A user's game is known by its text, wherever that lies."""
-    return [game.definition["source"][part] for part in ("files", "data")] if game.definition else game.name
-
-
 def identity(request: Request, course: Course, start: str | None = None) -> str:
     field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
     start = start or (course.start.key if course.start else None)
     rules = [list(each.items()) for each in course.rules]
-    table = (
-        game_identity(request.game),
-        request.game.version,
-        rules,
-        course.players,
-        request.fixed_seats and bool(field),
-    )
+    table = (request.game.identity, request.game.version, rules, course.players, request.fixed_seats and bool(field))
     return digest(table, start, course.games, field, course.schedule, seed_of(request, course))
 
 

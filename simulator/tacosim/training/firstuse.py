@@ -7,7 +7,7 @@ from tacosim.learning.players import SavedPlayer
 from tacosim.runs.request import Request
 from tacosim.scripting.gamefile import code_of_game
 from tacosim.scripting.reach import digest
-from tacosim.training.courses import Course, game_identity
+from tacosim.training.courses import Course
 from tacosim.training.keeping import kept_player, trained_and_kept
 from tacosim.training.schedules import decisions_in_a_game
 
@@ -34,7 +34,7 @@ class StudyRequest(Request):
         game = self.game
         if game.definition is None:
             return super().master(rules, players, training)
-        name = f"master-{digest(game_identity(game), players, training, DECISIONS)}"
+        name = f"master-{digest(game.identity, players, training, DECISIONS)}"
         if name not in _MASTERS:
             _MASTERS[name] = self._kept_or_trained(name, players, training)
         return _MASTERS[name]

@@ -11,6 +11,7 @@ import flask
 from tacosim.engine.sheet import OWN_KEY, Cards, Entry, Filled, Group
 from tacosim.errors import InputError
 from tacosim.houserules.settings import fold
+from tacosim.houserules.teams import team_count
 from tacosim.live.match import BOTS, NAME
 from tacosim.live.realtable import coach_for, described_table, table_format_of
 from tacosim.live.telling import ME
@@ -89,7 +90,7 @@ def sheet() -> Any:
         return flask.redirect(f"{flask.url_for('.sheet')}?{urlencode(_changed(texts, given['do']), True)}", 303)
     offering = one_of(offerings, "game")
     game, rules = offering.game, offering.rules
-    players = max(game.seats[0], min(number("players", offering.players if rules.get("teams") else 2), game.seats[-1]))
+    players = max(game.seats[0], min(number("players", offering.players if team_count(rules) else 2), game.seats[-1]))
     names, filled = _names(players), Filled(texts)
     opponents = given["opponents"] if given.get("opponents") in OPPONENTS else next(iter(OPPONENTS))
     groups = table_format_of(game).sheet(rules, names, filled)

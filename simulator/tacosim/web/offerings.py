@@ -8,13 +8,12 @@ from typing import Any, TypeVar
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GAMES
-from tacosim.houserules.resolve import default_rules
+from tacosim.houserules.writing import changes
 from tacosim.live.match import Venue
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
 from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.scripting.reach import digest
-from tacosim.training.courses import game_identity
 from tacosim.training.firstuse import StudyRequest
 
 LEVELS = {
@@ -35,10 +34,8 @@ class Offering:
         request = StudyRequest(game, options, TableOptions)
         self.game, self.rules, self._options = game, request.rules, {**options, "strategy": None}
         self.title = game.title + ("" if request.rules_name == "classic" else f": {request.rules_name}")
-        self.identity = digest(game_identity(game)) if game.definition else game.name
-        defaults = default_rules(game)
-        changes = {key: value for key, value in self.rules.items() if value != defaults.get(key)}
-        self.changes = json.loads(json.dumps(changes))
+        self.identity = digest(game.identity) if game.definition else game.name
+        self.changes = json.loads(json.dumps(changes(game, self.rules)))  # as a saved game gives them back
         named = load_strategies(game, spec_list([opponents, options.get("strategy")]))  # type: ignore[list-item]
         self._named = {", ".join(each.label for each in named): named} if named else {}
         self.levels = {label: LEVELS.get(label, label) for label in (*self._named, *LEVELS)}

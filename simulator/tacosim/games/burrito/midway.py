@@ -7,6 +7,7 @@ from tacosim.errors import InputError
 from tacosim.games.burrito import cards, program
 from tacosim.games.burrito.formulas import NO_CHANGE, evaluate, seats_of
 from tacosim.games.burrito.moments import open_moment
+from tacosim.games.burrito.picking import phase_of_picking
 from tacosim.games.burrito.scoring import settle_scores
 from tacosim.games.burrito.seats import goes_in_meals, seat_in_turn
 from tacosim.games.burrito.table import serve, throw_away
@@ -72,7 +73,7 @@ def _begin_pick(state: State, step: Record) -> int:
         raise InputError("flipped is for the cards that you have turned up from the pile. Give them, or remove it.")
     if step.zone == cards.IN_HAND and act.source and state.known[act.source, 0].sum() < source.hand_size:
         raise InputError("You pick from an opponent's hand, so you can see it. Name all its cards, as hand = [...].")
-    return cards.SPOILING if step.zone == cards.IN_MEAL and step.to_zone == cards.IN_TRASH else cards.PICKING
+    return phase_of_picking(step)
 
 
 def phase_of_acting(state: State, number: int) -> int | None:

@@ -99,6 +99,11 @@ def random_card(state: State, zone: int, seat: int, kinds: int) -> int:
 
 
 @routine
+def phase_of_picking(step: Record) -> int:
+    return cards.SPOILING if step.zone == IN_MEAL and step.to_zone == IN_TRASH else cards.PICKING
+
+
+@routine
 def next_card(state: State, step: Record) -> int:
     """NO_CARD if there is none, or if the actor is now asked."""
     if step.zone == IN_PILE and step.count == 0:
@@ -107,8 +112,7 @@ def next_card(state: State, step: Record) -> int:
     if kinds == 0:
         return NO_CARD
     if step.pick == program.CHOSEN:
-        is_spoiling = step.zone == IN_MEAL and step.to_zone == IN_TRASH
-        ask(state, actor_of(state, step), cards.SPOILING if is_spoiling else cards.PICKING)
+        ask(state, actor_of(state, step), phase_of_picking(step))
         return NO_CARD
     if is_blind(state, step):
         return UNKNOWN

@@ -155,8 +155,8 @@ def differences(stored: Plan, fresh: Plan) -> list[str]:
                 (each["label"], each["overrides"], each["saved_as"] and each["network"]) for each in arm["lineup"]
             ]
             del arm["trainings"], arm["unlearnt"], arm["counts_cards"], arm["evidence_offset"]  # the rest sets them
-        if definition := parts.pop("game_definition"):
-            parts["game_name"] = [definition["source"][part] for part in ("files", "data")]
+        del parts["game_definition"]
+        parts["game_name"] = plan.game.identity
         if is_older:
             parts["details"] = {key: part for key, part in parts["details"].items() if key not in LATER_DETAILS}
         return {key: part for key, part in parts.items() if key not in NO_PART_OF_THE_WORK}

@@ -21,11 +21,11 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
         "entrant_wins": np.bincount(rows.winning_entrant() + 1, minlength=rows.arm.players + 1)[1:].tolist(),
         "seat_wins": np.bincount(rows["winner_seat"] + 1, minlength=rows.arm.players + 1)[1:].tolist(),
     }
-    for label in (
-        dict.fromkeys(entrant.label for entrant in rows.arm.lineup) if rows.arm.sides < rows.arm.players else ()
-    ):
-        held = rows.is_labelled(rows.by_seat("strategy"), label)
-        sums[f"seats of {label}"] = moments((held & rows.won_by_seat()).sum(axis=0), held.sum(axis=0))
+    if rows.arm.sides < rows.arm.players:
+        seating, won = rows.by_seat("strategy"), rows.won_by_seat()
+        for label in dict.fromkeys(entrant.label for entrant in rows.arm.lineup):
+            held = rows.is_labelled(seating, label)
+            sums[f"seats of {label}"] = moments((held & won).sum(axis=0), held.sum(axis=0))
     for metric in metrics.basics(plan.game, rows.arm.players):
         sums[metric.key] = moments(*metric.columns(rows))
     for part in plan.game.breakdowns(rows.arm.rules):

@@ -123,13 +123,9 @@ class Voice:
     def _counted(self, amount: Term, singular: str, plural: str) -> str:
         if amount.op != program.NUMBER:
             return f"as many {plural} as {self._operand(amount)}"
-        return (
-            f"all {plural}"
-            if amount == ALL
-            else _with_article(singular)
-            if amount.number == 1
-            else f"{amount.number} {plural}"
-        )
+        if amount == ALL:
+            return f"all {plural}"
+        return _with_article(singular) if amount.number == 1 else f"{amount.number} {plural}"
 
     def _cards(self, action: Action, actor: str) -> str:
         kinds, amount = action.kinds, action.amount or ALL
