@@ -135,6 +135,13 @@ def test_a_move_may_be_typed_in_words_or_as_a_card_and_then_its_target(play):
         assert story(play(typed, "burrito", "casual", **options)) == story(numbered)
 
 
+def test_a_question_about_blocking_names_a_meal_as_the_story_does(play):
+    lines = play("1\n" * 60, "burrito", "casual", players=3, seed=2).splitlines()
+    questions = [line for line in lines if "Do you block it?" in line]
+    assert any("into their own meal" in question for question in questions)
+    assert not any(re.search(r"(\w+) plays .* into the meal of \1\.", question) for question in questions)
+
+
 def test_undo_gives_back_the_same_game(play):
     straight = play("1\n" * 6, "burrito", "casual", players=3, seed=3)
     winding = play("undo\n1\n1\n2\nundo\nundo\n" + "1\n" * 5, "burrito", "casual", players=3, seed=3)

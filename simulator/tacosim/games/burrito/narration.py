@@ -181,7 +181,7 @@ class Words:
             return QUESTIONS[view.phase].format(
                 lifted=self.title(view.lifted_card), acting=self.title(view.acting_card)
             )
-        play = self.fill("{card}{aim}", view.pending_card, view.pending_target, names)
+        play = self.fill("{card}{aim}", view.pending_card, view.pending_target, names, seat=names[view.current])
         if view.pending_target == 0:
             play = self.title(view.pending_card) + (
                 " into your meal" if view.pending_card in self.meal_cards else " on you"
