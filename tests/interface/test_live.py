@@ -149,7 +149,7 @@ def test_undo_gives_back_the_same_game(play):
 
 
 def test_a_kind_of_block_can_be_turned_off_and_on(play):
-    asked = "never block food aimed at someone else"
+    asked = "I never block food aimed at someone else"
     options = {"players": 3, "seed": 1, "rules": {"deck.no_bueno": 30}}
     usual, spared, restored = (
         play(f"{words}pass\ndiscard\n1\n" * 12, "burrito", "casual", **options).count(asked)

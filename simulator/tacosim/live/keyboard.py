@@ -75,7 +75,7 @@ class Keyboard:
         match, self._counsel = self.match, None
         names = meant = dict(enumerate(match.teller.move_names()))
         interruption = match.interruption()
-        never = [f'Type "never" if you would never {interruption.kind}.'] if interruption else []
+        never = [f'Type "never" to say "I never {interruption.kind}".'] if interruption else []
         self.say([*match.teller.story(match.news_start), *match.teller.table(), match.teller.question()])
         self.say([*self._menu(), *never])
         while True:
