@@ -19,7 +19,7 @@ import tacosim
 from tacosim.compiler.intrinsics import copy
 from tacosim.engine.records import blank
 from tacosim.live.session import Session, contestants_of
-from tacosim.training.firstuse import StudyRequest
+from tacosim.training.adapting import TeachingRequest
 
 GAMES = Path(__file__).parent.parent / "examples" / "games"
 # Our file, the peer's game, the table size, and our games for one timing.
@@ -109,7 +109,7 @@ def pig() -> None:
 
 def liars_policy(strategy: str) -> policy.TabularPolicy:
     """A player's chances at every decision of Liar's Dice with one die each."""
-    request = StudyRequest(GAMES / "liars_dice.py", {"seed": SEED})
+    request = TeachingRequest(GAMES / "liars_dice.py", {"seed": SEED})
     arm = request.arm("run", request.strategies(strategy), 2)
     contestants, peer = contestants_of(request, arm), pyspiel.load_game("liars_dice")
     table = policy.TabularPolicy(peer)

@@ -100,7 +100,7 @@ def play_leg(leg: Leg, start: SavedPlayer | None, seed: int, path: Path, workers
         click.echo(f"{path}: {leg.games:,} games")
         rules = [resolve_rules(request.game, variant) for variant in leg.variants]
         checkpoint = path.with_suffix(".checkpoint")
-        course = Course(start, rules, int(players), leg.games, (), FURTHER if start else AFRESH)
+        course = Course(start, rules, int(players), leg.games, (), FURTHER if start else AFRESH, request.seed)
         player = trained(request, course, (), checkpoint)
         write_whole(path, lambda file: file.write(player.content))
         checkpoint.unlink(missing_ok=True)

@@ -25,6 +25,12 @@ def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def brief_learning(monkeypatch):
+    """Few tests need master to have learnt new rules well, and those ask for it."""
+    monkeypatch.setattr("tacosim.runs.request.DEFAULT_ADAPT", 32)
+
+
 @pytest.fixture
 def write():
     """Writes a file in the scratch folder, and returns its name."""

@@ -1,41 +1,50 @@
 """A Monte Carlo strategy simulator for Taco vs. Burrito and Tacocat Spelled Backwards."""
 
 import importlib
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from tacosim.errors import InputError, Interrupted, ScriptError, TacosimError, TacosimWarning
 from tacosim.version import VERSION as __version__
 
-# Loaded on first use, so that `tacosim --help` does not wait for numba.
+# Each is loaded on first use, so that `tacosim --help` does not wait for numba.
 _HOMES = {
-    "run": "studies.run.command",
-    "tournament": "studies.tournament.command",
-    "value": "studies.value.command",
-    "compare": "studies.compare.command",
-    "sweep": "studies.sweep.command",
-    "tune": "studies.tune.command",
-    "train": "studies.train.command",
-    "design": "studies.design.command",
-    "report": "studies.report.command",
-    "load": "studies.load",
-    "resume": "studies.resume",
-    "new": "studies.new",
-    "invent": "studies.new",
-    "check": "studies.check",
-    "list": "studies.list",
-    "rules": "studies.rules",
-    "Result": "studies.result",
-    "Summary": "studies.result",
-    "replay": "live.replay",
+    **{
+        name: f"studies.{name}"
+        for name in ("run", "tournament", "value", "compare", "sweep", "tune", "train", "design", "report", "check")
+    },
+    **dict.fromkeys(("load", "resume"), "studies.stored"),
+    **dict.fromkeys(("new", "invent", "list", "rules"), "studies.lookups"),
+    **dict.fromkeys(("Result", "Summary"), "studies.result"),
+    **dict.fromkeys(("replay", "Replay"), "live.replay"),
+    **dict.fromkeys(("new_game", "LiveGame"), "live.stepping"),
+    **dict.fromkeys(("advise", "Advice"), "live.advise"),
     "events": "live.events",
-    "Replay": "live.replay",
-    "new_game": "live.stepping",
-    "LiveGame": "live.stepping",
-    "advise": "live.advise",
-    "Advice": "live.advise",
     "play": "live.keyboard",
     "serve": "web.serve",
 }
+if TYPE_CHECKING:
+    from tacosim.live.advise import Advice as Advice, advise as advise
+    from tacosim.live.events import events as events
+    from tacosim.live.keyboard import play as play
+    from tacosim.live.replay import Replay as Replay, replay as replay
+    from tacosim.live.stepping import LiveGame as LiveGame, new_game as new_game
+    from tacosim.studies.check import check as check
+    from tacosim.studies.compare import compare as compare
+    from tacosim.studies.design import design as design
+    from tacosim.studies.lookups import invent as invent, list_choices, new as new, rules as rules
+    from tacosim.studies.report import report as report
+    from tacosim.studies.result import Result as Result, Summary as Summary
+    from tacosim.studies.run import run as run
+    from tacosim.studies.stored import load as load, resume as resume
+    from tacosim.studies.sweep import sweep as sweep
+    from tacosim.studies.tournament import tournament as tournament
+    from tacosim.studies.train import train as train
+    from tacosim.studies.tune import tune as tune
+    from tacosim.studies.value import value as value
+    from tacosim.web.serve import serve as serve
+
+    list = list_choices
 
 # `list` is left out, so that `import *` does not hide Python's own.
 __all__ = ["InputError", "Interrupted", "ScriptError", "TacosimError", "TacosimWarning", "__version__"]
@@ -51,5 +60,5 @@ def __getattr__(name: str) -> Any:
     return getattr(module, "list_choices" if name == "list" else name)
 
 
-def __dir__() -> list[str]:
+def __dir__() -> Sequence[str]:
     return sorted({*__all__, *_HOMES})

@@ -2,8 +2,12 @@
 
 import contextlib
 import errno
+import io
+import json
 import os
+import secrets
 import time
+import tokenize
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,18 +15,12 @@ from typing import Any
 from tacosim import limits
 from tacosim.errors import InputError
 
-NARROW_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # UTF-16 only after its mark
-# Only these put zero bytes in text. Offered for any file, they would read a short one as Chinese.
-WIDE_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 # A virus scanner or a reader on Windows can hold a file for a moment.
 PAUSES_FOR_A_HELD_FILE = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)
 CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS)
 
 
-def read_text(path: Path) -> str:
-    """Read a text file, however its editor saved it."""
-    import charset_normalizer
-
+def _read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(limits.FILE_BYTES + 1)
@@ -30,14 +28,32 @@ def read_text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     if len(content) > limits.FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of 1 MB. Check that it is the file you meant.")
-    encodings = WIDE_ENCODINGS if 0 in content else NARROW_ENCODINGS
-    # Code is dense with symbols, so no amount of them counts against a reading.
-    readings = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=100, preemptive_behaviour=False)
-    # Bytes are never valid UTF-8 by chance, however odd the words look.
-    text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
-    if text is None or "\0" in str(text):
-        raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
-    return str(text).lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return content
+
+
+def _decoded(path: Path, content: bytes, encoding: str) -> str:
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: some letters are not in UTF-8. Save it as UTF-8.") from None
+    if "\0" in text:
+        raise InputError(f"{path} is not plain text in UTF-8. Save it as UTF-8.")
+    return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, UTF-16 or UTF-32. The bytes of a short file in any other encoding could mean several things."""
+    content = _read_bytes(path)
+    return _decoded(path, content, json.detect_encoding(content))
+
+
+def read_script(path: Path) -> str:
+    """As Python reads it: in UTF-8, unless its first lines name another encoding."""
+    content, encoding = _read_bytes(path), "utf-8"
+    with contextlib.suppress(SyntaxError):  # decoding names the line
+        encoding = tokenize.detect_encoding(io.BytesIO(content).readline)[0]
+    return _decoded(path, content, encoding)
 
 
 def _replace(draft: Path, path: Path) -> None:
@@ -57,8 +73,8 @@ def _sync(descriptor: int) -> None:
 
 
 def write_whole(path: Path, write: Callable[[Any], object]) -> None:
-    """Have `write` fill a draft, which then takes the file's place."""
-    draft = path.with_name(f".{path.name}.tmp")
+    """Have `write` fill a draft, which then takes the file's place. Each writer has a draft of its own."""
+    draft = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("wb") as file:
             write(file)

@@ -22,8 +22,8 @@ from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
 from tacosim.runs.request import filled
 from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.toolkit import master_win_chance
+from tacosim.training.adapting import TeachingRequest
 from tacosim.training.courses import as_strategy as as_learned
-from tacosim.training.firstuse import StudyRequest
 
 if not extras.has_extra("pettingzoo"):
     raise ImportError(extras.advice("pettingzoo", "The environment"))
@@ -70,7 +70,7 @@ class TableEnv(AECEnv):
         super().__init__()
         if render_mode not in (None, *RENDER_MODES):
             raise unknown("render_mode", render_mode, RENDER_MODES)
-        request = StudyRequest(game, {"players": players, "rules": rules})
+        request = TeachingRequest(game, {"players": players, "rules": rules})
         lineup, others = request.strategies("random"), load_strategies(request.game, opponents)
         players = request.table_size(lineup + others if others[1:] else lineup)
         check_table(request.game, request.rules, players)

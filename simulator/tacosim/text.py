@@ -1,6 +1,9 @@
 """Keeping users' names as text, wherever they are shown."""
 
 import re
+import shlex
+import subprocess
+import sys
 import textwrap
 import unicodedata
 from collections.abc import Sequence
@@ -32,3 +35,16 @@ def shortened(text: str, most: int) -> str:
 def listed(names: Sequence[str], joiner: str = "and") -> str:
     *most, last = names
     return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def command_line(*words: object) -> str:
+    """A command that can be pasted into this system's shell. On Windows, that is cmd or PowerShell."""
+    if sys.platform != "win32":
+        return shlex.join(map(str, words))
+    return " ".join(map(_quoted_for_windows, map(str, words)))
+
+
+def _quoted_for_windows(word: str) -> str:
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    return subprocess.list2cmdline([f"{word} "]).removesuffix(' "') + ('\\"' if word.endswith("\\") else '"')

@@ -3,8 +3,7 @@
 import random
 
 import numpy as np
-from hypothesis import assume
-from hypothesis import strategies as st
+from hypothesis import assume, strategies as st
 
 import tacosim
 from games.any_cards import new_cards

@@ -1,6 +1,7 @@
 """The environment, by PettingZoo's own tests and against the engine."""
 
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -122,10 +123,10 @@ def test_every_bit_and_action_has_a_name_that_agrees_with_the_game(game, players
         assert all(bits[f"{key} in my hand >= 2"] == (view.hand[card] >= 2) for key, card in cards.items())
         if game == "burrito":
             assert bits["pile size <= 10"] == (view.pile_size <= 10)
-            assert bits.get("play goes backwards", 0) == view.is_reversed
-            assert bits.get("opponent 1: food1 in the meal >= 2", view.seats[1].meal[0] >= 2) == (
-                view.seats[1].meal[0] >= 2
-            )
+            if len(encoding.shown_blocks(view)) > 1:
+                assert bits["play goes backwards"] == view.is_reversed
+                for seat, (key, card) in itertools.product(range(1, players), cards.items()):
+                    assert bits[f"opponent {seat}: {key} in the meal >= 2"] == (view.seats[seat].meal[card] >= 2)
             assert bits["opponent 1: known points >= 3"] == (view.seats[1].points >= 3)
         else:
             assert bits["rounds that I have won >= 2"] == (view.rounds_won[0] >= 2)

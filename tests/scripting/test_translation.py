@@ -8,8 +8,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from numba import types
 
 from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint

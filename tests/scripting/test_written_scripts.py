@@ -3,8 +3,7 @@
 import warnings
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, given, settings, strategies as st
 
 import tacosim
 from scripting.test_meaning import interpreted

@@ -44,9 +44,9 @@ def cli() -> None:
 
     \b
     Examples:
-      tacosim run burrito greedy random --players 4 --games 1m
-      tacosim value burrito --levels --plot boss.png
-      tacosim compare burrito classic secret --levels
+      tacosim run burrito master casual --players 4
+      tacosim value burrito --plot boss.png
+      tacosim compare burrito classic secret
     """
 
 

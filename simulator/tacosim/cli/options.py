@@ -31,6 +31,10 @@ rules = _several(
 timeout = click.option(
     "--timeout", type=float, metavar="S", help="Seconds that a script may take over a decision [20]."
 )
+adapt = _several(
+    click.option("--adapt", metavar="N", help="Games in which master learns new rules first, or 0 [100k]."),
+    click.option("--training-seed", type=int, metavar="N", help="The seed of that learning [0]."),
+)
 table = _several(
     click.option(
         "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
@@ -41,6 +45,7 @@ table = _several(
     ),
     click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
     rules,
+    adapt,
     timeout,
 )
 running = _several(
@@ -62,15 +67,13 @@ form = click.option(
 )
 trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
 trainings = click.option(
-    "--trainings", type=int, metavar="K", help="Share the games among K trainings, from 1 to 5 [5]."
-)
-adapt = _several(
-    click.option("--adapt", metavar="N", help="First train master for N games under each arm's rules."), trainings
+    "--trainings", type=int, metavar="K", help="Share the games among K trainings of master, from 1 to 5."
 )
 levels = click.option(
-    "--levels", is_flag=True, default=None, help="Once with casual in every seat, and once with master."
+    "--levels", is_flag=True, default=None, help="Answer for master too, however many rules it must learn."
 )
-output = _several(plot, form)
+verbose = click.option("--verbose", is_flag=True, help="Print every table and note.")
+output = _several(plot, form, verbose)
 study = _several(table, running, out, output)
 
 

@@ -24,24 +24,26 @@ def save_plot(result: Any, path: Path | None) -> None:
         notify(f"Wrote {path}.")
 
 
-def show(result: Any, form: str) -> None:
+def show(result: Any, form: str, verbose: bool) -> None:
     from tacosim.render import export, terminal
 
     findings = result._findings
     if form == "table":
-        terminal.print_findings(findings)
+        terminal.print_findings(findings, verbose)
         return
     sys.stdout.write((export.as_csv if form == "csv" else export.as_json)(findings.tables[0]))
-    notify("\n".join([findings.title, *findings.notes, *findings.sentences]))
+    notify("\n".join([findings.title, *findings.said(verbose), *(findings.notes if verbose else ()), findings.method]))
 
 
-def call_and_show(function: str, *arguments: Any, form: str, plot: Path | None = None, **options: Any) -> Any:
+def call_and_show(
+    function: str, *arguments: Any, form: str, plot: Path | None = None, verbose: bool = False, **options: Any
+) -> Any:
     try:
         result = call(function, *arguments, **options)
     except Interrupted as interruption:
         if interruption.result is not None:
-            show(interruption.result, form)
+            show(interruption.result, form, verbose)
         raise
-    show(result, form)
+    show(result, form, verbose)
     save_plot(result, plot)
     return result

@@ -15,7 +15,7 @@ against = click.option(
 @click.command()
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
-@options.adapt
+@options.trainings
 @options.study
 def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Win rates by strategy and by seat.
@@ -35,19 +35,19 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.option(
     "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking, pairs or all."
 )
-@click.option("--instead-of", metavar="KEY", help="Measure beside being dealt this card [an ordinary deal].")
+@click.option("--instead-of", metavar="KEY", help="Measure beside this card [a Food +2, or an average card].")
 @options.levels
-@options.adapt
+@options.trainings
 @options.study
 def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
-    """What being dealt a card is worth to the first entrant.
+    """What a card is worth, when dealt and when drawn.
 
     \b
     Examples:
-      tacosim value burrito greedy --players 3
+      tacosim value burrito --players 3
       tacosim value burrito --card all --plot cards.png
       tacosim value burrito --detail all
-      tacosim value burrito --card hot_sauce_boss --instead-of food2 --levels
+      tacosim value burrito --card hot_sauce_boss --instead-of food3
     """
     call_and_show("value", game, strategies, **given)
 
@@ -55,11 +55,11 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("game")
 @click.argument("variants", nargs=-1)
-@click.option("--skill/--no-skill", default=True, help="Also measure skill and the roster's ranking [yes].")
+@click.option("--skill/--no-skill", default=True, help="Also measure the edge from skill [yes].")
 @click.option("--metric", metavar="NAME", multiple=True, help="Also show this one, such as card.KEY; or all.")
 @options.levels
 @options.trust
-@options.adapt
+@options.trainings
 @options.study
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
     """What each variant changes, and what is wrong with it.
@@ -69,7 +69,7 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
       tacosim compare burrito
       tacosim compare burrito classic secret+craftiest-crow ours.toml
       tacosim compare burrito classic classic:deck.hot_sauce_boss=1
-      tacosim compare burrito classic ours.toml --levels --adapt 100k --metric card.order_envy
+      tacosim compare burrito classic ours.toml --metric card.order_envy
       tacosim compare runs/before runs/after
     """
     call_and_show("compare", game, variants, **given)
@@ -80,7 +80,7 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
 @click.argument("axes", nargs=-1)
 @click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
 @options.levels
-@options.adapt
+@options.trainings
 @options.study
 def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Every metric over a grid of settings, parameters and players.
@@ -102,7 +102,6 @@ def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     multiple=True,
     help="Also > and =, as in win_rate=0.5+-0.03. Repeatable [a balanced game].",
 )
-@click.option("--adapt", metavar="N", help="Games that master trains under each finalist's rules, or 0 [100k].")
 @options.trainings
 @options.levels
 @options.study
@@ -112,7 +111,7 @@ def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
     \b
     Finalists are confirmed on 20k games unless you give --games. Examples:
       tacosim design burrito --players 2
-      tacosim design burrito deck.order_envy=0..3 last_card_blockable=true,false --goal "last_play_turns<0.3"
+      tacosim design burrito deck.order_envy=0..3 last_card_blockable=true,false --goal "last_play_turns<0.2"
     """
     call_and_show("design", game, axes, **given)
 
@@ -128,7 +127,7 @@ def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     \b
     Examples:
       tacosim tournament burrito --players 4 --plot ranks.png
-      tacosim tournament burrito v1.py v2.py --against expert
+      tacosim tournament burrito v1.py v2.py --against casual
     """
     call_and_show("tournament", game, strategies, **given)
 
@@ -147,7 +146,7 @@ def tune(script: str, **given: Any) -> None:
 
     \b
     Examples:
-      tacosim tune my_bot.py --against expert --players 3
+      tacosim tune my_bot.py --against master --players 3
       tacosim tune greedy --game burrito --only spite
     """
     call_and_show("tune", script, **given)
@@ -207,7 +206,7 @@ def load(folder: str, **given: Any) -> None:
 @click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
 @click.option("--title", metavar="TEXT", help="Your own title for it.")
 @options.levels
-@options.adapt
+@options.trainings
 @options.table
 @options.running
 @options.out

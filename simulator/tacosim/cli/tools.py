@@ -10,6 +10,7 @@ import click
 import tacosim
 from tacosim.cli import options
 from tacosim.cli.output import call, call_and_show, save_plot
+from tacosim.text import command_line
 
 
 @click.command()
@@ -22,7 +23,7 @@ from tacosim.cli.output import call, call_and_show, save_plot
 @click.option("--debug", is_flag=True, help="Interpret your scripts, for tracebacks, print and breakpoint().")
 @click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
 @click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
-@click.option("--serve-turn", type=int, metavar="N", help="Make it play --card on this turn, as `value` does.")
+@click.option("--hold-until", type=int, metavar="N", help="Make it serve --card with N cards left, as `value` does.")
 @click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
 @options.table
 @options.trust
@@ -33,10 +34,12 @@ def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given:
     \b
     Examples:
       tacosim replay runs/first --game-id 7 --explain
-      tacosim replay tacocat expert random --seed 1 --seat 0
+      tacosim replay tacocat master casual --seed 1 --seat 0
     """
+    from tacosim.live.replay import told
+
     try:
-        save_plot(tacosim.replay(source, *strategies, echo=click.echo, **options.as_arguments(given)), plot)
+        save_plot(told(source, strategies, click.echo, **options.as_arguments(given)), plot)
     except Exception as error:
         if not given["debug"] or isinstance(error, tacosim.TacosimError):
             raise
@@ -55,7 +58,7 @@ def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
 
     \b
     Examples:
-      tacosim play burrito expert greedy --variant secret
+      tacosim play burrito master casual --variant secret
       tacosim play tacocat search
     """
     tacosim.play(game, opponents, **options.as_arguments(given))
@@ -91,6 +94,7 @@ def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
 @click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
 @click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
 @options.rules
+@options.adapt
 @options.output
 def advise(game: str, file: str | None, **given: Any) -> None:
     """What to play at a real table, from what you can see.
@@ -117,7 +121,7 @@ def new(game: str, file: str) -> None:
       tacosim new burrito my_bot.py
     """
     path = call("new", game, file)
-    click.echo(f"Wrote {path}. Try: tacosim run {game} {path} casual")
+    click.echo(f"Wrote {path}. Try: {command_line('tacosim', 'run', game, path, 'casual')}")
 
 
 @click.command()
@@ -130,7 +134,7 @@ def invent(file: str) -> None:
       tacosim invent my_game.py
     """
     path = call("invent", file)
-    click.echo(f"Wrote {path}. Try: tacosim run {path} master random")
+    click.echo(f"Wrote {path}. Try: {command_line('tacosim', 'run', path, 'master', 'random')}")
 
 
 @click.command()

@@ -10,7 +10,6 @@ import hashlib
 import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,8 @@ import platformdirs
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
+
+from tacosim.files import write_whole
 
 PACKAGE = Path(__file__).parent.parent
 CHECKS_ENGINE_BOUNDS = bool(os.environ.get("TACOSIM_BOUNDS_CHECKS"))
@@ -92,10 +93,7 @@ def _write(key: str, payload: bytes) -> None:
     path = _path(key)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-            draft = Path(scratch, path.name)
-            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
-            draft.replace(path)
+        write_whole(path, lambda file: file.write(hashlib.sha256(payload).digest() + payload))
 
 
 def save(key: str, compiled: Any) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 import pickle
 import signal
 import subprocess
@@ -53,9 +54,13 @@ class Supervisor:
 
     def run(self, work: Callable[[], Any]) -> Any:
         """The optimiser starts now, so that it is ready when it is needed."""
-        command, pipe = [sys.executable, "-P", optimiser.__file__], subprocess.PIPE
+        command, pipe = [sys.executable, "-P", "-S", optimiser.__file__], subprocess.PIPE
+        # It finds the packages that this process has found, and runs no start-up code, which could print.
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
         with signals_deferred() as signals, contextlib.suppress(_Stop):
-            with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True) as process:
+            with subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True, env=environment
+            ) as process:
                 self._optimiser: Any = process
                 SUPERVISOR.set(self)
                 threading.Thread(target=self._watch, args=[work, signals], daemon=True).start()

@@ -13,6 +13,7 @@ from tacosim.engine.narrator import Narrator, Reason
 from tacosim.engine.records import Record, State, View
 from tacosim.engine.sheet import Filled, Group
 from tacosim.houserules.cardnames import find_card
+from tacosim.houserules.resolve import StoredSettings, resolve_rules
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.settings import Rules
 
@@ -74,6 +75,10 @@ class Breakdown(NamedTuple):
     chances: str
 
 
+# The figure of a game with a star card: the points of the meal that a held card was made to go into.
+SERVED_ON, NOT_SERVED = "served on", -(2**31)
+
+
 @dataclass(frozen=True)
 class StarCard:
     """The card that `value` studies by default, and in more depth than the others."""
@@ -81,7 +86,9 @@ class StarCard:
     key: str
     fates: Mapping[str, str]  # a seat figure, and what it says befell the card
     stackings: Mapping[str, Rules]  # rival readings of the card's rule
-    turns: Callable[[Rules, int], int]  # how many turns a player has, roughly
+    first_pile: Callable[[Rules, int], int]  # its size after the deal to so many players
+    # (a game's seat figures by name, its rules, one of the stackings): the scores of the same meals.
+    scored_again: Callable[[Callable[[str], np.ndarray], Rules, Rules], np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -107,10 +114,11 @@ class Dialect:
 
 
 class Correction(NamedTuple):
-    """A mended fault that changed how games go. Games stored before it are not resumed or replayed."""
+    """A mended fault. Games that were stored before it go on only if every one of them still plays the same."""
 
     fault: str
-    only_playouts: bool  # it changed only the games of scripts that use playouts
+    may_change: Callable[[Rules, bool], bool]  # the games under these rules, with or without playouts
+    reworded: Callable[[Rules], Rules] = lambda rules: rules  # to mean today what they meant then
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -128,6 +136,7 @@ class Game(Rulebook):
     dealt_copies: Callable[[Rules], Mapping[str, int]] = lambda rules: {}  # of each that can be in an opening hand
     plain_card: str = ""  # the key of a card with nothing special about it, to measure the others by
     star: StarCard | None = None  # the card that `value` studies by default
+    counts_draws: bool = False  # its engine calls `count_draw`
     shows_last_cards: bool = False  # a card that is held to the end of a round has then had its use
 
     # Its own figures.
@@ -140,14 +149,11 @@ class Game(Rulebook):
     stages: Mapping[str, str] = field(default_factory=dict)  # a part of a game, and its winner's figure
     breakdown_title: str = ""  # of the table in which `run` shows the next
     breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()  # shares of things within games
-    has_deciding_round: bool = False  # a last step that changes who leads is then a fair contest, and no flaw
     has_secrets: bool = True  # one player can know what another does not, so good play may have to be mixed
     can_be_lost_by_all: bool = False  # a game without a winner has then ended properly
 
     # Its strategies. Every game has `random`, `casual` and `master`.
-    usual_strategy: str = "master"  # it plays wherever the user names none
-    roster: Sequence[str] = ("master", "casual")  # those that `compare` ranks
-    skill_opponents: Sequence[str] = ("random",)  # those against which `compare` tries the usual one
+    roster: Sequence[str] = ()  # the scripts that a tournament ranks by default
     script_view: Callable[[Rules], np.dtype] | None = None  # `engine.view`, with its arrays as long as scripts see them
     dialect: Dialect | None = None
 
@@ -179,6 +185,12 @@ class Game(Rulebook):
     def version(self) -> int:
         """The version of the game's behaviour. Stored plans record it."""
         return 1 + len(self.corrections)
+
+    def stored_rules(self, settings: Rules, version: int) -> Rules:
+        """Rules that were stored at some version. Their cards keep their order, on which the deal depends."""
+        for correction in self.corrections[version - 1 :]:
+            settings = correction.reworded(settings)
+        return resolve_rules(self, StoredSettings(settings))
 
     def find_card(self, rules: Rules, name: object, where: str = "") -> str:
         """A card's key, from its key or its title as people type them."""

@@ -10,8 +10,9 @@ from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, STREAM, record
 
 MAX_POOL = 2 * limits.ENTRANTS
 
-# The core's figures come first, and the game's follow.
-CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns")
+# The core's figures come first, and the game's follow. One with a space in its name is summed, but never stored.
+LEADS = "leads by stage"
+CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns", LEADS)
 CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
 # Seat figures with a bit for each kind of card that a seat is associated with. The second is for the kinds that do not
 # fit the first. Neither is stored.
@@ -58,6 +59,7 @@ def job_record(engine: Engine) -> np.dtype:
         search="i8",
         reseed="i8",
         experience="i8",  # the address of what a learner keeps of its games, or 0
+        tracked_games="i8",  # if set, only so many first games note who leads
         trainings="i8",
         pool_size="i8",
         places="i8",  # for entrants in one game: its seats, or its teams

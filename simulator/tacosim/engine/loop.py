@@ -12,6 +12,7 @@ from tacosim.compiler import cache
 from tacosim.compiler.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
 from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint, routine
 from tacosim.engine import streams
+from tacosim.engine.counting import draws_at, sum_draws
 from tacosim.engine.game import Engine, Game, once_for_each_engine
 from tacosim.engine.job import (
     CORE_FIGURES,
@@ -23,7 +24,7 @@ from tacosim.engine.job import (
     table_record,
 )
 from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, record
-from tacosim.engine.story import story_at, tension
+from tacosim.engine.story import leads_by_stage, story_at, tension
 
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
 NO_CHOICE, NEW_GAME = -1, -2
@@ -110,6 +111,11 @@ def seat_entrants(job: Record) -> None:
         table.state.unread &= table.views[seat]._unread
         table.views[seat]._job = address_of(job)
         table.views[seat]._playouts = job.playouts
+    if table.state.draws:
+        draws = draws_at(table.state.draws)
+        draws.seats = 0
+        for seat in range(players):
+            draws.seats |= (draws.entrants >> job.seating[seat] & 1) << seat
     if places < players:  # a team's seats take turns at a study's treatment
         table.state.treatment.seat += places * (job.game_id // places % (players // places))
 
@@ -119,8 +125,12 @@ def write_core_figures(job: Record) -> None:
     state = job.table.state
     job.figures[0] = state.winner
     job.figures[1] = state.turns
+    job.figures[5] = 0
     if state.tracking:
         job.figures[2], job.figures[3], job.figures[4] = tension(state)
+        job.figures[5] = leads_by_stage(state)
+    if state.draws:
+        sum_draws(state, job.game_id % job.trainings)
     if state.counts_cards:
         copy_start(job.figures[FIRST_CARD_SLOT:], state.card_counts, CARD_COUNT_BYTES)
         clear(state.card_counts)
@@ -218,6 +228,8 @@ def _play_games(engine: Engine) -> Callable[..., int]:
                     call_at(job.reseed, job.shuffling, job.game_key, 0, 0)
                 table.heartbeat += 1
                 table.state.standing_count = 0
+                if job.tracked_games and not table.state.story:
+                    table.state.tracking = job.game_id < job.tracked_games
                 if table.state.story:
                     story_at(table.state.story).game = job.game_id - job.first_game
                     clear(table.state.scores)

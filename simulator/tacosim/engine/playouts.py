@@ -14,7 +14,8 @@ from tacosim.engine.records import NOBODY, Record, View
 WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE, SET_TABLE, SEARCH = range(6)
 LOST, UNDECIDED, WON = range(3)
 FORGETFUL_PLAYOUTS = Correction(
-    "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried", True
+    "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried",
+    lambda rules, uses_playouts: uses_playouts,
 )
 TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in one decision"
 

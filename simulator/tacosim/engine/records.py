@@ -76,14 +76,16 @@ def blank(dtype: np.dtype) -> Record:
 STREAM = record(key="i8", position="i8", upcoming="i8")
 MOVE = record(action="i1", card="i1", target="i1", count="i1")
 
-# What a study does for one seat: its first card, its extra points, and the turn on which it must play that card.
-TREATMENT = record(seat="i8", card="i8", points="i8", turn="i8")
+# What a study does for one seat: its first card, its extra points, and the size of the pile at which it must serve that
+# card, or FREE_CHOICE.
+TREATMENT = record(seat="i8", card="i8", points="i8", hold_until="i8")
+FREE_CHOICE = -1
 
 # The copies of each kind in every opening hand, and what the first entrant did with those that came into its hand.
 USES = ("played", "discarded", "held")
 CARD_COUNTS = record(dealt=("i4", (limits.SEATS, KIND_SLOTS)), uses=("i4", (len(USES), KIND_SLOTS)))
 
-INPUT_WORDS = 32  # room for 1,984 inputs, and a word to spill into
+INPUT_WORDS = 36  # room for the inputs of the largest table, and a word to spill into
 OUTLOOKS = 12  # classes of what a move leads to
 
 # Where a network works out a decision. See learning/network.py.
@@ -130,6 +132,7 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         tracking="?",  # whether to note who leads, for the balance metrics
         recording="?",  # whether to note each happening: in the players' memories, and in the story if there is one
         counts_cards="?",
+        draws="i8",  # the address of a DRAWS, or 0
         story="i8",  # the address of a STORY, or 0
         rare_rules="i8",  # the address of the engine's entry point for them
         consult="i8",  # the address of the loop's entry point for one decision, or 0

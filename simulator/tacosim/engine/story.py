@@ -9,6 +9,7 @@ from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import NOBODY, State, blank, record
 
 MAX_ENTRIES = 8192  # more than can happen between two decisions
+PROGRESS = (10, 20, 30, 40, 50, 60, 70, 80, 90, 95)  # percent of a game's steps
 ENTRY = record(
     game="i4",  # counted from the job's first
     turn="i4",
@@ -96,7 +97,7 @@ def note_standings(state: State) -> None:
 
 @routine
 def tension(state: State) -> tuple[int, bool, bool]:
-    """Lead changes; whether the winner was behind at half-time; whether the last step changed who leads."""
+    """Lead changes, and whether the winner was behind at half-time, and before the last step."""
     changes = sole_leader = 0
     for step in range(state.standing_count):
         leading = int(state.standings[step])
@@ -107,5 +108,15 @@ def tension(state: State) -> tuple[int, bool, bool]:
     last = state.standing_count - 1
     if state.winner == NOBODY or last < 1:
         return changes, False, False
-    behind = state.standings[last // 2] >> state.winner & 1 == 0
-    return changes, behind, state.standings[last] != state.standings[last - 1]
+    at_half_time, before_last = int(state.standings[last // 2]), int(state.standings[last - 1])
+    return changes, at_half_time >> state.winner & 1 == 0, before_last >> state.winner & 1 == 0
+
+
+@routine
+def leads_by_stage(state: State) -> int:
+    """A bit for each of PROGRESS at which one side led alone, and above those, a bit for each at which it was to win."""
+    leads = 0
+    for stage in range(len(PROGRESS) if state.winner != NOBODY else 0):
+        leading = int(state.standings[(state.standing_count - 1) * PROGRESS[stage] // 100])
+        leads |= int(bit_count(leading) == 1) << stage | int(leading == 1 << state.winner) << len(PROGRESS) + stage
+    return leads

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
+from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.houserules.settings import Kind, Rules, Setting, fold, plain_text
 
@@ -36,6 +37,12 @@ class NewCards:
 def new_card_names(rules: Rules) -> list[str]:
     """The new cards' keys, in the order of their numbers."""
     return [key.split(".")[1] for key in rules if key.startswith("cards.") and key.endswith(".title")]
+
+
+def sort_cards(rules: dict[str, object]) -> None:
+    """Number the new cards by their keys, so that the order of a file's tables changes no game."""
+    for name in sorted(new_card_names(rules)):
+        rules[f"cards.{name}.title"] = rules.pop(f"cards.{name}.title")
 
 
 def named_numbers(rules: Rules, name: str, traits: Collection[str]) -> dict[str, int]:
@@ -77,5 +84,9 @@ def add_number(new_cards: NewCards, rules: dict[str, object], key: str, value: o
     word = re.sub(r"[\s\-]+", "_", plain_text(key.rpartition(".")[2]).lower())
     known = (each for setting in new_cards.settings_under(rules, name) for each in (setting.key, *setting.aliases))
     if key.count(".") == 2 and NAME.fullmatch(word) and fold(f"cards.{name}.{word}") not in map(fold, known):
+        if len(new_cards.settings_under(rules, name)) - len(new_cards.settings(name)) == limits.NAMED_NUMBERS:
+            raise InputError(
+                f"cards.{name} has more than the limit of {limits.NAMED_NUMBERS} named numbers. Remove some."
+            )
         with contextlib.suppress(ValueError, OverflowError):
             rules[f"cards.{name}.{word}"] = new_cards.number.clean(value)

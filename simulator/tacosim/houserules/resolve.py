@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from tacosim import limits
 from tacosim.errors import InputError, unknown, warn
 from tacosim.files import read_text
-from tacosim.houserules.newcards import add_card, add_number, name_in_key
+from tacosim.houserules.newcards import add_card, add_number, name_in_key, new_card_names, sort_cards
 from tacosim.houserules.rulebook import Rulebook
 from tacosim.houserules.rulesfile import flatten, key_places, parse_file, parse_value
 from tacosim.houserules.settings import Kind, ListOf, Rules, Setting, as_toml, fold, plain_text
@@ -25,6 +26,10 @@ class FileSettings(dict[str, Any]):
     def __init__(self, settings: Mapping[str, Any], where: str) -> None:
         super().__init__(settings)
         self.where = where
+
+
+class StoredSettings(dict[str, Any]):
+    """Settings whose new cards keep their order. Those of any other source are put in the order of their keys."""
 
 
 def default_rules(game: Rulebook) -> dict[str, Any]:
@@ -83,6 +88,10 @@ def _apply_settings(
 ) -> None:
     """Messages name the `source`, or a key's own place in it."""
     pairs = list(flatten(dict(settings)))
+    if len(pairs) > limits.SETTINGS:
+        raise InputError(
+            f"The rules{source} have {len(pairs):,} settings, and the limit is {limits.SETTINGS:,}. Remove some."
+        )
     wheres = {key: (places or {}).get(fold(key), source) for key, _ in pairs}
     for key, value in pairs:
         _add_card(game, rules, key, value, wheres[key])
@@ -186,7 +195,10 @@ def resolve_rules(game: Rulebook, sources: RulesSources, base: Rules | None = No
     """The full rules, with each source applied on top of those before it."""
     rules = _Draft(default_rules(game) if base is None else base)
     for source in as_list(sources):
+        known = new_card_names(rules)
         _apply(game, rules, source)
+        if not isinstance(source, StoredSettings) and new_card_names(rules) != known:
+            sort_cards(rules)
     game.finish_rules(rules, rules.origins)
     return {setting.key: rules[setting.key] for setting in game.settings_under(rules) if setting.key in rules}
 

@@ -9,8 +9,10 @@ from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.houserules.settings import fold, plain_text
 
-STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
-ASSIGNMENT = re.compile(r"""^((?:"[^"=]*"|'[^'=]*'|[^=#\[\]\n"'])+?)\s*=(.*)$""")
+LONG_STRING = r'"{3}(?:[^\\]|\\[\s\S])*?"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
+STRING_OR_COMMENT = re.compile(LONG_STRING + r"""|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")
+LINE = re.compile(rf"^(?:{STRING_OR_COMMENT.pattern}|.)*", re.MULTILINE)  # which a string can make longer
+ASSIGNMENT = re.compile(r"""^((?:"[^"=]*"|'[^'=]*'|[^=#\[\]\n"'])+?)\s*=([\s\S]*)$""")
 TABLE_HEADER = re.compile(r"^\[([^\[\]=,#]+)\]\s*(#.*)?$")
 BARE_WORD = re.compile(r"""(?<![\w"'.+-])[A-Za-z][\w+ -]*(?<! )(?![\w"'+-])""")
 BARE_POINT = re.compile(r"(?<![\w.])\.(?=\d)")
@@ -100,7 +102,7 @@ def parse_file(text: str, name: str) -> dict[str, Any]:
     check_nesting(text, name)
     lines = text.split("\n")
     try:
-        return tomllib.loads("\n".join(_mend(line, name) for line in lines))
+        return tomllib.loads(LINE.sub(lambda line: _mend(line[0], name), text))
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         number = int(place[1]) if place else len(text.rstrip().split("\n"))
@@ -120,8 +122,10 @@ def line_of(where: str, entry: int) -> str:
 def key_places(text: str, name: str) -> dict[str, KeyPlace]:
     """Where each key of a valid file stands, by its folded spelling."""
     places, table, entries = {}, "", list[str]()
-    for number, line in enumerate(map(_plain_code, text.split("\n")), 1):
+    number = 1
+    for line in map(_plain_code, LINE.findall(text)):
         where = KeyPlace(f" in {name}, line {number}")
+        number += 1 + line.count("\n")
         header, assignment = TABLE_HEADER.match(line), ASSIGNMENT.match(line)
         if found := header or assignment:
             key = re.sub("[\"']", "", found[1] if header else table + found[1])

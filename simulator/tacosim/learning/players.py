@@ -17,7 +17,7 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
-from tacosim.houserules.resolve import check_table, resolve_rules
+from tacosim.houserules.resolve import StoredSettings, check_table, resolve_rules
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.teams import team_count
 from tacosim.houserules.writing import changes
@@ -99,7 +99,7 @@ def _key(player: SavedPlayer, encoding_version: int, weights: Weights) -> str:
 
 def _unpacked(about: Mapping[str, Any], arrays: Any, content: bytes) -> SavedPlayer:
     game, version = find_game(about["game"], about.get("game_definition")), about["encoding_version"]
-    rules = [resolve_rules(game, dict(each)) for each in about["rules"]]
+    rules = [resolve_rules(game, StoredSettings(each)) for each in about["rules"]]
     players, games = about["players"], about["games"]
     if not (type(players) is type(games) is type(version) is int and isinstance(about["history"], dict)):
         raise ValueError("its description makes no sense")
@@ -156,16 +156,6 @@ def read_player(game: Game | None, path: Path) -> SavedPlayer:
 
 
 SHIPPED = Path(__file__).with_name("shipped")
-# The keys of the networks that `master` was in earlier releases. A training that began from one is still known by it.
-FORMER_MASTERS = (
-    "d0e6f1a8239c21b3",
-    "affeb78a16d2d739",
-    "3a76abde7eb92cb6",
-    "06f01e6b05c01f65",
-    "cebc5aeb34abe4a9",
-    "7bcde127fcf3b22a",
-    "a687b817f4b07709",
-)
 
 
 @functools.cache

@@ -15,14 +15,22 @@ from tacosim.houserules.settings import fold
 from tacosim.live.coaching.coach import Coach, Counsel
 from tacosim.live.realtable import coach_for, described_table, if_they_are_new, table_format_of
 from tacosim.live.telling import Storyteller
-from tacosim.render.findings import INTERVAL, Chart, Dots, Findings, Table, shown, star
+from tacosim.render.findings import (
+    Cell,
+    Chart,
+    Column,
+    Dots,
+    Findings,
+    plus_minus,
+    star,
+    tabulate,
+)
 from tacosim.runs import request as requests
 from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.scripting.gamefile import GameName, open_game
-from tacosim.studies import catalogue
-from tacosim.studies.common import luck
 from tacosim.studies.result import Summary
-from tacosim.training.firstuse import StudyRequest
+from tacosim.studies.study import caveat
+from tacosim.training.adapting import TeachingRequest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -50,8 +58,8 @@ class Advice(Summary):
         from tacosim.render import plots
 
         assert self._findings.chart
-        size = f"{self.games_played:,} playouts a move, seed {self.seed}. Bars are 95% intervals."
-        return plots.draw(self._findings.chart, f"{' '.join(self.findings)}\n{self._findings.title}. {size}")
+        size = f"{self.games_played:,} games a move, seed {self.seed}. Bars are 95% intervals."
+        return plots.draw(self._findings.chart, f"{self._findings.title}. {size}", self._findings.caution)
 
 
 def _split(
@@ -72,24 +80,30 @@ def _split(
 
 def _findings(request: requests.Request, coach: Coach, teller: Storyteller, counsel: Counsel) -> Findings:
     decision, played, plan = teller.decision(), counsel.survey, coach.rehearser.contestants.plan
-    moves = Table("moves", teller.question(), ("Move", "Chance to win", INTERVAL, ""))
-    reasons, near_best, rows = Table("reasons", "", ()), played.as_good_as_best(), counsel.table()
-    for move, chance in rows:
-        name = decision.names[move]
-        moves.add({"move": name, **chance.columns("win_rate")}, name, *shown(chance), star(move in near_best))
-        reasons.rows += [
-            {"move": name, "reason": reason.text, "share": float(played.came_true(move, bit).mean())}
-            for bit, reason in decision.reasons.items()
-        ]
+    rows, near_best = counsel.table(), counsel.final.as_good_as_best()
+    columns = [Column("move", "Move"), Column("win_rate", "Chance to win", prefix="")]
+    marked = [
+        (decision.names[move], Cell(chance, f"{plus_minus(chance)} {star(move in near_best) or ' '}"))
+        for move, chance in rows
+    ]
+    shares = [
+        (decision.names[move], reason.text, float(played.came_true(move, bit).mean()))
+        for move, _ in rows
+        for bit, reason in decision.reasons.items()
+    ]
+    tables = [
+        tabulate("moves", teller.question(), columns, marked),
+        tabulate("reasons", "", list(map(Column, ("move", "reason", "share"))), shares),
+    ]
     drawn = {decision.names[move]: chance for move, chance in rows[:MOVES_DRAWN]}
-    notes = [f"* cannot be told apart from the best. {coach.assumption}", *luck.untrained_note(plan, "")]
-    notes.append(f"{played.worlds:,} playouts a move, seed {request.seed}.")
+    unlearnt = "master has not learnt these rules, so its advice may be poor." if plan.arms[0].unlearnt else ""
     return Findings(
         f"{request.game.title}, {teller.session.arm.players} players, {request.rules_name} rules: advice",
-        [moves, reasons],
-        counsel.sentences,
-        Chart("Your chance to win after each move", [Dots("", "Chance to win", list(drawn), {"": [*drawn.values()]})]),
-        notes=[*notes, *filter(None, [catalogue.caveat(plan)])],
+        [*counsel.sentences, *filter(None, [caveat(plan)])],
+        tables,
+        Chart(counsel.sentences[0], [Dots("", "Chance to win", list(drawn), {"": [*drawn.values()]})]),
+        method=f"* cannot be told apart from the best. {coach.assumption} {played.worlds:,} games a move, seed {request.seed}.",
+        caution=unlearnt,
     )
 
 
@@ -110,7 +124,7 @@ def advise(
     else:
         where, given = f" in {table}", parse_file(read_text(Path(table).expanduser()), str(table))
     parts, sources = _split(found, table_format, given, where)
-    request = StudyRequest(game, {**options, "rules": [*sources, *as_list(options.get("rules"))]}, Advising)
+    request = TeachingRequest(game, {**options, "rules": [*sources, *as_list(options.get("rules"))]}, Advising)
     try:
         teller = described_table(request, parts)
     except InputError as error:

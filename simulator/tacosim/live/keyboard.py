@@ -12,7 +12,7 @@ from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.request import TableOptions
 from tacosim.scripting.gamefile import GameName
 from tacosim.text import listed
-from tacosim.training.firstuse import StudyRequest
+from tacosim.training.adapting import TeachingRequest
 
 HELP = """\
 To move, type its number, or a few of its words: "food 2", "crow ana" or "pass". If they fit several moves, you are \
@@ -129,7 +129,7 @@ def play(
     **options: Unpack[TableOptions],
 ) -> None:
     """Play one game from the keyboard."""
-    request = StudyRequest(game, options, TableOptions)
+    request = TeachingRequest(game, options, TableOptions)
     venue = Venue(request, request.strategies(opponents, *more), seat)
     with venue.contestants.interpreting():
         match = Match(venue, Progress(request.seed, name))

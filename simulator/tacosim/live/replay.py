@@ -3,8 +3,8 @@
 import functools
 import html
 import os
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Unpack
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
 
 from tacosim.errors import InputError, ScriptError
 from tacosim.live.session import Session
@@ -101,20 +101,34 @@ def replay(
     seat: int | None = None,
     explain: bool = False,
     debug: bool = False,
-    echo: Callable[[str], object] | None = None,
     html: str | os.PathLike[str] | None = None,
     **options: Unpack[Retelling],
 ) -> Replay:
     """Retell a game of a result, of its folder, or of a game's name with a line-up and a seed.
 
-    `echo` gets each line as it is told. With `debug`, a script's own exception passes through. `html` is a file to
-    write, in which a browser can step through the game.
+    With `debug`, a script's own exception passes through. `html` is a file to write, in which a browser can step
+    through the game.
     """
+    return told(source, strategies, None, game_id, seat, explain, debug, html, **options)
+
+
+def told(
+    source: GamesSource,
+    strategies: Sequence[StrategySpecs],
+    echo: Callable[[str], object] | None,
+    game_id: int = 0,
+    seat: int | None = None,
+    explain: bool = False,
+    debug: bool = False,
+    html: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Replay:
+    """`echo` gets each line as it is told, so that a terminal shows what led up to a fault."""
     path = None if html is None else page_path(html)
-    told = retell(find_games(source, strategies, options), game_id, seat, explain, debug, echo)
+    game = retell(find_games(source, strategies, options), game_id, seat, explain, debug, echo)
     if path:
-        write_page(path, told._film().page())
-    return told
+        write_page(path, game._film().page())
+    return game
 
 
 def retell(

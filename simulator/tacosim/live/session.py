@@ -25,6 +25,7 @@ from tacosim.runs.request import Request
 from tacosim.runs.seats.asking import Asker
 from tacosim.runs.seats.contestants import Contestants
 from tacosim.scripting.source import own_random_state
+from tacosim.training.adapting import made_ready
 
 
 class Session:
@@ -230,4 +231,4 @@ def outside_player(request: Request, name: str) -> Strategy:
 
 
 def contestants_of(request: Request, arm: Arm) -> Contestants:
-    return vetted_contestants(request.plan("run", [arm]), request.scripts)
+    return vetted_contestants(made_ready(request.plan([arm]), request.pace), request.scripts)

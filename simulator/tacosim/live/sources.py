@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tacosim import limits
@@ -12,13 +12,13 @@ from tacosim.houserules.teams import side_count
 from tacosim.runs.plans.pace import Pace, whole
 from tacosim.runs.plans.plan import Arm, Plan, check_treatment
 from tacosim.runs.request import TableOptions
-from tacosim.runs.verifying import check_games, check_rows, trusted_scripts
+from tacosim.runs.verifying import check_ends, check_games, trusted_scripts
 from tacosim.scripting.gamefile import GameName, is_game
 from tacosim.scripting.script import Script
-from tacosim.studies.load import is_stored, load
-from tacosim.studies.result import Result
-from tacosim.studies.value.command import find_card
-from tacosim.training.firstuse import StudyRequest
+from tacosim.studies.result import Result, is_stored
+from tacosim.studies.stored import load
+from tacosim.studies.value import find_card
+from tacosim.training.adapting import TeachingRequest, made_ready
 
 if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
@@ -31,7 +31,7 @@ class Retelling(TableOptions, total=False):
     trust: bool | None
     card: str | None
     points: int | None
-    serve_turn: int | None
+    hold_until: int | None
 
 
 @dataclass(frozen=True)
@@ -46,22 +46,28 @@ class Games:
     def game_id(self, given: Any) -> int:
         return whole("game_id", given, 0, self.count - 1)
 
+    @property
+    def checked_plan(self) -> Plan:
+        """A game is the stored one if it has the same course. How it was then measured does not matter."""
+        return replace(self.plan, arms=(replace(self.arm, tracking=False, draws_beside=None),))
+
     def check_stored(self, game_id: int) -> None:
         if self.store:
-            check_games(self.store, self.scripts, self.pace, game_id, game_id + 1)
+            check_games(self.store, self.checked_plan, self.scripts, self.pace, range(game_id, game_id + 1))
 
 
 def _from_lineup(game: GameName, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
-    request = StudyRequest(game, options, Retelling)
+    request = TeachingRequest(game, options, Retelling)
     lineup = request.strategies(*strategies)
     players = request.table_size(lineup)
-    treatment = {name: options[name] for name in ("points", "serve_turn") if name in options}
+    treatment = {name: options[name] for name in ("points", "hold_until") if name in options}
     treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
     is_pool = side_count(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
     make_arm = request.pool_arm if is_pool else request.arm
     arm = make_arm("run", lineup, players, **treatment)
     check_treatment(request.game, arm)
-    return Games(request.plan("run", [arm]), arm, request.scripts, request.pace)
+    plan = made_ready(request.plan([arm]), request.pace)
+    return Games(plan, plan.arms[0], request.scripts, request.pace)
 
 
 def find_games(source: GamesSource, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
@@ -81,5 +87,6 @@ def find_games(source: GamesSource, strategies: Sequence[Any], options: Mapping[
     if origin.is_trusted or origin.store is None:
         return Games(origin.plan, arms[name], origin.loaded_scripts(), pace, origin.progress.games)
     scripts = trusted_scripts(origin.store, bool(given.get("trust")))
-    check_rows(origin.store, scripts, pace)
-    return Games(origin.plan, arms[name], scripts, pace, origin.progress.games, origin.store)
+    games = Games(origin.plan, arms[name], scripts, pace, origin.progress.games, origin.store)
+    check_ends(origin.store, games.checked_plan, scripts, pace)
+    return games

@@ -10,7 +10,7 @@ from tacosim.engine.plainview import Move
 from tacosim.engine.records import Record
 from tacosim.errors import InputError
 from tacosim.games import find_game
-from tacosim.houserules.resolve import RulesSources
+from tacosim.houserules.resolve import RulesSources, StoredSettings
 from tacosim.houserules.settings import Rules
 from tacosim.live.coaching.coach import Coach
 from tacosim.live.session import Session, contestants_of, outside_player, second_opinion
@@ -21,7 +21,7 @@ from tacosim.runs.plans.strategy import StrategySpec, load_strategies
 from tacosim.runs.request import Request
 from tacosim.runs.seats.contestants import Contestants
 from tacosim.scripting.gamefile import GameName
-from tacosim.training.firstuse import StudyRequest
+from tacosim.training.adapting import TeachingRequest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -119,7 +119,7 @@ class LiveGame:
 
         self._decider()
         request, arm = self._request, self._session.arm
-        assumed = load_strategies(request.game, [strategy or request.game.usual_strategy])[0]
+        assumed = load_strategies(request.game, [strategy or "master"])[0]
         coach = Coach(request, arm, assumed, [assumed] * (arm.players - 1))
         named = zip(self._teller.move_names(), coach.chances(self._teller.decision(), seconds))
         return pd.DataFrame([{"move": name, **chance.columns("win_rate")} for name, chance in named])
@@ -130,8 +130,12 @@ class LiveGame:
 
 
 def _around(session: Session) -> LiveGame:
-    options = {"players": session.arm.players, "rules": session.arm.rules, "seed": session.contestants.plan.seed}
-    return LiveGame(StudyRequest(session.game, options), session)
+    options = {
+        "players": session.arm.players,
+        "rules": StoredSettings(session.arm.rules),
+        "seed": session.contestants.plan.seed,
+    }
+    return LiveGame(TeachingRequest(session.game, options), session)
 
 
 def _set_position(game: str, rules: Rules, position: Mapping[str, Any], state: Record) -> None:
@@ -153,7 +157,7 @@ def new_game(
     """A game at its first decision: the deal of `seed` and `game_id`, or a set position."""
     if players is None and position and "hands" in position:
         players = len(position["hands"])
-    request = StudyRequest(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
+    request = TeachingRequest(game, {"players": players, "variant": variant, "rules": rules, "seed": seed})
     if position is not None and request.game.set_position is None:
         raise InputError(f"{request.game.title} cannot start from a position. Step it there from a deal, with apply.")
     person = outside_player(request, "you")

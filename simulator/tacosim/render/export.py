@@ -11,7 +11,7 @@ from tacosim.text import inert_in_spreadsheet, printable
 def as_csv(table: Table) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    for row in [*(list(row) for row in table.rows[:1]), *(row.values() for row in table.rows)]:
+    for row in [table.columns, *(row.values() for row in table.rows)]:
         writer.writerow(printable(inert_in_spreadsheet(cell)) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue()
 

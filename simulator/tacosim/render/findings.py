@@ -1,37 +1,48 @@
 """What an analysis hands to the renderers: tables, sentences and a chart, all as plain data."""
 
+import itertools
+import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
 
 from tacosim.stats.estimates import Estimate
 from tacosim.text import listed
 
-INTERVAL = "95% interval"
-NEGLIGIBLE_POINTS, NEGLIGIBLE_SHARE = 0.02, 0.05  # for a rate, and for any other figure
 
-
-@dataclass
+@dataclass(frozen=True)
 class Table:
-    """`rows` are the data, and `cells` the same for people to read."""
+    """`rows` are the data, and `cells` the same for people to read. A row of cells with only its first is a heading."""
 
     name: str
     title: str
     headers: Sequence[str]
+    cells: Sequence[Sequence[str]]
     text_columns: int = 1
-    rows: list[dict[str, Any]] = field(default_factory=list)
-    cells: list[list[str]] = field(default_factory=list)
-    is_detail: bool = False  # only a report shows it
-    columns: Sequence[str] | None = None  # of the data, for a table that may have no rows
-
-    def add(self, row: Mapping[str, Any], *cells: object) -> None:
-        self.rows.append(dict(row))
-        self.cells.append([str(cell) for cell in cells])
+    columns: Sequence[str] = ()
+    rows: Sequence[Mapping[str, Any]] = ()
 
 
-@dataclass(frozen=True)
-class Dots:
+class Column(NamedTuple):
+    key: str
+    header: str = ""  # without one, only the data have it
+    prefix: str | None = None  # of the `low` and `high` of an estimate, by default its key
+    percent: bool = True
+    signed: bool = False
+    is_optional: bool = False  # it is left out if every row leaves it empty
+
+
+class Cell(NamedTuple):
+    """A value that people read in other words than the data have it."""
+
+    value: Any
+    text: str
+
+
+class Dots(msgspec.Struct, frozen=True, tag=True):
     """Estimates with their intervals, a row for each label."""
 
     title: str
@@ -42,8 +53,7 @@ class Dots:
     reference: float | None = None
 
 
-@dataclass(frozen=True)
-class Lines:
+class Lines(msgspec.Struct, frozen=True, tag=True):
     title: str
     x_axis: str
     y_axis: str
@@ -53,8 +63,7 @@ class Lines:
     reference: float | None = None
 
 
-@dataclass(frozen=True)
-class Heat:
+class Heat(msgspec.Struct, frozen=True, tag=True):
     title: str
     x_axis: str
     y_axis: str
@@ -71,103 +80,113 @@ Panel: TypeAlias = Dots | Lines | Heat
 
 @dataclass(frozen=True)
 class Chart:
-    title: str  # one short line
+    title: str  # its finding
     panels: Sequence[Panel]
     columns: int = 1
     shares_labels: bool = False  # only the first panel of each row names the rows
 
 
 @dataclass(frozen=True)
-class Claim:
-    """A difference that a study measured, which may or may not hold at another level of play."""
-
-    table: str
-    row: Mapping[str, Any]  # the columns that pick its row there
-    label: str
-    change: Estimate
-    is_clear: bool  # after adjusting for the study's other claims
-    percent: bool = True
-    value: Estimate | None = None  # what it is a change in
-    is_shown: bool = True
-    is_trusted: bool = True  # false where a network has not learnt the rules; it is then never clear
-    level: str = ""
-
-    @property
-    def negligible(self) -> float:
-        """A change smaller than this makes no difference to a game."""
-        base = self.value.value - self.change.value if self.value else 0
-        return NEGLIGIBLE_POINTS if self.percent else NEGLIGIBLE_SHARE * abs(base)
-
-    @property
-    def is_negligible(self) -> bool:
-        return -self.negligible <= self.change.low and self.change.high <= self.negligible
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A problem with some rules, at one level of play."""
-
-    variant: str
-    flag: str
-    level: str
-    subject: str | int  # a card's key, or a seat
-    problem: str  # "Golden Taco dominates"
-    evidence: str  # it goes on with the size: "being dealt it raises the chance to win by"
-    size: str  # "52 points"
-
-
-@dataclass(frozen=True)
-class Detail:
-    """One more part of a study's findings."""
-
-    table: Table
-    panel: Panel
-    sentences: Sequence[str] = ()
-    claims: Sequence[Claim] = ()
-
-
-@dataclass(frozen=True)
 class Findings:
-    """The first table is the main one. `headline` holds the intervals that --precision narrows."""
+    """An answer is its sentences, the table behind them and its method. The rest is shown on request."""
 
     title: str
-    tables: Sequence[Table]
     sentences: Sequence[str]
+    tables: Sequence[Table]  # the first is the main one
     chart: Chart | None = None
-    headline: Sequence[Estimate] = ()
+    brief: Sequence[Table] = ()  # those that the answer shows, if not the main one
+    method: str = ""
+    remarks: Sequence[str] = ()  # further findings
     notes: Sequence[str] = ()
-    claims: Sequence[Claim] = ()
-    leads_with_verdict: bool = False  # the first sentence stands above the tables
-    flags: Sequence[Flag] | None = None  # None for a study that looks for none
-    caution: str = ""  # why some figures give no verdict; every output says it
+    caution: str = ""  # why the figures may mislead; every output says it first
+    parts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the sentences by kind, for a page's own layout
+    headline: Sequence[Estimate] = ()  # the intervals that --precision narrows
 
-    def shown_tables(self, with_detail: bool = False) -> list[Table]:
-        return [table for table in self.tables if table.cells and (with_detail or not table.is_detail)]
+    def shown_tables(self, verbose: bool = False) -> list[Table]:
+        return [table for table in (self.tables if verbose else self.brief or self.tables[:1]) if table.cells]
+
+    def said(self, verbose: bool = False) -> list[str]:
+        return [*filter(None, [self.caution]), *self.sentences, *(self.remarks if verbose else ())]
+
+    def as_json(self) -> dict[str, Any]:
+        """JSON has no infinity, so an interval without ends has words for them."""
+        return json.loads(json.dumps(msgspec.to_builtins(self)), parse_constant=str)
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "Findings":
+        return msgspec.convert(stored, Findings, strict=False)
+
+
+def _as_cell(column: Column, given: Any) -> Cell:
+    if isinstance(given, Cell):
+        return given
+    if isinstance(given, Estimate):
+        return Cell(given, plus_minus(given, column.percent, column.signed))
+    if isinstance(given, bool):
+        return Cell(given, "yes" if given else "no")
+    return Cell(given, "" if given is None else f"{given:,}" if isinstance(given, int) else str(given))
+
+
+def tabulate(name: str, title: str, columns: Sequence[Column], rows: Iterable[Sequence[Any]]) -> Table:
+    """Each row has a value for each column. An estimate makes three columns of the data."""
+    grid = [[_as_cell(column, given) for column, given in zip(columns, row, strict=True)] for row in rows]
+    kept = [
+        place
+        for place, column in enumerate(columns)
+        if not column.is_optional or any(row[place].value not in ("", None) for row in grid)
+    ]
+    data: list[dict[str, Any]] = [{} for _ in grid]
+    for place in kept:
+        key, prefix = columns[place].key, columns[place].prefix
+        for row, (value, _) in zip(data, (cells[place] for cells in grid)):
+            is_estimate = isinstance(value, Estimate)
+            row |= value.columns(key, f"{key}_" if prefix is None else prefix) if is_estimate else {key: value}
+    visible = [place for place in kept if columns[place].header]
+    leading = itertools.takewhile(lambda place: not grid or isinstance(grid[0][place].value, str), visible)
+    return Table(
+        name,
+        title,
+        [columns[place].header for place in visible],
+        [[row[place].text for place in visible] for row in grid if visible],
+        max(1, len(list(leading))),
+        list(data[0]) if data else [columns[place].key for place in kept],
+        data,
+    )
 
 
 def decimals(estimate: Estimate, percent: bool) -> int:
     """Enough to show the interval's width, and no more."""
     half_width = estimate.half_width * (100 if percent else 1)
-    return min(max(1, math.ceil(-math.log10(half_width))), 4) if 0 < half_width < math.inf else 1
+    return min(max(1, math.ceil(-math.log10(half_width))), 3 if percent else 2) if 0 < half_width < math.inf else 1
 
 
 def _number(value: float, places: int, percent: bool, signed: bool) -> str:
     return f"{value * (100 if percent else 1):{'+' if signed else ''}z,.{places}f}"
 
 
-def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> tuple[str, str]:
-    """A value and its interval as text. A change in a rate is in percentage points."""
+def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> str:
+    """A change in a rate is in percentage points, and has no unit."""
     if math.isnan(estimate.value):
-        return "unknown", ""
-    value, low, high = (_number(end, decimals(estimate, percent), percent, signed) for end in estimate[:3])
-    unit = "" if not percent else " pp" if signed else "%"
-    return value + unit, f"{low} to {high}" if math.isfinite(estimate.half_width) else ""
+        return "unknown"
+    return _number(estimate.value, decimals(estimate, percent), percent, signed) + (
+        "%" if percent and not signed else ""
+    )
 
 
-def in_words(estimate: Estimate, percent: bool = True, signed: bool = False) -> str:
-    value, interval = shown(estimate, percent, signed)
-    value = value.replace(" pp", " percentage points")
-    return f"{value} ({interval})" if interval else value
+def plus_minus(estimate: Estimate, percent: bool = True, signed: bool = False) -> str:
+    """Where an interval is lopsided, this gives its longer side."""
+    reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
+    places = decimals(estimate, percent)
+    width = f" ±{max(reach * (100 if percent else 1), 10**-places):,.{places}f}" if 0 < reach < math.inf else ""
+    return shown(estimate, percent, signed) + width
+
+
+def as_percent(share: float) -> str:
+    return f"{share:z.1%}" if 0 < abs(share) < 0.095 else f"{share:z.0%}"
+
+
+def as_points(share: float) -> str:
+    return f"{as_percent(share)[:-1]} points"
 
 
 def star(is_marked: bool) -> str:

@@ -3,15 +3,17 @@
 import base64
 import functools
 import itertools
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 
 from tacosim.errors import InputError, TacosimError
-from tacosim.render.findings import Findings
+from tacosim.files import write_whole
+from tacosim.render.findings import Dots, Findings, plus_minus, shown
 from tacosim.text import printable
 from tacosim.version import VERSION
 
@@ -20,25 +22,43 @@ OWN_PAGE = b"<title>tacosim re"  # a report or a replay
 
 @dataclass(frozen=True)
 class Chapter:
+    """A study on a page. What the top of the page already gives is left out."""
+
     findings: Findings
+    sentences: Sequence[str]
     png: bytes
-    rules: dict[str, str]  # as TOML, by the arms that play them
-    seed: int
     command: str
 
 
 @dataclass(frozen=True)
-class Cover:
-    """One printed page, for someone who will read no further."""
+class NewCard:
+    title: str
+    copies: int
+    rule: str
+    worth: Dots | None
+
+
+@dataclass(frozen=True)
+class Page:
+    """For a reader who knows the game and nothing of tacosim. Only a comparison fills in more than the first four."""
 
     title: str
-    subject: str
-    changes: Sequence[str]
-    cards: Sequence[str]
-    problems: Sequence[str]
-    verdict: Sequence[str]
-    png: bytes
-    terms: dict[str, str]
+    chapters: Sequence[Chapter]
+    rules: Mapping[str, str]  # as TOML, by their names
+    terms: Mapping[str, str]
+    subject: str = ""
+    verdict: Sequence[str] = ()
+    problems: Sequence[str] = ()
+    measures: Sequence[tuple[Dots, str]] = ()  # each with its meaning
+    changes: Sequence[str] = ()
+    cards: Sequence[NewCard] = ()
+
+
+def _scale(panels: Sequence[Dots]) -> Callable[[float], str]:
+    """Where a number lies on one axis that holds zero and all these intervals, in percent of its width."""
+    ends = [end for panel in panels for series in panel.series.values() for each in series for end in each[:3]]
+    least, most = min(0, *filter(math.isfinite, ends), 0), max(0, *filter(math.isfinite, ends), 1e-9)
+    return lambda value: f"{3 + 94 * (min(max(value, least), most) - least) / (most - least):.2f}%"
 
 
 @functools.cache
@@ -52,17 +72,16 @@ def templates() -> jinja2.Environment:
     )
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     environment.globals["runs"] = lambda cards: [(card, len(list(run))) for card, run in itertools.groupby(cards)]
+    environment.globals |= {"scale_of": _scale, "shown": shown, "plus_minus": plus_minus}
     return environment
 
 
-def fragment(findings: Findings) -> str:
-    return templates().get_template("findings.html").render(findings=findings)
+def fragment(findings: Findings, verbose: bool) -> str:
+    return templates().get_template("findings.html").render(findings=findings, verbose=verbose)
 
 
-def page(chapters: Sequence[Chapter], cover: Cover | None, title: str = "") -> str:
-    """`title` heads the findings."""
-    template = templates().get_template("report.html")
-    return template.render(chapters=chapters, cover=cover, title=title, version=VERSION)
+def as_html(page: Page) -> str:
+    return templates().get_template("report.html").render(page=page, version=VERSION)
 
 
 def page_path(given: str | os.PathLike[str]) -> Path:
@@ -78,6 +97,6 @@ def page_path(given: str | os.PathLike[str]) -> Path:
 def write_page(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
+        write_whole(path, lambda file: file.write(text.encode()))
     except OSError as error:
         raise TacosimError(f"Cannot write the page to {path}: {error.strerror}.") from None

@@ -1,6 +1,7 @@
 """Charts as matplotlib figures, in one colour-blind-safe style."""
 
 import io
+import itertools
 import math
 import textwrap
 import warnings
@@ -15,6 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tacosim.errors import TacosimError
+from tacosim.files import write_whole
 from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.render.fonts import fit_fonts
 from tacosim.stats.estimates import Estimate
@@ -39,7 +41,6 @@ STYLE: Any = {
 VALUE_TEXT: Any = {"va": "center", "fontsize": 9, "bbox": {"facecolor": "white", "edgecolor": "none", "pad": 1}}
 DPI = 130
 LABEL_LETTERS = 28
-TITLE_LETTERS = 70
 LARGEST_ANNOTATED_GRID = 12
 MOST_TICKS = 25
 
@@ -99,7 +100,7 @@ def _draw_dots(axes: Axes, panel: Dots, is_small: bool) -> None:
         handles.append(axes.errorbar(values, rows + offset, xerr=errors, linestyle="", **_style(number)))
         if len(panel.series) == 1:
             for row, each, end in zip(rows, series, values + errors[1]):
-                text = shown(each, panel.percent, "percentage points" in panel.axis)[0]
+                text = shown(each, panel.percent, "percentage points" in panel.axis)
                 axes.annotate(text, (end, row), (7, 0), textcoords="offset points", **VALUE_TEXT)
     if len(panel.series) > 1:
         for row in rows[1::2]:
@@ -174,31 +175,39 @@ def _height(panel: Panel) -> float:
 
 
 def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
-    rows = [chart.panels[first : first + chart.columns] for first in range(0, len(chart.panels), chart.columns)]
+    # Panels that share their labels fill whole rows, and any others go below them.
+    groups = [
+        list(group)
+        for _, group in itertools.groupby(chart.panels, lambda each: chart.shares_labels and isinstance(each, Dots))
+    ]
+    rows = [group[first : first + chart.columns] for group in groups for first in range(0, len(group), chart.columns)]
     heights = [max(map(_height, row)) for row in rows]
     width = 8.5 if chart.columns == 1 else 11 if chart.shares_labels else 13.5
-    title = shortened(" ".join(chart.title.split()), TITLE_LETTERS)
-    footer = "\n".join(_wrapped(each, int(width * 14), 7) for each in (caution, footer) if each)
-    size = (width, sum(heights) + 0.55 + 0.16 * footer.count("\n"))
+    title = _wrapped(" ".join(chart.title.split()), int(width * 9), 3)
+    footer = "\n".join(filter(None, [_wrapped(caution, int(width * 14), 4), shortened(footer, int(width * 16))]))
+    size = (width, sum(heights) + 0.55 + 0.16 * footer.count("\n") + 0.22 * title.count("\n"))
     with matplotlib.rc_context(STYLE):
         figure = Plot(figsize=size, dpi=DPI, layout="constrained")
-        figure.suptitle(title, x=0.01, ha="left", fontsize=13, fontweight="bold")
+        figure.suptitle(title, x=0.01, ha="left", fontsize=12, fontweight="bold")
         figure.supxlabel(footer, x=0.01, ha="left", fontsize=8.5, color="#a32000" if caution else "#444444")
         figure.get_layout_engine().set(w_pad=0.08, h_pad=0.07)  # type: ignore[union-attr, call-arg]
-        grid = figure.add_gridspec(len(rows), chart.columns, height_ratios=[h - 0.8 for h in heights])
-        for number, panel in enumerate(chart.panels):
-            axes = figure.add_subplot(grid[divmod(number, chart.columns)])
-            axes.set_title(_label(panel.title, 36 if chart.shares_labels else 52))
-            if isinstance(panel, Dots):
-                _draw_dots(axes, panel, chart.shares_labels)
-            elif isinstance(panel, Lines):
-                _draw_lines(axes, panel)
-            else:
-                _draw_heat(axes, panel)
-            if chart.shares_labels and number % chart.columns:
-                axes.tick_params(labelleft=False)
-            if chart.shares_labels and number < len(chart.panels) - 1 and (legend := axes.get_legend()):
-                legend.remove()
+        bands = figure.subfigures(len(rows), squeeze=False, height_ratios=heights)
+        for (band,), row in zip(bands, rows):
+            is_shared = chart.shares_labels and isinstance(row[0], Dots)
+            grid = band.add_gridspec(1, chart.columns if is_shared else len(row))
+            for number, panel in enumerate(row):
+                axes = band.add_subplot(grid[number])
+                axes.set_title(_label(panel.title, 36 if is_shared else 52))
+                if isinstance(panel, Dots):
+                    _draw_dots(axes, panel, is_shared)
+                elif isinstance(panel, Lines):
+                    _draw_lines(axes, panel)
+                else:
+                    _draw_heat(axes, panel)
+                if is_shared and number:
+                    axes.tick_params(labelleft=False)
+                if is_shared and panel is not groups[0][-1] and (legend := axes.get_legend()):
+                    legend.remove()
     fit_fonts(figure)
     return figure
 
@@ -206,7 +215,7 @@ def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
 def save(figure: Figure, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, format=path.suffix[1:].lower())
+        write_whole(path, lambda file: figure.savefig(file, format=path.suffix[1:].lower()))
     except OSError as error:
         raise TacosimError(f"Cannot write the plot to {path}: {error.strerror}.") from None
 

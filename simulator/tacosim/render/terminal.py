@@ -1,21 +1,28 @@
 """Findings in a terminal."""
 
 import io
+import textwrap
 
 import rich.table
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.text import Text
 
 from tacosim.render.findings import Findings, Table
 from tacosim.text import broken_at_joints, printable
 
-PIPE_WIDTH = 120
+WIDTH = 100
 NARROWEST_NAME = 12
 
 
 def _plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
+
+
+def _cell(text: str) -> Padding:
+    """rich would strip the space that keeps an unmarked figure in line with a marked one."""
+    return Padding(_plain(text.rstrip()), (0, len(text) - len(text.rstrip()), 0, 0))
 
 
 def _grid(table: Table, width: int) -> rich.table.Table:
@@ -31,36 +38,39 @@ def _grid(table: Table, width: int) -> rich.table.Table:
         if numbers_fit and len(name) > room and " " not in name.strip():
             indent = name.removesuffix(name.lstrip())
             name = indent + f"\n{indent} ".join(broken_at_joints(name.strip(), room - len(indent) - 1))
-        grid.add_row(_plain(name), *map(_plain, cells), style="" if any(cells) else "bold")
+        grid.add_row(_plain(name), *map(_cell, cells), style="" if any(cells) else "bold")
     return grid
 
 
-def _print_sentence(sentence: str, console: Console) -> None:
-    # A word longer than the line is something to copy, so it gets no line breaks.
-    whole = not console.is_terminal or max(map(len, sentence.split())) > console.width
-    console.print(_plain(sentence, "bold"), soft_wrap=whole)
+def _print_text(text: str, style: str, console: Console) -> None:
+    """An indented line is something to copy, so it gets no line breaks, and nor does a long word."""
+    for line in text.split("\n"):
+        parts = (
+            [line]
+            if line.startswith(" ")
+            else textwrap.wrap(line, console.width, break_long_words=False, break_on_hyphens=False)
+        )
+        console.print(_plain("\n".join(parts), style), soft_wrap=True)
 
 
-def print_findings(findings: Findings, console: Console | None = None) -> None:
+def print_findings(findings: Findings, verbose: bool = False, console: Console | None = None) -> None:
     console = console or Console()
-    if not console.is_terminal:
-        console.width = PIPE_WIDTH
-    console.print(_plain(findings.title, "bold"))
-    if findings.leads_with_verdict:
+    console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
+    _print_text(findings.title, "bold", console)
+    console.print()
+    for sentence in findings.said(verbose):
+        _print_text(sentence, "", console)
+    for table in findings.shown_tables(verbose):
         console.print()
-        _print_sentence(findings.sentences[0], console)
-    for table in findings.shown_tables():
-        console.print()
-        console.print(_plain(table.title, "italic"))
+        if table.title:
+            _print_text(table.title, "italic", console)
         console.print(_grid(table, console.width))
     console.print()
-    for note in findings.notes:
-        console.print(_plain(note, "dim"), soft_wrap=not console.is_terminal)
-    for sentence in findings.sentences[1:] if findings.leads_with_verdict else findings.sentences:
-        _print_sentence(sentence, console)
+    for note in filter(None, [*(findings.notes if verbose else ()), findings.method]):
+        _print_text(note, "dim", console)
 
 
-def as_text(findings: Findings) -> str:
+def as_text(findings: Findings, verbose: bool = False) -> str:
     text = io.StringIO()
-    print_findings(findings, Console(file=text, force_terminal=False, force_jupyter=False))
+    print_findings(findings, verbose, Console(file=text, force_terminal=False, force_jupyter=False))
     return text.getvalue()

@@ -3,13 +3,12 @@
 import contextlib
 import copy
 import functools
-import shlex
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from tacosim.errors import InputError, Interrupted, warn
+from tacosim.errors import InputError
 from tacosim.progressbar import progress_bar
 from tacosim.runs.backends.batches import Batch, BatchPlayer, Tally
 from tacosim.runs.backends.driver import Backend, batches_in_order, next_checkpoint
@@ -18,7 +17,6 @@ from tacosim.runs.backends.remote import order_for
 from tacosim.runs.backends.threads import Threads
 from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.planfile import differences
 from tacosim.runs.plans.progress import Progress
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.sums import Sums
@@ -50,7 +48,7 @@ def play_plan(
     scripts: Mapping[str, Script],
     pace: Pace,
     tally: Tally,
-    is_precise: Callable[[Plan, Sums], bool] = lambda plan, sums: False,
+    is_precise: Callable[[Plan, Progress], bool] = lambda plan, progress: False,
     store: "Store | None" = None,
     doing: str = "Playing",
 ) -> tuple[Progress, int]:
@@ -81,9 +79,9 @@ def play_plan(
     return progress, signals[0] if signals else 0
 
 
-def _stops_here(plan: Plan, progress: Progress, is_precise: Callable[[Plan, Sums], bool]) -> bool:
+def _stops_here(plan: Plan, progress: Progress, is_precise: Callable[[Plan, Progress], bool]) -> bool:
     at_checkpoint = plan.precision is not None and next_checkpoint(progress.games - 1) == progress.games
-    return at_checkpoint and is_precise(plan, progress.sums)
+    return at_checkpoint and is_precise(plan, progress)
 
 
 def no_sums(plan: Plan, batch: list[Rows]) -> Sums:
@@ -98,49 +96,3 @@ def played_again(
     here.scheduler = None
     with contextlib.closing(_backend(plan, scripts, here, tally, keeps_rows=True)) as backend:
         yield from filter(None, batches_in_order(plan, backend, start, stop))
-
-
-def interruption(result: Any, signal_number: int) -> Interrupted:
-    if result.folder and result.resumable:
-        advice = f"To go on: tacosim resume {shlex.quote(str(result.folder))}"
-    else:
-        advice = f"Nothing can be resumed. To run it again so that it can be: {result.command} --out DIR"
-    return Interrupted(f"Stopped early. {advice}", result, signal_number)
-
-
-@contextlib.contextmanager
-def opened_store(plan: Plan, folder: Any, prepare: Callable[[Plan], Plan]) -> Iterator["Store"]:
-    """The folder's store for this plan: the one that the same plan began, or a new one, after `prepare`."""
-    from tacosim.runs.plans import store as stores
-
-    with stores.claim(folder):
-        if stores.holds_result(folder):
-            store = stores.read_store(folder)
-            check_same_work(store, plan)
-        else:
-            store = stores.Store(folder, prepare(plan))
-            store.save(store.progress)
-            if plan.functions():
-                warn(f"{plan.functions()[0]} is a function, not a file, so {folder} is marked as not resumable.")
-        store.drop_unlisted()
-        yield store
-
-
-def check_same_work(store: "Store", plan: Plan) -> None:
-    differing = differences(store.plan, plan)
-    inexact = [source.name for source in plan.scripts.values() if not source.is_exact]
-    if differing == ["scripts"] and inexact:
-        raise InputError(
-            f"{inexact[0]} reads something that cannot be compared between runs, such as a file or the clock, "
-            f"so the games in {store.folder} are not reused. Name a new folder for --out, or use `tacosim load`."
-        )
-    if differing == ["games"] and plan.games > store.plan.games:
-        raise InputError(
-            f"{store.folder} holds this study with {store.plan.games:,} games. To extend it: "
-            f"tacosim resume {shlex.quote(str(store.folder))} --games {plan.games}"
-        )
-    if differing:
-        what = {"arms": "rules or strategies", "game_name": "game", "scripts": "strategies"}.get(
-            differing[0], differing[0]
-        )
-        raise InputError(f"{store.folder} holds other work (it differs in its {what}). Name a new folder for --out.")

@@ -1,6 +1,5 @@
 """The options that every simulating function takes, and what they come to."""
 
-import functools
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -16,13 +15,24 @@ from tacosim.houserules.teams import side_count, team_count
 from tacosim.houserules.writing import rules_name
 from tacosim.learning.players import SavedPlayer, master_for
 from tacosim.runs.plans.pace import Pace, game_count, whole
-from tacosim.runs.plans.plan import ANALYSIS_VERSION, Arm, Entrant, Plan, repeated, rules_arguments, typed_strategy
+from tacosim.runs.plans.plan import (
+    Adaptation,
+    Arm,
+    Entrant,
+    Networks,
+    Plan,
+    assignments,
+    network_keys,
+    option_words,
+    typed_strategy,
+)
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.scripting.script import Script
 
 DEFAULT_GAMES = 100_000
-DEFAULT_ADAPT = 100_000  # for the studies that adapt unasked
+DEFAULT_ADAPT = 100_000  # games in which master learns new rules; docs/master.md has the evidence
+MOST_NEW_RULES = 10  # that a study teaches master unasked
 DEFAULT_CAP = 10**9
 LEVELS = ("casual", "master")
 
@@ -37,6 +47,8 @@ class TableOptions(TypedDict, total=False):
     rules: RulesSources
     timeout: float | None
     fixed_seats: bool | None
+    adapt: int | str | None
+    training_seed: int | None
 
 
 class Running(TypedDict, total=False):
@@ -54,7 +66,6 @@ class Options(TableOptions, Running, total=False):
 
 
 class Adapting(Options, total=False):
-    adapt: int | str | None
     trainings: int | None
 
 
@@ -79,38 +90,37 @@ class Request:
         self.rules_name = rules_name(self.game, named)
         self.fixed_seats = bool(self.options.get("fixed_seats"))
         self._warned_of_rotation = False
-        self.adapt = 0 if str(adapt := self.options.get("adapt", 0)).strip() == "0" else game_count(adapt, "adapt")
-        self.levels = bool(self.options.get("levels"))
-        self._default_lineup = False
+        adapt = self.options.get("adapt")
+        self.adapt = None if adapt is None else 0 if str(adapt).strip() == "0" else game_count(adapt, "adapt")
+        self.training_seed = whole("training_seed", self.options.get("training_seed", 0), 0, limits.SEED)
+        # Only studies of the rules take levels. They speak of good play as such, and so need every training.
+        self.judges_rules = "levels" in allowed.__annotations__
+        takes_all = self.judges_rules or (self.adapt and "trainings" in allowed.__annotations__)
+        usual = limits.TRAININGS if takes_all else 1
+        self.trainings = whole("trainings", self.options.get("trainings", usual), 1, limits.TRAININGS)
         self.networks: dict[str, SavedPlayer] = {}
         self.scripts: dict[str, Script] = {}
         self.seed = whole("seed", self.options["seed"], 0, limits.SEED) if "seed" in self.options else self._seed()
-        if "trainings" in self.options:
-            whole("trainings", self.options["trainings"], 1, limits.TRAININGS)
-
-    @functools.cached_property
-    def stored_plan(self) -> Plan | None:
-        """A stored result lends its seed and its trainings, so that the same command again finds its work."""
-        if self.out is None:
-            return None
-        from tacosim.runs.plans import store
-
-        return store.read_store(self.out).plan if store.holds_result(self.out) else None
 
     def _seed(self) -> int:
-        return self.stored_plan.seed if self.stored_plan else secrets.randbelow(10**9)
+        """A stored result lends its seed, so that the same command again finds its work."""
+        if self.out is not None:
+            from tacosim.runs.plans.store import stored_seed
 
-    @property
-    def trainings(self) -> int:
-        if not (self.adapt or self.levels):
-            return 1
-        usual = self.stored_plan.trainings if self.stored_plan else limits.TRAININGS
-        return int(self.options.get("trainings", usual))
+            if (seed := stored_seed(self.out)) is not None:
+                return seed
+        return secrets.randbelow(10**9)
+
+    def named(self, *specs: Any) -> list[Any]:
+        """The line-up, from a function's own arguments and from the option."""
+        return spec_list([*specs, *spec_list(self.options.get("strategy"))])
 
     def strategies(self, *specs: StrategySpecs, beside: Sequence[str] = ()) -> list[Strategy]:
-        """Load the strategies that are named, or else the game's usual one with the others `beside` it."""
-        named = spec_list([*specs, self.options.get("strategy")])  # type: ignore[list-item]
-        return load_strategies(self.game, named or ["master" if self.adapt else self.game.usual_strategy, *beside])
+        """Load the strategies that are named, or else master with the others `beside` it."""
+        return load_strategies(self.game, self.named(*specs) or ["master", *beside])
+
+    def adaptation_games(self, rules: Rules, players: int) -> int:
+        return DEFAULT_ADAPT
 
     def master(self, rules: Rules, players: int, training: int = 1) -> SavedPlayer:
         return master_for(self.game, rules, players, training)
@@ -123,16 +133,11 @@ class Request:
 
     def lineups(self, *specs: StrategySpecs) -> dict[str, list[Strategy]]:
         """One for each level of play, or else the user's own, at a level with no name."""
-        is_named = bool(spec_list([*specs, self.options.get("strategy")]))  # type: ignore[list-item]
-        if self.levels and is_named:
-            raise InputError("--levels seats casual everywhere, and then master. Drop it, or drop the line-up.")
-        if self.levels:
+        if not self.named(*specs):
             return {level: load_strategies(self.game, level) for level in LEVELS}
-        self._default_lineup = not is_named and not self.adapt
+        if self.options.get("levels"):
+            raise InputError("--levels seats casual everywhere, and then master. Drop it, or drop the line-up.")
         return {"": self.strategies(*specs)}
-
-    def lineup_arguments(self, lineup: Sequence[Strategy], option: str = "") -> list[str]:
-        return ["--levels"] if self.levels else typed(lineup, option)
 
     def table_size(self, lineup: Sequence[Strategy]) -> int:
         if self.players is not None:
@@ -192,54 +197,55 @@ class Request:
             strategy.saved_as,
         )
 
-    def plan(self, command: str, arms: Sequence[Arm], arguments: Sequence[str] = (), **details: Any) -> Plan:
+    def _new_tables(self, arms: Sequence[Arm]) -> list[Arm]:
+        """An arm for each set of rules and table size at which master sits without having been trained for it."""
+        return list(
+            {
+                (repr(arm.rules), arm.players): arm
+                for arm in arms
+                for each in arm.lineup
+                if each.network
+                and not each.saved_as
+                and not self.networks[each.network].is_trained_for(arm.rules, arm.players)
+            }.values()
+        )
+
+    def plan(self, arms: Sequence[Arm]) -> Plan:
+        """If any rules are new to master, it adapts in every arm, so that no arm gains or loses by its training."""
+        new = self._new_tables(arms) if self.adapt is None else []
+        leaves_out_master = len(new) > MOST_NEW_RULES and bool(arms[0].level) and not self.options.get("levels")
+        if leaves_out_master:
+            arms = [arm for arm in arms if arm.level == arms[0].level]
+            new = self._new_tables(arms)  # in a user's game, casual can be master with slips
         if len(arms) > limits.ARMS:
             raise InputError(f"That makes {len(arms):,} arms, and the limit is {limits.ARMS:,}. Split the study.")
-        games = self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES)
         used = {entrant.script for arm in arms for entrant in arm.lineup}
-        sources = {key: script.source for key, script in self.scripts.items() if key in used}
-        keys = [each.network for arm in arms for each in arm.lineup if each.network]
-        keys += [key for arm in arms for trained in arm.trainings.values() for key in trained]
-        networks = {key: self.networks[key] for key in keys}
-        if self.adapt and not networks:
-            raise InputError(
-                "--adapt trains a learned player, and the line-up has none. Name master or a .npz file, or drop it."
-            )
-        if "trainings" in self.options and not (self.adapt or self.levels):
-            raise InputError(
-                "--trainings shares the games among trainings of master. Add --levels or --adapt, or drop it."
-            )
-        words = list(arguments)
-        if self.adapt:
-            words += ["--adapt", str(self.adapt)]
-        if self.adapt or (self.levels and self.trainings < limits.TRAININGS):
-            words += ["--trainings", str(self.trainings)]
-        if self.players is not None:
-            words += ["--players", str(self.players)]
-        if self.fixed_seats:
-            words.append("--fixed-seats")
+        adapt = self.adaptation_games(new[0].rules, new[0].players) if new else self.adapt
+        networks = Networks({key: self.networks[key] for key in network_keys(arms)})
         return Plan(
-            command,
             self.game.name,
             self.seed,
-            games,
+            self.pace.games or (DEFAULT_CAP if self.pace.precision else DEFAULT_GAMES),
             tuple(arms),
-            sources,
+            {key: script.source for key, script in self.scripts.items() if key in used},
             self.pace.precision,
-            details,
-            (*words, *rules_arguments(self.game, self.rules)),
-            self.game.version,
-            self.rules_name,
-            self.adapt,
-            self._default_lineup,
+            rules_name=self.rules_name,
+            game_version=self.game.version,
+            game_definition=self.game.definition,
+            adaptation=Adaptation(adapt, self.training_seed, bool(self.adapt)) if adapt and networks else None,
             trainings=self.trainings,
             has_separate_starts=all(
                 each.network in arm.trainings for arm in arms for each in arm.lineup if each.network
             ),
-            analysis_version=ANALYSIS_VERSION,
-            game_definition=self.game.definition,
+            leaves_out_master=leaves_out_master,
             networks=networks,
         )
+
+    def shared_words(self) -> list[str]:
+        """The options that every command spells alike, apart from the size and the seed."""
+        flags = {name: self.options.get(name) or None for name in ("levels", "fixed_seats")}
+        numbers = {name: self.options.get(name) for name in ("trainings", "training_seed", "players")}
+        return option_words({**flags, "adapt": self.adapt, **numbers, "set": assignments(self.game, self.rules)})
 
 
 def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
@@ -257,7 +263,6 @@ def seated(lineup: Sequence[Strategy], rules: Rules, players: int) -> list[Strat
     return filled(lineup, sides)
 
 
-def typed(strategies: Sequence[Strategy], option: str = "") -> list[str]:
-    """Strategies as arguments of a command line."""
-    words = [typed_strategy(each.script.source, each.overrides, each.saved_as) for each in strategies]
-    return repeated(option, words) if option else words
+def typed(strategies: Sequence[Strategy]) -> list[str]:
+    """Strategies as a command line names them."""
+    return [typed_strategy(each.script.source, each.overrides, each.saved_as) for each in strategies]

@@ -9,6 +9,7 @@ from tacosim.errors import InputError, ScriptError, notify
 from tacosim.runs.execution import played_again
 from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.packing import load_stored
+from tacosim.runs.plans.plan import Plan
 from tacosim.scripting.gamefile import source_of
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import SCRIPTING_VERSION
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
 
 CHECK_SECONDS = 0.5
-MOST_CHECKED = 200
+MOST_CHECKED, CHECKED_AT_ONCE = 200, 50_000
 
 
 def _ask_for_trust(store: "Store", names: list[str]) -> None:
@@ -62,6 +63,8 @@ def outside_influences(scripts: Mapping[str, Script]) -> str:
 
 
 def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
+    if faults := corrections_since(store, scripts):
+        return f"A fault has been corrected: {faults[0]}."
     if any(_is_older(store, key) for key in scripts):
         return (
             "A fault has been corrected: scripts did not always do what Python does. "
@@ -74,56 +77,57 @@ def _likely_cause(store: "Store", scripts: Mapping[str, Script]) -> str:
     return "The folder was edited."
 
 
-def _check_version(store: "Store", scripts: Mapping[str, Script]) -> None:
-    game, version = store.plan.game, store.plan.game_version
-    if version > game.version:
-        raise InputError(f"{store.folder} was played by a newer version of {game.name}. Upgrade tacosim.")
-    uses_playouts = any(script.uses_playouts for script in scripts.values())
-    for correction in game.corrections[version - 1 :]:
-        if uses_playouts or not correction.only_playouts:
-            raise InputError(
-                f"The games of {store.folder} cannot be played again, since a fault has been corrected: "
-                f"{correction.fault}. They can still be loaded; for more, start a new run."
-            )
+def corrections_since(store: "Store", scripts: Mapping[str, Script]) -> list[str]:
+    """The mended faults that may have changed a store's games."""
+    plan, uses_playouts = store.plan, any(script.uses_playouts for script in scripts.values())
+    if plan.game_version > plan.game.version:
+        raise InputError(f"{store.folder} was played by a newer version of {plan.game.name}. Upgrade tacosim.")
+    later = plan.game.corrections[plan.game_version - 1 :]
+    return [each.fault for each in later if any(each.may_change(arm.rules, uses_playouts) for arm in plan.arms)]
 
 
-def _compare_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
-    stored = _by_game(store.rows_between(start, stop))
-    fresh = _by_game(batch.rows for batch in played_again(store.plan, scripts, pace, start, stop))
-    if stored.keys() != fresh.keys():
-        raise InputError(f"The plan in {store.folder} has other arms than its games. Restore run.json from a copy.")
-    for (arm, game_id), row in sorted(stored.items(), key=lambda item: item[0][1]):
-        again = fresh[arm, game_id]
-        if differing := [name for name in row if row[name] != again.get(name)]:
-            name = differing[0]
+def _compare_games(store: "Store", plan: Plan, scripts: Mapping[str, Script], pace: Pace, games: range) -> None:
+    stored = _by_game(store.rows_between(games.start, games.stop))
+    fresh = _by_game(batch.rows for batch in played_again(plan, scripts, pace, games.start, games.stop))
+    for (arm, game_id), row in sorted(fresh.items(), key=lambda item: item[0][1]):
+        if (arm, game_id) not in stored:
+            raise InputError(f"The plan in {store.folder} has other arms than its games. Restore run.json from a copy.")
+        before = stored[arm, game_id]
+        if name := next((name for name in row if row[name] != before.get(name, row[name])), None):
             raise ScriptError(
-                f"Game {game_id} of {store.folder} now goes differently: {name} was {row[name]} and is "
-                f"{again.get(name)}. {_likely_cause(store, scripts)} The stored games can still be loaded; "
-                "for more, start a new run."
+                f"Game {game_id} of {store.folder} now goes differently: {name} was {before[name]} and is "
+                f"{row[name]}. {_likely_cause(store, scripts)} The stored games can still be loaded. "
+                f"To play them afresh: {store.plan.command_line()}"
             )
 
 
-def check_games(store: "Store", scripts: Mapping[str, Script], pace: Pace, start: int, stop: int) -> None:
-    """Refuse a store whose games these scripts and this engine do not play the same."""
+def check_games(store: "Store", plan: Plan, scripts: Mapping[str, Script], pace: Pace, games: range) -> None:
+    """Refuse a store whose games these scripts and this engine do not play the same, in the arms of `plan`."""
     try:
-        _compare_games(store, scripts, pace, start, stop)
+        _compare_games(store, plan, scripts, pace, games)
     except ScriptError:
         # The release that stored it may have interpreted a script that now compiles, with other numbers from `random`.
-        drawing = [
-            store.plan.scripts[key] for key in scripts if scripts[key].uses_library_random and _is_older(store, key)
-        ]
+        drawing = [plan.scripts[key] for key in scripts if scripts[key].uses_library_random and _is_older(store, key)]
         if not drawing:
             raise
         for source in drawing:
             source.is_interpreted = True
-        _compare_games(store, scripts, pace, start, stop)
+        _compare_games(store, plan, scripts, pace, games)
 
 
-def check_rows(store: "Store", scripts: Mapping[str, Script], pace: Pace) -> None:
+def check_ends(store: "Store", plan: Plan, scripts: Mapping[str, Script], pace: Pace) -> None:
     """Play the first and the last few stored games again."""
-    _check_version(store, scripts)
     played = store.progress.games
     affordable = int(CHECK_SECONDS * played / max(store.progress.seconds, 1e-9))
     count = min(max(affordable, 2), MOST_CHECKED, played)
     for start in {0, played - count} if played else ():
-        check_games(store, scripts, pace, start, start + count)
+        check_games(store, plan, scripts, pace, range(start, start + count))
+
+
+def check_rows(store: "Store", scripts: Mapping[str, Script], pace: Pace) -> None:
+    """Before games are added to a store's. A corrected fault may show in one game of many, so then all are checked."""
+    played = store.progress.games
+    if not corrections_since(store, scripts):
+        return check_ends(store, store.plan, scripts, pace)
+    for start in range(0, played, CHECKED_AT_ONCE):
+        check_games(store, store.plan, scripts, pace, range(start, min(start + CHECKED_AT_ONCE, played)))

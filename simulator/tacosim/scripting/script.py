@@ -28,7 +28,7 @@ from tacosim.scripting.source import SCRIPTING_VERSION, Source, run_file
 FORMS = ("rate", "choose")
 PLAYOUT_HELPERS = (toolkit.playout, toolkit.playout_choice, toolkit.playout_round, toolkit.world_hand, searched_choice)
 MASTER_HELPERS = (toolkit.master_chance, toolkit.master_choice, toolkit.master_win_chance)
-USUAL_PLAYOUT = "expert"  # in a game that has another usual strategy, this word stands for that one
+USUAL_PLAYOUT = "expert"  # a user's game has none, and takes master
 TRAINING = "training"  # a parameter of every script that asks master, unless it has its own of that name
 Params = dict[str, int | float]
 
@@ -110,7 +110,7 @@ class Script:
         return {name: (bounds[0], bounds[1]) for name, bounds in given.items()}
 
     def playout_in(self, game: Game) -> str:
-        return game.usual_strategy if self.playout == USUAL_PLAYOUT else str(self.playout)
+        return "master" if game.definition and self.playout == USUAL_PLAYOUT else str(self.playout)
 
     def prepare_for(self, game: Game) -> None:
         if self.games and not {game.name, f"{game.name}.py"} & self.games:

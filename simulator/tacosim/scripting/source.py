@@ -21,7 +21,7 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.errors import InputError, ScriptError
-from tacosim.files import read_text
+from tacosim.files import read_script
 
 MODULE_PREFIX = "tacosim_script."
 SCRIPTING_VERSION = 2  # raised by any change to how fingerprints are taken, or to which scripts compile
@@ -53,13 +53,7 @@ class Source:
     version: int = 1  # the SCRIPTING_VERSION that loaded it
 
     def is_same_as(self, other: "Source") -> bool:
-        if not (self.is_exact and other.is_exact):
-            return False
-        if self.version == other.version or self.fingerprint == other.fingerprint:
-            return self.fingerprint == other.fingerprint
-        if self.built_in or other.built_in:
-            return (self.name, self.built_in) == (other.name, other.built_in)
-        return bool(self.files) and (self.files, self.data) == (other.files, other.data)
+        return self.is_exact and other.is_exact and self.fingerprint == other.fingerprint
 
     def contents(self) -> dict[str, bytes]:
         texts = {name: text.encode() for name, text in self.files.items()}
@@ -71,7 +65,7 @@ class Source:
             return False
         folder = Path(self.path).parent
         try:
-            same_text = all(read_text(folder / name) == text for name, text in self.files.items())
+            same_text = all(read_script(folder / name) == text for name, text in self.files.items())
             return same_text and all((folder / name).read_bytes() == self.contents()[name] for name in self.data)
         except (InputError, OSError):
             return False
@@ -126,7 +120,7 @@ class _Importer:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": self.import_module}
         if os.path.isdir(path):
             return module
-        text = self.files[path.relative_to(self.folder).as_posix()] = read_text(path)
+        text = self.files[path.relative_to(self.folder).as_posix()] = read_script(path)
         linecache.cache[str(path)] = (len(text), None, text.splitlines(keepends=True), str(path))
         sys.modules[module.__name__] = module  # dataclasses look their module up
         exec(compile(text, str(path), "exec", dont_inherit=True), vars(module))

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 NORMAL = NormalDist()
 Z = NORMAL.inv_cdf(0.975)
 LEVEL = 0.05
-BY_TRAINING = 3  # an interval so many times wider than its games make it would hardly narrow with more of them
+BY_TRAINING = 2 / 3
+PLAIN = 3  # a change of so many half-widths needs no allowance for the other rows of its table
 
 Key = TypeVar("Key")
 
@@ -25,7 +26,13 @@ class Estimate(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     p: float = 1.0
-    is_training_bound: bool = False  # the luck of training makes up most of its width
+    training_share: float = 0.0  # of its width, beyond what the games alone would give
+    trainings: int = 0  # that it was estimated from, if several
+
+    @property
+    def is_training_bound(self) -> bool:
+        """True if more games would hardly narrow it."""
+        return self.training_share > BY_TRAINING
 
     @property
     def half_width(self) -> float:
@@ -146,7 +153,8 @@ def with_spread(pooled: Estimate, by_training: Sequence[float], level: float = L
         min(pooled.low, pooled.value - half_width),
         max(pooled.high, pooled.value + half_width),
         max(pooled.p, _student_p(pooled.value, error, len(values))),
-        half_width > BY_TRAINING * pooled.half_width,
+        1 - pooled.half_width / half_width if half_width > pooled.half_width else 0.0,
+        len(values),
     )
 
 
@@ -265,7 +273,8 @@ def _contrast(moments: Moments, variance: float, weights: Sequence[float]) -> tu
 
 
 def paired_contrast(moments: Moments, own: Sequence[float], base: Sequence[float]) -> tuple[float, list[float]]:
-    return _contrast(moments, paired_variance(moments, own, base), [*own, *(-weight for weight in base)])
+    variance = paired_variance(moments, own, base) or Z**2 / moments.games  # a few games may show no spread at all
+    return _contrast(moments, variance, [*own, *(-weight for weight in base)])
 
 
 def seat_gap(moments: Moments, seats: int) -> Estimate:
@@ -300,6 +309,16 @@ def holm(p_values: Sequence[float]) -> list[bool]:
     return significant
 
 
+def stand_out(changes: Sequence[Estimate]) -> list[bool]:
+    """Which changes are real: those that are plain, and those that pass Benjamini and Hochberg's test at 5%."""
+    ordered = sorted(change.p for change in changes)
+    bar = max((p for rank, p in enumerate(ordered, 1) if p <= LEVEL * rank / len(ordered)), default=-1.0)
+    return [
+        (change.p <= bar or abs(change.value) >= PLAIN * change.half_width) and not change.low <= 0 <= change.high
+        for change in changes
+    ]
+
+
 def extremes(found: Mapping[Key, Estimate]) -> tuple[list[Key], list[Key]]:
     """The keys that are tied for the lowest value, and those tied for the highest."""
     values = [each.value for each in found.values()]
@@ -312,5 +331,8 @@ def apart(first: Estimate, second: Estimate) -> Estimate:
     value, half_width = first.value - second.value, math.hypot(first.half_width, second.half_width)
     if not math.isfinite(half_width):
         return Estimate(value)
-    is_bound = first.is_training_bound or second.is_training_bound
-    return Estimate(value, value - half_width, value + half_width, two_sided_p(value, half_width / Z), is_bound)
+    trainings = min(filter(None, (first.trainings, second.trainings)), default=0)
+    cases = trainings or 10**9  # the half-widths are Student's, so the test must be too
+    p = _student_p(value, half_width / _student_quantile(cases), cases)
+    share = max(first.training_share, second.training_share)
+    return Estimate(value, value - half_width, value + half_width, p, share, trainings)

@@ -5,61 +5,57 @@ that card's share of the hand, and ordinary games measure it for all cards at on
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from tacosim.engine.counting import MOMENTS, UNIT
 from tacosim.engine.game import Game
+from tacosim.engine.records import USES
+from tacosim.houserules.settings import Rules
 from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.stats.estimates import LEVEL, MISSING, Estimate, Moments, Statistic, Z, at_level, paired_variance, widest
+from tacosim.runs.plans.sums import Sums, moments as moments_of
+from tacosim.stats.estimates import (
+    LEVEL,
+    MISSING,
+    Estimate,
+    Moments,
+    Statistic,
+    Z,
+    at_level,
+    clustered_share,
+    paired_variance,
+    widest,
+)
 from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric
+from tacosim.stats.tallies import Tallies
 
 ANY_CARD = ""
-UNIT = 1024  # a weight of 1, since sums must be whole numbers
 
 Evidence = tuple[np.ndarray, np.ndarray]  # for each game: the weight of the hands that won, and of all the hands
 
 
 class Hands:
-    """The first entrant's hands in some arms that differ only in the card that it is dealt first."""
+    """The opening hands of an arm's ordinary deals, in the seats that play like the first entrant."""
 
-    def __init__(self, game: Game, batch: Sequence[Rows]) -> None:
-        self._batch, self.cards = batch, in_deck(game, batch[0].arm.rules)
-        self._copies = [{card: rows.by_seat(f"dealt {card}") for card in self.cards} for rows in batch]
-        self._sizes = sum(self._copies[0].values())  # of each seat's hand, in each game
-        deck = game.dealt_copies(batch[0].arm.rules)
-        self._weights = [self._weigh(rows, copies, deck) for rows, copies in zip(batch, self._copies)]
+    def __init__(self, game: Game, rows: Rows) -> None:
+        self._rows, self.cards = rows, in_deck(game, rows.arm.rules)
+        self._copies = {card: rows.by_seat(f"dealt {card}") for card in self.cards}
+        self._sizes = np.maximum(sum(self._copies.values()), 1)  # of each seat's hand, in each game
+        self._weights = UNIT * np.array(rows.arm.studied_entrants)[rows.by_seat("strategy")]
 
-    def _weigh(self, rows: Rows, copies: Mapping[str, np.ndarray], deck: Mapping[str, int]) -> np.ndarray:
-        """A forced card makes some deals likelier, so a game counts less the likelier all the arms make its deal."""
-        entrants, forced = rows.by_seat("strategy"), [each.arm.card for each in self._batch]
-        is_first, likelihood = entrants == 0, np.full(len(rows), float(forced.count(None)))
-        for card in filter(None, forced):
-            share = (copies[card] * is_first / self._sizes).sum(axis=0) / (rows.arm.players // rows.arm.places)
-            likelihood += share * sum(deck.values()) / deck[card]
-        # Other seats speak for the first entrant's if they play alike, take turns, and meet every deal.
-        others_count = None in forced and not rows.arm.fixed_seats
-        counts = rows.is_labelled(entrants, rows.arm.lineup[0].label) if others_count else is_first
-        return counts * (UNIT * len(forced)) / likelihood
-
-    def _evidence(self, share: Callable[[Mapping[str, np.ndarray]], np.ndarray], winner: str) -> Evidence:
-        wins, cases = np.zeros((2, len(self._batch[0])), np.int64)
-        for rows, copies, weights in zip(self._batch, self._copies, self._weights):
-            weighted = np.rint(weights * share(copies)).astype(np.int64)
-            wins += (weighted * rows.won_by_seat(winner)).sum(axis=0)
-            cases += weighted.sum(axis=0)
-        return wins, cases
+    def _evidence(self, shares: np.ndarray | int, winner: str) -> Evidence:
+        weighted = np.rint(self._weights * shares).astype(np.int64)
+        return (weighted * self._rows.won_by_seat(winner)).sum(axis=0), weighted.sum(axis=0)
 
     def first(self, card: str, winner: str = "winner_seat") -> Evidence:
         """The evidence on hands whose first card is this one. A card that the deck lacks changes nothing."""
-        if card not in self.cards:
-            return self._evidence(lambda copies: np.ones_like(self._sizes), winner)
-        return self._evidence(lambda copies: copies[card] / self._sizes, winner)
+        return self._evidence(self._copies[card] / self._sizes if card in self.cards else 1, winner)
 
     def first_two(self, card: str, other: str) -> Evidence:
         orders = np.maximum(self._sizes * (self._sizes - 1), 1)
-        return self._evidence(lambda copies: copies[card] * copies[other] / orders, "winner_seat")
+        return self._evidence(self._copies[card] * self._copies[other] / orders, "winner_seat")
 
 
 def sum_of_rates(signs: Sequence[float]) -> Statistic:
@@ -101,11 +97,6 @@ def contrast(moments: Moments, signs: Sequence[float], level: float = LEVEL) -> 
 def pieces(moments: Moments, *places: int) -> Moments:
     """The columns of some pieces of evidence, by their places."""
     return moments.only(*(column for place in places for column in (2 * place, 2 * place + 1)))
-
-
-def win_rate(moments: Moments, place: int) -> Estimate:
-    found = at_level(*_contrast(pieces(moments, place), (1,)), LEVEL)
-    return found._replace(low=max(found.low, 0.0), high=min(found.high, 1.0))
 
 
 def lead(moments: Moments, first: int = 0, second: int = 1, level: float = LEVEL) -> Estimate:
@@ -159,7 +150,7 @@ def largest_lead_difference(moments: Moments, count: int) -> Estimate:
 def _columns(game: Game, cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
     """An arm's rows keep the evidence, since several metrics use it."""
     if f"wins {ANY_CARD}" not in rows.columns:
-        hands = Hands(game, [rows])
+        hands = Hands(game, rows)
         for card in (*hands.cards, ANY_CARD):
             rows.columns[f"wins {card}"], rows.columns[f"cases {card}"] = hands.first(card)
     known = [card if f"wins {card}" in rows.columns else ANY_CARD for card in (*cards, ANY_CARD)]
@@ -167,9 +158,48 @@ def _columns(game: Game, cards: Sequence[str], rows: Rows) -> list[np.ndarray]:
 
 
 def card_effect(game: Game, card: str, title: str) -> Metric:
-    return Metric(CARD + card, f"Edge from {title}", partial(_columns, game, [card]), lead, lead_difference, True)
+    return Metric(
+        CARD + card, f"{title}, beside an average card", partial(_columns, game, [card]), lead, lead_difference, True
+    )
 
 
 def strongest_card(game: Game, cards: Sequence[str]) -> Metric:
     estimate, change = (partial(each, count=len(cards)) for each in (largest_lead, largest_lead_difference))
-    return Metric(STRONGEST_CARD, "Edge from the best card", partial(_columns, game, cards), estimate, change, True)
+    return Metric(STRONGEST_CARD, "Best card's edge", partial(_columns, game, cards), estimate, change, True)
+
+
+def plain_card(game: Game, rules: Rules) -> str:
+    """What a card's worth is measured beside."""
+    return game.plain_card if game.plain_card in in_deck(game, rules) else ANY_CARD
+
+
+def draw_sums(game: Game, rows: Rows, prefix: str = "") -> Sums:
+    """The evidence on each card at each moment, and on its baseline, as `lead` reads them."""
+    if rows.draws is None:
+        return {}
+    sums, numbers = rows.draws.sum(axis=0), game.cards(rows.arm.rules)
+    return {
+        f"{prefix}drawn {card} {least}": [len(rows), *sums[moment, number].tolist()]
+        for card, number in numbers.items()
+        for moment, least in enumerate(MOMENTS)
+    }
+
+
+def use_sums(game: Game, rows: Rows, prefix: str = "") -> Sums:
+    if not rows.arm.counts_cards:
+        return {}
+    counts = {card: [rows[f"{use} {card}"] for use in USES] for card in in_deck(game, rows.arm.rules)}
+    return {f"{prefix}uses {card}": moments_of(*each, np.sum(each, axis=0)) for card, each in counts.items()}
+
+
+def use_shares(sums: Tallies, prefix: str = "", has_trainings: bool = True) -> dict[str, dict[str, Estimate]]:
+    """Each card's shares of copies that were played, discarded, or still held at the end."""
+    start = f"{prefix}uses "
+    return {
+        key.removeprefix(start): {
+            use: clustered_share(sums.moments(key, has_trainings).only(place, len(USES)))
+            for place, use in enumerate(USES)
+        }
+        for key in sums
+        if key.startswith(start)
+    }

@@ -7,9 +7,13 @@ from functools import partial
 import numpy as np
 
 from tacosim.engine.game import Game
+from tacosim.engine.job import LEADS
+from tacosim.engine.story import PROGRESS
 from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.sums import Sums
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate, Moments
+from tacosim.stats.tallies import Tallies
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,8 @@ class Metric:
     estimate: Callable[[Moments], Estimate]
     difference: Callable[[Moments], Estimate]  # of moments that hold an arm's columns, then the base's
     percent: bool = False
+    has_par: bool = False  # it is a win rate, which follows the number of sides
+    is_of_lineup: bool = True  # false if other strategies play for it, in a side arm
 
 
 def share_metric(key: str, title: str, happened: Callable[[Rows], np.ndarray]) -> Metric:
@@ -54,17 +60,18 @@ def _margin(rows: Rows) -> np.ndarray:
     return best - second
 
 
-WIN_RATE = share_metric("win_rate", "First entrant's win rate", Rows.first_entrant_won)
+WIN_RATE = replace(share_metric("win_rate", "First strategy's win rate", Rows.first_entrant_won), has_par=True)
 UNFINISHED = share_metric("unfinished", "Unfinished games", lambda rows: rows["winner_seat"] < 0)
 NO_WINNER = replace(UNFINISHED, key="no_winner", title="Games that nobody wins")
 
 
 def fairness(players: int) -> list[Metric]:
     seats = [
-        share_metric(f"seat_{seat}_win_rate", f"Seat {seat} wins", partial(_seat_won, seat)) for seat in range(players)
+        replace(share_metric(f"seat_{seat}_win_rate", f"Seat {seat} wins", partial(_seat_won, seat)), has_par=True)
+        for seat in range(players)
     ]
     gap = partial(estimates.seat_gap, seats=players)
-    title = "Best seat minus worst"
+    title = "Seat advantage"
     return [
         *seats,
         Metric("seat_gap", title, lambda rows: list(rows.won_by_seat()), gap, estimates.seat_gap_difference, True),
@@ -106,15 +113,20 @@ def balance(game: Game, players: int) -> list[Metric]:
         *rest,
         mean_metric("lead_changes", "Lead changes", _figure("lead_changes")),
         share_metric("comeback", "Comebacks", _figure("comeback")),
-        share_metric("last_play_turns", "Last play turns it", _figure("last_play_turns")),
+        share_metric("last_play_turns", "Last-turn upsets", _figure("last_play_turns")),
     ]
 
 
 CARD, STRONGEST_CARD = "card.", "strongest_card"
 # An arm is given the wins of its side arms' first entrants, as columns of these names.
-SKILL, EXPERT_VS_RANDOM = "skill", "expert_vs_random"
+SKILL, EXPERT_VS = "skill", "expert_vs_"
 EVEN_SHARES = 840  # which every number of sides divides
-EXPERT_SKILL = share_metric(EXPERT_VS_RANDOM, "Expert against random", _figure(EXPERT_VS_RANDOM))
+
+
+def expert_against(rival: str) -> Metric:
+    return replace(
+        share_metric(EXPERT_VS + rival, f"Expert against {rival}", _figure(EXPERT_VS + rival)), is_of_lineup=False
+    )
 
 
 def skill(players: int, has_teams: bool) -> Metric:
@@ -135,3 +147,24 @@ def skill(players: int, has_teams: bool) -> Metric:
         estimates.share_difference,
         True,
     )
+
+
+def lead_sums(rows: Rows, prefix: str = "") -> Sums:
+    """At each stage, the moments of whether the leader went on to win, in the games that had one."""
+    stages = np.arange(len(PROGRESS))
+    patterns = np.arange(2 ** len(PROGRESS))[:, None] >> stages & 1
+    led, won = (
+        np.bincount(each, minlength=len(patterns)) @ patterns
+        for each in reversed(np.divmod(rows[LEADS], len(patterns)))
+    )
+    return {
+        f"{prefix}leader {percent}": [cases, wins, wins]
+        for percent, cases, wins in zip(PROGRESS, led.tolist(), won.tolist())
+        if cases
+    }
+
+
+def leader_wins(sums: Tallies, prefix: str = "") -> dict[float, Estimate]:
+    """By the share of the game that has gone."""
+    keys = {percent / 100: f"{prefix}leader {percent}" for percent in PROGRESS}
+    return {progress: estimates.share(sums.moments(key)) for progress, key in keys.items() if key in sums}

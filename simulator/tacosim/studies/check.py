@@ -14,14 +14,14 @@ from tacosim.runs.backends.batches import BatchPlayer
 from tacosim.runs.backends.driver import batches_in_order
 from tacosim.runs.backends.threads import Threads
 from tacosim.runs.checks.vetting import cross_check
+from tacosim.runs.execution import no_sums
 from tacosim.runs.plans.strategy import StrategySpec, load_strategies, script_games
 from tacosim.runs.request import Request
 from tacosim.scripting.gamefile import GameName, code_of_game, is_game_file, open_game
 from tacosim.scripting.script import FORMS
 from tacosim.scripting.source import run_file
-from tacosim.studies import catalogue
 from tacosim.studies.result import Summary
-from tacosim.training.firstuse import StudyRequest
+from tacosim.training.adapting import TeachingRequest
 
 SECONDS_PER_TRY, SECONDS_IN_PYTHON = 0.2, 2.0
 FAULTS_SHOWN = 3
@@ -81,7 +81,8 @@ def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
                 continue
             lineup = [tested, opponent] * players
             arm = request.arm(variant, lineup[:players], players, resolve_rules(game, variant))
-            batches = BatchPlayer(request.plan("run", [arm]), request.scripts, catalogue.tally, keeps_rows=True)
+            plan = request.plan([arm])  # what is checked is the script, so master need not learn the rules
+            batches = BatchPlayer(plan, request.scripts, no_sums, keeps_rows=True)
             player = batches.contestants.player(arm, arm.lineup[0])
             if player.entry:
                 cross_check(batches.contestants, player, batches.plan.games, SECONDS_PER_TRY)
@@ -117,23 +118,21 @@ def check(
     options = {"games": games, "seed": seed, "timeout": timeout}
     with warnings.catch_warnings(record=True, action="always", category=TacosimWarning) as caught:
         if own := _own_game_in(script):
-            request = StudyRequest(own, options)
+            request = TeachingRequest(own, options)
             rows = [_examined(own, row, request.pace.games or 1) for row in _tries(request, "random")]
         else:
             names = [game] if game else script_games(script)
-            rows = [row for name in names for row in _tries(StudyRequest(name, options), script)]
+            rows = [row for name in names for row in _tries(TeachingRequest(name, options), script)]
     subject = "game" if own else "script"
     for message in dict.fromkeys(str(each.message) for each in caught or () if each.category is TacosimWarning):
         warn(message)
-    table = Table(
-        "tries", "On one core, over all table sizes", ("Game", "Variant", "Games", "Games/s", "Faults"), 2, rows
-    )
+    cells = []
     for name, variant in dict.fromkeys((row["game"], row["variant"]) for row in rows):
         tries = [row for row in rows if (row["game"], row["variant"]) == (name, variant)]
         played = sum(row["games"] for row in tries)
         seconds = sum(row["games"] / row["games_per_second"] for row in tries if row["games"])
         speed = f"{played / seconds:,.0f}" if played else ""
-        table.cells.append([name, variant, f"{played:,}", speed, str(sum(bool(row["fault"]) for row in tries))])
+        cells.append([name, variant, f"{played:,}", speed, str(sum(bool(row["fault"]) for row in tries))])
     faults = [row["fault"] for row in rows if row["fault"]]
     how = "compiled" if all(row["compiled"] for row in rows) else "did not compile, and ran in the interpreter"
     differences = list(dict.fromkeys(row["difference"] for row in rows if row["difference"]))
@@ -143,11 +142,9 @@ def check(
     if own and not faults:
         count = sum(row["decisions_examined"] for row in rows)
         examined = [f"At {count:,} decisions examined in Python, no card was lost and no seat was shown a secret."]
+    headers = ("Game", "Variant", "Games", "Games/s", "Faults")
+    table = Table("tries", "On one core, over all table sizes", headers, cells, 2, list(rows[0]), rows)
+    problems = list(dict.fromkeys([*faults, *differences]))[:FAULTS_SHOWN]
     return Summary(
-        Findings(
-            f"A {subject} checked",
-            [table],
-            [f"The {subject} {how}. {verdict}.", *examined],
-            notes=list(dict.fromkeys([*faults, *differences]))[:FAULTS_SHOWN],
-        )
+        Findings(f"A {subject} checked", [f"The {subject} {how}. {verdict}.", *examined, *problems], [table])
     )

@@ -2,6 +2,8 @@
 
 import copy
 import functools
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,9 +22,8 @@ from tacosim.runs.plans.progress import Progress
 from tacosim.runs.plans.sums import Sums, merged
 from tacosim.runs.verifying import outside_influences
 from tacosim.scripting.script import Script
-from tacosim.stats.measure import measured
-from tacosim.studies import catalogue
-from tacosim.studies.common import luck
+from tacosim.stats.tallies import measured
+from tacosim.studies import study
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,18 +35,15 @@ if TYPE_CHECKING:
 class Summary:
     """Tables and findings, which show themselves in a terminal or a notebook."""
 
-    def __init__(self, findings: Findings) -> None:
-        self._findings = findings
+    def __init__(self, findings: Findings, is_verbose: bool = False) -> None:
+        self._findings, self._is_verbose = findings, is_verbose
 
     @functools.cached_property
     def tables(self) -> "dict[str, pd.DataFrame]":
         """Every table, by name. The first is `table`."""
         import pandas as pd
 
-        return {
-            table.name: pd.DataFrame(table.rows, columns=table.columns, dtype=object if table.columns else None)
-            for table in self._findings.tables
-        }
+        return {table.name: pd.DataFrame(table.rows, columns=table.columns) for table in self._findings.tables}
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -54,15 +52,20 @@ class Summary:
     @property
     def findings(self) -> list[str]:
         """What the tables say, in plain sentences."""
-        return list(self._findings.sentences)
+        return self._findings.said(verbose=True)
+
+    @property
+    def verbose(self) -> "Summary":
+        """The same, showing every table and note."""
+        return Summary(self._findings, is_verbose=True)
 
     def __repr__(self) -> str:
-        return terminal.as_text(self._findings)
+        return terminal.as_text(self._findings, self._is_verbose)
 
     def _repr_html_(self) -> str:
         from tacosim.render import html
 
-        return html.fragment(self._findings)
+        return html.fragment(self._findings, self._is_verbose)
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,9 @@ class Result(Summary):
     """A study's findings, with its per-game rows on demand."""
 
     def __init__(self, origin: Origin) -> None:
-        super().__init__(catalogue.findings(origin.plan, origin.progress))
+        stored = origin.store and origin.store.findings
+        plan, progress = origin.plan, origin.progress
+        super().__init__(Findings.from_json(stored) if stored else study.findings(study.study_of(plan), plan, progress))
         self._origin = origin
         self.seed: int = origin.plan.seed
         self.games_played: int = origin.progress.games
@@ -114,24 +119,18 @@ class Result(Summary):
     def tables(self) -> "dict[str, pd.DataFrame]":
         tables = super().tables
         for table in tables.values():
-            table.attrs["rules"] = self._origin.plan.base_rules_name()
+            table.attrs["rules"] = self._origin.plan.rules_name
         return tables
 
     def plot(self) -> "Figure":
         from tacosim.render import plots
 
-        plan = self._origin.plan
-        if self._findings.chart is None:
+        plan, found = self._origin.plan, self._findings
+        if found.chart is None:
             raise InputError("There is nothing to plot: no game has been played yet.")
-        size = f"{self.games_played:,} {'games an arm' if len(plan.arms) > 1 else 'games'}, seed {self.seed}"
-        found = self._findings
-        speaks_twice = plan.arms[0].level and not found.leads_with_verdict  # once for each level
-        said = [each for each in found.sentences if each != found.caution][: 2 if speaks_twice else 1]
-        bars = "Bars and ± are 95% intervals"
-        if luck.leaves_out_luck(plan, catalogue.judges_rules(plan)):
-            bars += ", which leave out luck in the networks' training"
-        footer = f"{' '.join(said)}\n{found.title}. {size}. {bars}. {catalogue.caveat(plan)}"
-        return plots.draw(self._findings.chart, footer.strip(), found.caution or " ".join(luck.untrained_note(plan)))
+        size = re.sub(r".*± is a 95% interval|--verbose.*", "", found.method)
+        footer = f"{study.setting(plan)}. Bars are 95% intervals{size}".strip()
+        return plots.draw(found.chart, footer, " ".join(filter(None, [found.caution, study.caveat(plan)])))
 
     def _column_names(self, columns: str | Sequence[str] | None) -> list[str]:
         from tacosim.runs.plans import frames
@@ -158,7 +157,7 @@ class Result(Summary):
     def _rows_played_again(self) -> Iterator[Any]:
         origin = self._origin
         scripts, sums = origin.loaded_scripts(), Sums()
-        for batch in played_again(origin.plan, scripts, origin.pace, 0, self.games_played, catalogue.tally):
+        for batch in played_again(origin.plan, scripts, origin.pace, 0, self.games_played, study.tally):
             sums = merged(sums, batch.sums)
             yield batch.rows
         if sums != origin.progress.sums:
@@ -230,3 +229,8 @@ class Result(Summary):
                 "values. To leave a game out, give it NaN, as values.where(...) does."
             )
         return pd.DataFrame(measured(arms, numbers.reshape(len(arms), -1)))
+
+
+def is_stored(source: object) -> bool:
+    """Check for a stored result's folder without importing pyarrow."""
+    return isinstance(source, str | os.PathLike) and os.path.exists(os.path.join(source, "run.json"))

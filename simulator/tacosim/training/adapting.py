@@ -1,89 +1,194 @@
-"""--adapt: training a plan's networks further under each arm's rules, and judging whether they have learnt them."""
+"""The trainings that come before a plan's games: master learning new rules, or a user's game.
 
+Their players are kept in the cache, and one that was stopped goes on from its checkpoint.
+"""
+
+import contextlib
+import functools
 import itertools
 import statistics
-import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
+from pathlib import Path
 
-from tacosim.errors import Interrupted, notify
-from tacosim.learning.players import SavedPlayer
-from tacosim.runs.plans.plan import Arm, Plan
-from tacosim.runs.plans.strategy import load_strategies
+from tacosim.compiler import cache
+from tacosim.compiler.intrinsics import scramble
+from tacosim.daemons import POLL_SECONDS
+from tacosim.engine.game import Game
+from tacosim.errors import InputError, Interrupted, notify
+from tacosim.files import write_whole
+from tacosim.houserules.resolve import default_rules
+from tacosim.houserules.settings import Rules
+from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
+from tacosim.runs.plans.pace import Pace
+from tacosim.runs.plans.plan import Arm, Networks, Plan, network_keys
+from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.request import Request
-from tacosim.training.courses import Course, identity, win_rate
-from tacosim.training.keeping import kept_player, trained_and_kept
+from tacosim.scripting.gamefile import code_of_game
+from tacosim.scripting.reach import digest
+from tacosim.training.courses import Course, identity, set_up, watched, win_rate
+from tacosim.training.schedules import decisions_in_a_game
 
+# A user's game is first learnt in about so many decisions. The other four trainings, each adaptation, and the training
+# of an interpreted game get a share.
+DECISIONS, LATER_SHARE, INTERPRETED_SHARE = 40_000_000, 0.125, 0.002
+FEWEST_GAMES, MOST_GAMES = 100, 3_000_000
 EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
+UNTRAINED = "it was not trained for them"
+
+_PLAYERS: dict[Path, SavedPlayer] = {}
 
 
-def _trained_players(request: Request, courses: dict[str, tuple[Course, str]]) -> dict[str, SavedPlayer]:
-    """Each is cached, so that an interrupted study, or one with the same arm and seed, need not train again."""
-    players = {name: player for name in courses if (player := kept_player(request.game, f"adapted-{name}"))}
-    waiting = {name: each for name, each in courses.items() if name not in players}
-    if waiting:
-        each = next(iter(waiting.values()))[0].games
-        trainings = "1 training" if len(waiting) == 1 else f"{len(waiting):,} trainings"
-        cheaper = " --trainings 1 is quicker, but its intervals leave out the luck of training."
-        notify(
-            f"Adapting takes {trainings} of {each:,} games, {len(waiting) * each:,} games in all."
-            + (cheaper if request.trainings > 1 else "")
-        )
-    began = time.monotonic()
-    for done, (name, (course, subject)) in enumerate(waiting.items()):
-        left = f", about {(time.monotonic() - began) / done * (len(waiting) - done) / 60:.1f} min left" if done else ""
-        notify(f"Adapting to {subject} ({done + 1} of {len(waiting)}{left}).")
+def _path(name: str) -> Path:
+    return cache.cache_folder() / f"{name}{SUFFIX}"
+
+
+def _kept(game: Game, name: str) -> SavedPlayer | None:
+    if _path(name) not in _PLAYERS:
+        with contextlib.suppress(InputError):
+            _PLAYERS[_path(name)] = read_player(game, _path(name))
+    return _PLAYERS.get(_path(name))
+
+
+def _train_and_keep(name: str, train: Callable[[], SavedPlayer]) -> None:
+    """Without a cache that can be written, the next process trains the player again."""
+    player = _PLAYERS[_path(name)] = train()
+    with contextlib.suppress(OSError):
+        write_whole(_path(name), lambda file: file.write(player.content))
+        _path(name).with_suffix(".checkpoint").unlink(missing_ok=True)
+
+
+def _request(game: Game, pace: Pace, workers: int) -> Request:
+    return Request(game, {"seed": 0, "workers": workers, "timeout": pace.timeout})
+
+
+def _train_side_by_side(game: Game, pace: Pace, courses: Mapping[str, Course], label: str) -> None:
+    """Trainings are independent, and give the same weights on any number of cores, so each core takes one."""
+    waiting, running = list(courses.items()), set[Future[None]]()
+    games = sum(course.games for course in courses.values())
+    with watched(label, games, pace) as (advance, signals), ThreadPoolExecutor(pace.workers) as pool:
         try:
-            players[name] = trained_and_kept(request, course, f"adapted-{name}")
-        except Interrupted as stop:
-            if "seed" in request.options:
-                raise
-            raise Interrupted(f"{stop} It needs this seed: --seed {request.seed}", None, stop.signal_number) from None
-    return players
+            while running or (waiting and not signals):
+                while waiting and len(running) < pace.workers and not signals:
+                    cores = max(1, pace.workers // len(waiting))
+                    name, course = waiting.pop(0)
+                    checkpoint = _path(name).with_suffix(".checkpoint") if cache.is_writable() else None
+                    train = set_up(_request(game, pace, cores), course, (), checkpoint)
+                    running.add(pool.submit(_train_and_keep, name, functools.partial(train, advance, signals)))
+                finished, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+                for future in finished:
+                    future.result()
+                    if len(courses) > 1 and not pace.progress:
+                        notify(f"{label}: {sum(_path(name) in _PLAYERS for name in courses)} of {len(courses)} done.")
+            if waiting:
+                raise Interrupted(
+                    "Stopped between two trainings. The same command goes on from there.", None, signals[0]
+                )
+        except BaseException:
+            signals.append(0)  # which stops the others at a checkpoint
+            raise
 
 
-def _courses(plan: Plan, arm: Arm) -> dict[str, list[Course]]:
-    """The trainings of each of an arm's networks."""
-    keys = (entrant.network for entrant in arm.lineup if entrant.network)
-    return {
-        key: [
-            Course(plan.networks[start], [arm.rules], arm.players, plan.adapt, training=number)
+class TeachingRequest(Request):
+    """A request that can teach master a user's game. That is kept until the game changes."""
+
+    def _budget(self, rules: Rules, players: int, share: float) -> int:
+        """The games to train for, from the length of random ones."""
+        code = code_of_game(self.game)
+        share *= 1 if code and code.entry else INTERPRETED_SHARE
+        games = min(DECISIONS / decisions_in_a_game(self, rules, players), MOST_GAMES) * share
+        return int(max(FEWEST_GAMES, float(f"{games:.2g}")))
+
+    def adaptation_games(self, rules: Rules, players: int) -> int:
+        if self.game.definition is None:
+            return super().adaptation_games(rules, players)
+        return self._budget(default_rules(self.game), players, LATER_SHARE)
+
+    def master(self, rules: Rules, players: int, training: int = 1) -> SavedPlayer:
+        game = self.game
+        if game.definition is None:
+            return super().master(rules, players, training)
+        name = f"master-{digest(game.identity, players, training, DECISIONS)}"
+        if not _kept(game, name):
+            own = default_rules(game)
+            course = Course(
+                None, [own], players, self._budget(own, players, 1 if training == 1 else LATER_SHARE), seed=training
+            )
+            which = "" if training == 1 else f", training {training}"
+            notify(
+                f"Teaching master {game.title} for {players} {'player' if players == 1 else 'players'}{which}: "
+                f"{course.games:,} games. It is kept until the game changes."
+            )
+            _train_side_by_side(game, self.pace, {name: course}, "Training")
+        return _PLAYERS[_path(name)]
+
+    def having_learnt(self, strategy: Strategy, players: int) -> Strategy:
+        """A strategy with the network that it would play these rules by, for a table that no study prepares."""
+        if strategy.saved or not strategy.is_learned:
+            return strategy
+        plan = adapted(self.plan([self.pool_arm("", [strategy], players)]), self.pace)
+        return replace(strategy, saved=plan.networks[plan.arms[0].networks_of(str(plan.arms[0].lineup[0].network))[0]])
+
+
+def _announce(courses: Sequence[Course]) -> None:
+    games, tables = courses[0].games, len({(repr(course.rules), course.players) for course in courses})
+    trainings = "1 training" if len(courses) == 1 else f"{len(courses):,} trainings"
+    notify(
+        f"master first learns {'these rules' if tables == 1 else f'{tables} sets of rules'}: {trainings} of {games:,} "
+        f"games, {len(courses) * games:,} games in all. They are kept for next time, and --adapt 0 skips them."
+    )
+
+
+def adapted(plan: Plan, pace: Pace) -> Plan:
+    """The plan with its networks trained further. Arms with the same rules and table size share their trainings."""
+    if plan.adaptation is None:
+        return plan
+    adaptation, request, courses = plan.adaptation, _request(plan.game, pace, 1), dict[str, Course]()
+
+    def names_of(arm: Arm, key: str) -> list[str]:
+        own = [
+            Course(
+                plan.networks[start], [arm.rules], arm.players, adaptation.games, seed=scramble(adaptation.seed, number)
+            )
             for number, start in zip(range(plan.trainings), itertools.cycle(arm.networks_of(key)))
         ]
-        for key in keys
-    }
+        names = [f"adapted-{identity(request, course)}" for course in own]
+        courses.update(zip(names, own))
+        return names
 
-
-def adapted(request: Request, plan: Plan) -> Plan:
-    """The plan with its networks trained further. Arms with the same rules and table size share their trainings."""
-    courses: dict[str, tuple[Course, str]] = {}
-    names = [
-        {key: [identity(request, each) for each in own] for key, own in _courses(plan, arm).items()}
+    by_arm = [
+        {
+            each.network: names_of(arm, each.network)
+            for each in arm.lineup
+            if each.network and (adaptation.includes_saved or not each.saved_as)
+        }
         for arm in plan.arms
     ]
-    for arm, own_names in zip(plan.arms, names):
-        for key, own in _courses(plan, arm).items():
-            for name, course in zip(own_names[key], own):
-                courses.setdefault(name, (course, arm.name if plan.command != "run" else plan.base_rules_name()))
-    players = _trained_players(request, courses)
+    if missing := {name: course for name, course in courses.items() if not _kept(plan.game, name)}:
+        _announce(list(missing.values()))
+        _train_side_by_side(plan.game, pace, missing, "Learning")
+    players = {name: _PLAYERS[_path(name)] for name in courses}
     arms = tuple(
-        replace(arm, trainings={key: [players[name].key for name in own] for key, own in own_names.items()})
-        for arm, own_names in zip(plan.arms, names)
+        replace(arm, trainings={key: [players[name].key for name in names] for key, names in own.items()})
+        for arm, own in zip(plan.arms, by_arm)
     )
-    seated = {key: plan.networks[key] for own_names in names for key in own_names}
-    return replace(plan, arms=arms, networks=seated | {each.key: each for each in players.values()})
+    known = {**plan.networks, **{each.key: each for each in players.values()}}
+    return replace(plan, arms=arms, networks=Networks({key: known[key] for key in network_keys(arms)}))
 
 
-def _why_unlearnt(request: Request, plan: Plan, arm: Arm, key: str) -> str:
+def _why_unlearnt(plan: Plan, pace: Pace, arm: Arm, key: str, sets_exam: bool) -> str:
     if plan.networks[key].is_trained_for(arm.rules, arm.players):
         return ""
     if not plan.networks[arm.networks_of(key)[0]].is_trained_for(arm.rules, arm.players):
-        return "it was not trained for them"
-    casual, games = load_strategies(request.game, "casual"), EXAM_GAMES // arm.training_count
+        return UNTRAINED
+    if not sets_exam or arm.sides == 1:
+        return ""
+    request = TeachingRequest(plan.game, {"seed": 0, "workers": pace.workers, "timeout": pace.timeout})
+    casual, games = load_strategies(plan.game, "casual"), EXAM_GAMES // arm.training_count
     rate = statistics.mean(
-        win_rate(
-            request, Course(None, [arm.rules], arm.players, 0, training=number), plan.networks[each], casual, games
-        )
+        win_rate(request, Course(None, [arm.rules], arm.players, 0, seed=number), plan.networks[each], casual, games)
         for number, each in enumerate(arm.networks_of(key))
     )
     if rate >= LEARNT_ODDS / (LEARNT_ODDS + arm.sides - 1):
@@ -94,18 +199,20 @@ def _why_unlearnt(request: Request, plan: Plan, arm: Arm, key: str) -> str:
     )
 
 
-def with_ignorance_marked(request: Request, plan: Plan) -> Plan:
-    """The plan, with each arm saying if a network there has not learnt its rules."""
-    reasons: dict[tuple[str, str, int], str] = {}
+def made_ready(plan: Plan, pace: Pace, sets_exam: bool = False) -> Plan:
+    """Adapt a plan's networks, and flag the arms whose networks still do not know their rules."""
+    if plan.is_ready:
+        return plan
+    plan, reasons = adapted(plan, pace), dict[tuple[str, str, int], str]()
 
     def reason(arm: Arm, key: str) -> str:
         table = (key, repr(arm.rules), arm.players)
         if table not in reasons:
-            reasons[table] = _why_unlearnt(request, plan, arm, key)
+            reasons[table] = _why_unlearnt(plan, pace, arm, key, sets_exam)
         return reasons[table]
 
-    def marked(arm: Arm) -> Arm:
+    def flagged(arm: Arm) -> Arm:
         found = (reason(arm, entrant.network) for entrant in arm.lineup if entrant.network)
         return replace(arm, unlearnt=next(filter(None, found), ""))
 
-    return replace(plan, arms=tuple(map(marked, plan.arms)))
+    return replace(plan, arms=tuple(map(flagged, plan.arms)), is_ready=True)

@@ -2,30 +2,35 @@
 
 import contextlib
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+from threadpoolctl import threadpool_limits
 
 from tacosim.compiler.intrinsics import scramble
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import load_weights
 from tacosim.learning.players import SavedPlayer
 from tacosim.learning.weights import Weights, untrained
+from tacosim.progressbar import progress_bar
 from tacosim.runs.backends.batches import BatchPlayer
 from tacosim.runs.backends.driver import batches_in_order
 from tacosim.runs.backends.threads import Threads
+from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.plan import SEED_STEP, Plan
 from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.plans.sums import Sums, merged
 from tacosim.runs.request import Request, seated
 from tacosim.scripting.reach import digest
+from tacosim.signals import signals_deferred
 from tacosim.training.practice import Practice
 from tacosim.training.schedules import Schedule, usual_schedule
 from tacosim.training.trainer import Training, carry_out_training
 
 # None of these shares its deals with the study that follows.
-PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS, LATER_TRAININGS = -1, -2, -3, -(2**32)
+PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS = -1, -2, -3
 MOST_CURVE_GAMES = 4000
 
 
@@ -39,12 +44,7 @@ class Course:
     games: int
     field: Sequence[Strategy] = ()  # the other seats; without them, it plays itself
     schedule: Schedule | None = None
-    training: int = 0  # its number among the independent trainings of one course
-    former_starts: Sequence[str] = ()  # the keys of the players that stood where `start` does, in earlier releases
-
-
-def seed_of(request: Request, course: Course) -> int:
-    return scramble(request.seed, LATER_TRAININGS - course.training) if course.training else request.seed
+    seed: int = 0
 
 
 def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str | None = None) -> Strategy:
@@ -66,7 +66,7 @@ def _plan(
         )
         for number, (rules, lineup) in enumerate(tables)
     ]
-    return replace(request.plan("train", arms), seed=scramble(seed_of(request, course), seeds), precision=None)
+    return replace(request.plan(arms), seed=scramble(course.seed, seeds), precision=None)
 
 
 def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
@@ -90,30 +90,24 @@ def win_rate(request: Request, course: Course, player: SavedPlayer, field: Seque
     return wins / games
 
 
-def identity(request: Request, course: Course, start: str | None = None) -> str:
+def identity(request: Request, course: Course) -> str:
     field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
-    start = start or (course.start.key if course.start else None)
     rules = [list(each.items()) for each in course.rules]
     table = (request.game.identity, request.game.version, rules, course.players, request.fixed_seats and bool(field))
-    return digest(table, start, course.games, field, course.schedule, seed_of(request, course))
+    return digest(table, course.start and course.start.key, course.games, field, course.schedule, course.seed)
 
 
-def identities(request: Request, course: Course) -> list[str]:
-    """List a course's identity, and those under which an earlier release may have begun it."""
-    return [identity(request, course, start) for start in (None, *course.former_starts)]
-
-
-def trained(
+def set_up(
     request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
-) -> SavedPlayer:
-    """Train a player. Its history has the learning curve against each field of `rivals`."""
+) -> Callable[[Callable[[int], None], Sequence[int]], SavedPlayer]:
+    """Load and compile what a training needs. Any thread can then carry it out, as `carry_out_training` is called."""
     game, rules, players = request.game, course.rules[0], course.players
     if course.start:
-        weights = course.start.weights_for(rules, players)
+        start = course.start.weights_for(rules, players)
     else:
-        weights = untrained(game.encoding, len(game.encoding.kinds(rules)), players, seed_of(request, course))
+        start = untrained(game.encoding, len(game.encoding.kinds(rules)), players, course.seed)
     distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
-    first = SavedPlayer(game, weights, players, distinct_rules, course.games, is_learning=True)
+    first = SavedPlayer(game, start, players, distinct_rules, course.games, is_learning=True)
     learner = as_strategy(request, first, "learner")
     measure = None
     if rivals:
@@ -121,22 +115,40 @@ def trained(
         curve_player = BatchPlayer(curve_plan, request.scripts, _first_entrants_wins, keeps_rows=False)
         curve_games = max(1, min(MOST_CURVE_GAMES, course.games // 50))
         measure = functools.partial(_wins, request, curve_player, games=curve_games)
-    plan = _plan(request, course, learner, [course.field], PRACTICE_SEEDS)
+    plan, name = _plan(request, course, learner, [course.field], PRACTICE_SEEDS), identity(request, course)
     schedule = course.schedule or usual_schedule(request, rules, players, course.start is None, not course.field)
-    endings = 0 if course.field else schedule.endings
-    with contextlib.closing(Practice(plan, request.scripts, request.pace, endings)) as practice:
-        training = Training(
-            weights,
-            course.games,
-            len(plan.arms),
-            schedule,
-            practice.play,
-            measure,
-            checkpoint,
-            identities(request, course),
-            request.seed,
-        )
-        weights, curve = carry_out_training(training, request.pace.progress)
-    against = [each.label for each in course.field]
-    history = {"identity": identity(request, course), "seed": request.seed, "against": against, "curve": curve}
-    return SavedPlayer(game, weights, players, distinct_rules, course.games, history)
+    practice = Practice(plan, request.scripts, request.pace, 0 if course.field else schedule.endings)
+    training = Training(
+        start, course.games, len(plan.arms), schedule, practice.play, measure, checkpoint, name, course.seed
+    )
+
+    def train(advance: Callable[[int], None], signals: Sequence[int]) -> SavedPlayer:
+        with contextlib.closing(practice):
+            weights, curve = carry_out_training(training, advance, signals)
+        history = {"identity": name, "seed": course.seed, "against": [each.label for each in course.field]}
+        return SavedPlayer(game, weights, players, distinct_rules, course.games, history | {"curve": curve})
+
+    return train
+
+
+@contextlib.contextmanager
+def watched(label: str, games: int, pace: Pace) -> Iterator[tuple[Callable[[int], None], list[int]]]:
+    """Yields what counts the games of some trainings, and the signals that should stop them."""
+    # The optimiser's matrices are small, and idle threads of BLAS would take the cores from the games.
+    with threadpool_limits(1), signals_deferred() as signals, progress_bar(label, games, pace.progress) as show:
+        counts: list[int] = []
+
+        def advance(more: int) -> None:
+            counts.append(more)
+            show(sum(counts))
+
+        yield advance, signals
+
+
+def trained(
+    request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
+) -> SavedPlayer:
+    """Train a player on every core. Its history has the learning curve against each field of `rivals`."""
+    train = set_up(request, course, rivals, checkpoint)
+    with watched("Training", course.games, request.pace) as (advance, signals):
+        return train(advance, signals)

@@ -42,7 +42,7 @@ def decisions_in_a_game(request: Request, rules: Rules, players: int) -> float:
     """The mean of a few random games, and at least 1."""
     own = Request(request.game, {"seed": 0, "games": SAMPLE_GAMES, "workers": 1, "timeout": request.pace.timeout})
     arm = own.arm("run", load_strategies(own.game, "random"), players, rules, tracking=True)
-    progress, stopped = play_plan(own.plan("run", [arm]), own.scripts, own.pace, _decisions, doing="")
+    progress, stopped = play_plan(own.plan([arm]), own.scripts, own.pace, _decisions, doing="")
     if stopped:
         raise KeyboardInterrupt
     return max(progress.sums["decisions"][0] / SAMPLE_GAMES, 1)

@@ -70,9 +70,9 @@ class Lobby:
         offering = self._offering_of(saved)
         if offering is None:
             raise InputError("That game has other rules than this server. Start the server with its rules again.")
-        if faults := offering.game.corrections[saved.game_version - 1 :]:
-            raise InputError(f"That game cannot go on, since a fault has been corrected: {faults[0].fault}.")
-        return Sitting(key, offering, saved, Match(offering.venue(saved.players, saved.opponents), saved.progress))
+        rules = offering.game.stored_rules(saved.changes, saved.game_version)
+        venue = offering.venue(saved.players, saved.opponents, rules)
+        return Sitting(key, offering, saved, Match(venue, saved.progress))
 
     @contextlib.contextmanager
     def sitting(self, key: str) -> Iterator[Sitting]:

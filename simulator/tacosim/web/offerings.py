@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GAMES
+from tacosim.houserules.resolve import StoredSettings
+from tacosim.houserules.settings import Rules
 from tacosim.houserules.writing import changes
 from tacosim.live.match import Venue
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
 from tacosim.scripting.gamefile import GameName, open_game
 from tacosim.scripting.reach import digest
-from tacosim.training.firstuse import StudyRequest
+from tacosim.training.adapting import TeachingRequest
 
 LEVELS = {
     "casual": "Newcomers (casual)",
@@ -31,7 +33,7 @@ class Offering:
     """A game under one set of rules."""
 
     def __init__(self, game: Game, opponents: StrategySpecs, options: Mapping[str, Any]) -> None:
-        request = StudyRequest(game, options, TableOptions)
+        request = TeachingRequest(game, options, TableOptions)
         self.game, self.rules, self._options = game, request.rules, {**options, "strategy": None}
         self.title = game.title + ("" if request.rules_name == "classic" else f": {request.rules_name}")
         self.identity = digest(game.identity) if game.definition else game.name
@@ -44,8 +46,9 @@ class Offering:
         request.arm("run", stand_ins, self.players)  # which refuses a table that cannot be played
         self._kept: dict[Any, Any] = {}
 
-    def request(self, players: int) -> StudyRequest:
-        return StudyRequest(self.game, self._options | {"players": players}, TableOptions)
+    def request(self, players: int, rules: Rules | None = None) -> TeachingRequest:
+        table = {"players": players, "variant": None, "rules": StoredSettings(rules)} if rules else {"players": players}
+        return TeachingRequest(self.game, self._options | table, TableOptions)
 
     def kept(self, key: Any, make: Callable[[], Made]) -> Made:
         """What is slow to set up is made once. Whoever needs something that is ready does not wait for it."""
@@ -54,15 +57,17 @@ class Offering:
                 self._kept[key] = self._kept.get(key) or make()
         return self._kept[key]
 
-    def venue(self, players: int, opponents: str) -> Venue:
+    def venue(self, players: int, opponents: str, rules: Rules | None = None) -> Venue:
+        """A saved game has `rules` of its own, in which its cards may have another order."""
+        rules = rules if rules and repr(rules) != repr(self.rules) else None
         if opponents not in self.levels:
             raise InputError("This server does not offer those opponents. Name them when you start it.")
 
         def make() -> Venue:
             lineup = self._named.get(opponents) or load_strategies(self.game, opponents)
-            return Venue(self.request(players), lineup[: max(players - 1, 1)])
+            return Venue(self.request(players, rules), lineup[: max(players - 1, 1)])
 
-        return self.kept((players, opponents), make)
+        return self.kept((players, opponents, repr(rules)), make)
 
 
 def offerings_of(game: GameName | None, opponents: StrategySpecs, options: Mapping[str, Any]) -> list[Offering]:

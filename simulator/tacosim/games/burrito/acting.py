@@ -97,6 +97,8 @@ def steer(state: State, step: Record, seats: int, value: int) -> None:
     act, op = state.act, step.op
     if op == program.STOP:
         act.repeats -= 1
+        if act.moment == program.EACH_TURN:  # a copy that has left the meal meanwhile does not act
+            act.repeats = min(act.repeats, int(state.seats[act.me].meal[act.card]))
         act.place = state.rules._book.cards[act.card].starts[act.moment]
         act.card = act.card if act.repeats else NO_CARD
     elif op == program.JUMP or (op == program.UNLESS and value == 0):
@@ -116,7 +118,7 @@ def steer(state: State, step: Record, seats: int, value: int) -> None:
 @routine
 def change_turns(state: State, step: Record, actor: int, turns: int) -> None:
     if step.op == program.GO_NEXT:
-        state.next_seat = actor
+        state.next_seat, state.is_turn_promised = actor, True
         log_happening(state, cards.AGAIN, actor, NO_CARD, NO_TARGET, EVERYONE)
     elif step.op == program.MISS:
         for _ in range(min(turns, MOST_SKIPS - state.seats[actor].skips)):
@@ -124,9 +126,9 @@ def change_turns(state: State, step: Record, actor: int, turns: int) -> None:
             state.work += 1
             log_happening(state, cards.SKIP, state.act.me, NO_CARD, actor, EVERYONE)
     else:
-        is_promised = state.next_seat != seat_in_turn(state, state.current, 1)
         state.is_reversed = not state.is_reversed
-        state.next_seat = state.next_seat if is_promised else seat_in_turn(state, state.current, 1)
+        if not state.is_turn_promised:
+            state.next_seat = seat_in_turn(state, state.current, 1)
         announce(state, cards.REVERSE, actor, state.act.card, NO_TARGET, EVERYONE)
 
 

@@ -218,7 +218,8 @@ class Arrangement:
         if is_fight and (state.pending_card not in (NO_CARD, cards.FOOD_FIGHT) or state.blocks % 2):
             raise InputError("flipped is for a Food Fight that you have won, so nothing else is pending. Remove one.")
         if is_fight:
-            state.next_seat = 0 if state.rules.fight_winner_plays_next else state.next_seat
+            if state.rules.fight_winner_plays_next:
+                state.next_seat, state.is_turn_promised = 0, True
             ask(state, 0, cards.CLAIMING)
         elif state.pending_card != NO_CARD:
             ask(state, 0, self.pending_phase())

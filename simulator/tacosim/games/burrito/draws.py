@@ -32,7 +32,7 @@ def place_of_draw(state: State, kinds: int) -> int:
 @rare_routine
 def take_from_pile(state: State, kinds: int) -> int:
     """A random card of these kinds, or NO_CARD."""
-    # An ordinary draw usually fits, and is far quicker. Under plainer rules it would change the games of stored seeds.
+    # An ordinary draw usually fits, and is far quicker. A saved game under plainer rules needs the other draw.
     if state.rules._is_extended and state.pile_size and not state.stacked:
         card = draw(state)
         if kinds >> card & 1:

@@ -129,7 +129,7 @@ def resolve_food_fight(state: State, seat: int) -> None:
         fighting = tied
     log_happening(state, cards.FIGHT_WON, winner, NO_CARD, NO_TARGET, EVERYONE)
     if state.rules.fight_winner_plays_next:
-        state.next_seat = winner
+        state.next_seat, state.is_turn_promised = winner, True
     ask(state, winner, cards.CLAIMING)
 
 

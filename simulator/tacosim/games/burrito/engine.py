@@ -4,9 +4,10 @@ from tacosim.compiler.bits import lowest_bit
 from tacosim.compiler.intrinsics import call_at
 from tacosim.compiler.routines import hot_routine, rare_routine, routine
 from tacosim.engine import pile, streams
-from tacosim.engine.counting import DISCARDED, HELD, PLAYED, count_dealt, count_use
+from tacosim.engine.counting import DISCARDED, HELD, PLAYED, count_dealt, count_draw, count_use
+from tacosim.engine.game import NOT_SERVED
 from tacosim.engine.listing import kinds_in
-from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
+from tacosim.engine.records import EVERYONE, FREE_CHOICE, NO_CARD, NO_TARGET, NOBODY, State, move_parts
 from tacosim.engine.story import leaders, note_standings
 from tacosim.games.burrito import cards, draws, effects, program
 from tacosim.games.burrito.acting import NO_ANSWER
@@ -62,10 +63,8 @@ def begin_turn(state: State) -> None:
         log_happening(state, cards.SKIPPED, seat, NO_CARD, NO_TARGET, EVERYONE)
         seat = seat_in_turn(state, seat, 1)
     state.current = seat
-    state.next_seat = seat_in_turn(state, seat, 1)
+    state.next_seat, state.is_turn_promised = seat_in_turn(state, seat, 1), False
     state.turns += 1
-    if state.turns_to_wait > 1 and seat == state.treatment.seat:
-        state.turns_to_wait -= 1
     state.plays_left = state.rules.plays_per_turn
     log_happening(state, cards.BEGIN, seat, NO_CARD, NO_TARGET, EVERYONE)
     begin_play(state)
@@ -83,6 +82,8 @@ def draw_for_turn(state: State) -> None:
         open_play(state)
         return
     card = pile.draw(state)
+    if state.draws:
+        count_draw(state, seat, card)
     if card == HEALTH_INSPECTOR:
         log_happening(state, cards.DRAW, seat, card, NO_TARGET, EVERYONE)
         state.phase = cards.PLAY_OVER
@@ -324,8 +325,7 @@ def start_play(state: State) -> None:
 @routine
 def deal(state: State, key: int) -> None:
     set_table(state, key)
-    # Counts down to 1, which is the turn to play the forced card.
-    state.turns_to_wait = state.treatment.turn + 1 if state.treatment.turn else 0
+    state.is_holding, state.served_on = state.treatment.hold_until != FREE_CHOICE, NOT_SERVED
     for card in range(state.rules.kinds):
         pile.add_to_pile(state, card, 0 if card == HEALTH_INSPECTOR else state.rules.deck[card])
     hand_size = int(state.rules.hand_size)

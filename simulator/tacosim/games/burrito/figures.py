@@ -1,8 +1,12 @@
 """What a finished game leaves in its row."""
 
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tacosim.compiler.routines import routine
+from tacosim.engine.game import SERVED_ON
 from tacosim.engine.job import ASSOCIATED, KINDS_IN_A_FIGURE, SEAT_FIGURE_SLOTS
 from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import State
@@ -12,6 +16,7 @@ from tacosim.games.burrito.seats import goes_in_meals
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 
+MEAL_POINTS = "meal points"
 FATES = {
     "boss_blocked": "Blocked when played",
     "boss_stolen": "Taken from the meal by another's Crow",
@@ -20,8 +25,8 @@ FATES = {
     "boss_negative": "Multiplies a negative meal at the end",
     "boss_positive": "Multiplies a positive meal at the end",
 }
-FIGURES = ("tied",)
-PRINTED_SEAT_FIGURES = (*KEYS[:MEAL_KINDS], ASSOCIATED[0], *FATES)
+FIGURES = ("tied", SERVED_ON)
+PRINTED_SEAT_FIGURES = (*KEYS[:MEAL_KINDS], ASSOCIATED[0], *FATES, MEAL_POINTS)
 FIRST_ASSOCIATED, FIRST_FATE = MEAL_KINDS, MEAL_KINDS + 1
 FIRST_NEW_CARD = len(PRINTED_SEAT_FIGURES)
 
@@ -36,12 +41,19 @@ def seat_figures(rules: Rules) -> list[str]:
 
 
 def plain_figures(rules: Rules) -> list[str]:
-    return [*FIGURES, *KEYS[:MEAL_KINDS], *_new_meal_cards(rules)]
+    return ["tied", *KEYS[:MEAL_KINDS], *_new_meal_cards(rules)]
+
+
+def scored_again(by_seat: Callable[[str], np.ndarray], played: Rules, other: Rules) -> np.ndarray:
+    """Each seat's score, had the same meals been multiplied by other rules."""
+    bosses = by_seat(KEYS[HOT_SAUCE_BOSS])
+    before, after = (np.take([1, *each["hot_sauce_multipliers"]], bosses, mode="clip") for each in (played, other))
+    return by_seat("score") + by_seat(MEAL_POINTS) * (after - before)
 
 
 @routine
 def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
-    figures[0] = state.tied
+    figures[0], figures[1] = state.tied, state.served_on
     for seat in range(state.players):
         player, row = state.seats[seat], seat_figures[seat * SEAT_FIGURE_SLOTS :]
         for card in range(MEAL_KINDS):
@@ -58,3 +70,4 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
             row[FIRST_FATE + fate] = state.boss_fates[seat, fate]
         row[FIRST_FATE + 4] = player.meal[HOT_SAUCE_BOSS] if player.points < 0 else 0
         row[FIRST_FATE + 5] = player.meal[HOT_SAUCE_BOSS] if player.points > 0 else 0
+        row[FIRST_FATE + 6] = player.points

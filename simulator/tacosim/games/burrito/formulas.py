@@ -2,14 +2,14 @@
 
 from typing import TypeAlias
 
-from tacosim.compiler.bits import lowest_bit, without_lowest_bit
+from tacosim.compiler.bits import bit_count, lowest_bit, without_lowest_bit
 from tacosim.compiler.intrinsics import scramble
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.listing import kinds_in
-from tacosim.engine.records import Record, side_of
+from tacosim.engine.records import NOBODY, Record, side_of
 from tacosim.games.burrito import program
 from tacosim.games.burrito.cards import ANY_KIND, IN_HAND, IN_MEAL, IN_PILE, IN_TRASH
-from tacosim.games.burrito.program import DEEPEST_FORMULA, LARGEST_NUMBER
+from tacosim.games.burrito.program import DEEPEST_FORMULA
 from tacosim.games.burrito.seats import seat_in_turn
 
 Cast: TypeAlias = tuple[int, int, int, int]  # the seats of ME, THEM and OTHER, and some random bits
@@ -24,29 +24,54 @@ def meal_score(table: Record, seat: int) -> int:
 
 
 @routine
-def ranked_seat(table: Record, who: int, them: int) -> int:
-    """Find the leader or the last. A tie goes to the first in turn."""
-    sign = 1 if who in (program.LEADER, program.OVERALL_LEADER) else -1
-    found = seat_in_turn(table, them, int(who <= program.LAST))
-    for steps in range(1, table.players):
+def group_of(rules: Record, table: Record, group: int, them: int) -> int:
+    seats = 0
+    for seat in range(table.players):
+        is_opponent = side_of(rules.teams, seat) != side_of(rules.teams, them)
+        if group == program.OPPONENTS or group == program.PARTNERS:
+            seats |= int(seat != them and is_opponent == (group == program.OPPONENTS)) << seat
+        else:
+            seats |= int(seat != them or group == program.ALL_PLAYERS) << seat
+    return seats
+
+
+@routine
+def ranked_seat(table: Record, seats: int, sign: int, them: int) -> int:
+    """The highest score among some seats, or with a sign of -1 the lowest. A tie goes to the first in turn."""
+    found = NOBODY
+    for steps in range(table.players):
         seat = seat_in_turn(table, them, steps)
-        found = seat if sign * meal_score(table, seat) > sign * meal_score(table, found) else found
+        if seats >> seat & 1 and (found == NOBODY or sign * meal_score(table, seat) > sign * meal_score(table, found)):
+            found = seat
     return found
+
+
+@routine
+def drawn_seat(table: Record, seats: int, luck: int, them: int) -> int:
+    seat, left = them, 1 + luck % bit_count(seats)
+    while left:
+        seat = seat_in_turn(table, seat, 1)
+        left -= seats >> seat & 1
+    return seat
 
 
 @rare_routine
 def other_seats(rules: Record, table: Record, who: int, them: int, luck: int) -> int:
     if who <= program.PREVIOUS:
         return 1 << seat_in_turn(table, them, 1 if who == program.NEXT else table.players - 1)
-    if who <= program.OVERALL_LAST:
-        return 1 << ranked_seat(table, who, them)
-    if who == program.RANDOM_OPPONENT:
-        return 1 << seat_in_turn(table, them, 1 + luck % (table.players - 1))
-    seats = 0
-    for seat in range(table.players):
-        is_outside = who == program.PARTNERS and side_of(rules.teams, seat) != side_of(rules.teams, them)
-        seats |= int(who == program.ALL_PLAYERS or not (seat == them or is_outside)) << seat
-    return seats
+    if who >= program.OPPONENTS:
+        return group_of(rules, table, who, them)
+    first = (
+        program.LEADER
+        if who < program.LAST
+        else program.LAST
+        if who < program.RANDOM_OPPONENT
+        else program.RANDOM_OPPONENT
+    )
+    seats = group_of(rules, table, program.OPPONENTS + who - first, them)
+    if first == program.RANDOM_OPPONENT:
+        return 1 << drawn_seat(table, seats, luck, them)
+    return 1 << ranked_seat(table, seats, 1 if first == program.LEADER else -1, them)
 
 
 @routine
@@ -130,7 +155,7 @@ def evaluate(rules: Record, table: Record, place: int, cast: Cast, change: Chang
         if op == program.NUMBER:
             value = number
         elif op == program.ROLL:
-            value = 1 + scramble(cast[3], place) % number
+            value = 1 + scramble(cast[3], int(term.die)) % number
         elif op == program.PLAYERS:
             value = int(table.players)
         elif op <= program.FEWEST:
@@ -142,8 +167,7 @@ def evaluate(rules: Record, table: Record, place: int, cast: Cast, change: Chang
             value, below = stack[1] if stack[2] else stack[0], stack[3:] + EMPTY_STACK[:2]
         else:
             value, below = combined(op, stack[1], stack[0]), stack[2:] + EMPTY_STACK[:1]
-        top = (max(-LARGEST_NUMBER, min(value, LARGEST_NUMBER)),)
-        stack = top + below
+        stack = (int(value),) + below
         place += 1
     return stack[0]
 

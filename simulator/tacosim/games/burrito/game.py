@@ -1,7 +1,7 @@
 """Taco vs. Burrito, as the core sees it."""
 
 from tacosim import limits
-from tacosim.engine.game import Engine, Game, StarCard
+from tacosim.engine.game import Correction, Engine, Game, StarCard
 from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
 from tacosim.games.burrito import (
     acting,
@@ -21,6 +21,7 @@ from tacosim.games.burrito.described import TABLE_FORMAT
 from tacosim.games.burrito.encoding import ENCODING
 from tacosim.games.burrito.narration import narrator
 from tacosim.games.burrito.position import set_position
+from tacosim.houserules.newcards import new_card_names
 
 GAME = Game(
     name="burrito",
@@ -55,6 +56,7 @@ GAME = Game(
     table_format=TABLE_FORMAT,
     reasons=reasons.REASONS,
     plain_card="food2",
+    counts_draws=True,
     script_view=rules.script_view,
     new_cards=newcards.NEW_CARDS,
     finish_rules=newcards.finish_rules,
@@ -67,15 +69,21 @@ GAME = Game(
     metrics={"tied": "Ties"},
     switches=("tied",),
     association="ends with the card in its meal, or played it if it is an action card",
-    usual_strategy="expert",
-    skill_opponents=("greedy", "random"),
     roster=("expert", "hoarder", "blocker", "bully", "greedy"),
     caveat=rules.caveat,
-    corrections=(FORGETFUL_PLAYOUTS,),
+    corrections=(
+        FORGETFUL_PLAYOUTS,
+        Correction(
+            "some new cards did not do what they said",
+            lambda rules, uses_playouts: bool(new_card_names(rules)),
+            newcards.with_partners_as_opponents,
+        ),
+    ),
     star=StarCard(
         key="hot_sauce_boss",
         fates=figures.FATES,
         stackings={"x4 for two": {"hot_sauce_multipliers": [2, 4]}, "x3 for two": {"hot_sauce_multipliers": [2, 3]}},
-        turns=rules.turns_each,
+        first_pile=rules.first_pile,
+        scored_again=figures.scored_again,
     ),
 )

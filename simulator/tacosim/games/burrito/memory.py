@@ -145,6 +145,7 @@ def _note_acting(state: State, viewer: int, notes: Record) -> None:
 def take_notes(state: State, viewer: int, notes: Record) -> None:
     memory = state.memories[viewer]
     notes.next_seat = steps_between(state, viewer, state.next_seat)
+    notes.is_turn_promised = state.is_turn_promised
     notes.unlisted = state.unlisted
     _note_acting(state, viewer, notes)
     notes.lifted.card = NO_CARD

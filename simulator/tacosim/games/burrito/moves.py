@@ -92,12 +92,12 @@ def list_plays(state: State, moves: Any) -> int:
 
 @routine
 def time_forced_card(state: State, moves: Any, count: int) -> int:
-    """The timing study holds the forced card back, and on its turn serves it to its own player."""
+    """The timing study holds the forced card back, and once the pile is small enough serves it to its own player."""
     player, kept = state.seats[state.decider], state.treatment.card
     if player.hand[kept] == 0:
-        state.turns_to_wait = 0
-    elif state.turns_to_wait == 1:
-        state.turns_to_wait = 0
+        state.is_holding = False
+    elif state.pile_size <= state.treatment.hold_until:
+        state.is_holding, state.served_on = False, player.points
         if not is_barred(state, kept, 0):
             return offer(moves, 0, PLAY, kept, 0, True)
     elif player.hand[kept] == 1 and player.hand_size > 1:
@@ -150,7 +150,7 @@ def list_moves(state: State, moves: Any) -> int:
     count = 0
     if phase == cards.TURN:
         count = list_plays(state, moves)
-        if state.turns_to_wait and seat == state.treatment.seat:
+        if state.is_holding and seat == state.treatment.seat:
             count = time_forced_card(state, moves, count)
     elif phase == cards.BLOCKING:
         count = offer(moves, count, cards.PASS, NO_CARD, NO_TARGET, True)

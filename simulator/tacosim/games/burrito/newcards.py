@@ -18,6 +18,7 @@ from tacosim.games.burrito.language.cards import cards_of, read_cards
 from tacosim.games.burrito.language.english import describe
 from tacosim.games.burrito.language.judging import guessed_traits
 from tacosim.games.burrito.language.parts import Action, every_step, formula_of
+from tacosim.games.burrito.language.ranges import idleness
 from tacosim.games.burrito.program import LARGEST_NUMBER
 from tacosim.houserules.cardnames import find_card
 from tacosim.houserules.newcards import NewCards
@@ -58,7 +59,8 @@ class Wording:
         self.wanted = f"{what} in quotes, of up to {LONGEST_TEXT} characters"
 
     def clean(self, value: Any) -> str:
-        text = re.sub("[\u2018\u2019\u02bc]", "'", plain_text(Text(LONGEST_TEXT, "").clean(value))).lower()
+        one_line = " ".join(value.split()) if isinstance(value, str) else value
+        text = re.sub("[\u2018\u2019\u02bc]", "'", plain_text(Text(LONGEST_TEXT, "").clean(one_line))).lower()
         short = re.fullmatch(r"(draw|steal|drop|burden)[\s_]*0?(\d+)", text)
         return f"{short[1]} {short[2]}" if short else text.removesuffix(".").replace(" :", ":")
 
@@ -164,7 +166,9 @@ def _is_named(rules: Rules, key: str) -> bool:
 def does_nothing(rules: Rules, key: str) -> bool:
     """Even a blank card can be a bluff under hidden meals, or fill a meal that has a limit."""
     card = cards_of(rules)[key]
-    has_rule = points_of(rules, key) or rules.get(f"cards.{key}.protects") or card.formulas or any(card.steps.values())
+    has_rule = (
+        points_of(rules, key) or rules.get(f"cards.{key}.protects") or card.formulas or "" in idleness(rules, card)
+    )
     takes_room = is_meal_key(rules, key) and (rules["meals"] != "open" or rules["meal_limit"])
     return not (has_rule or takes_room or _is_named(rules, key))
 
@@ -185,3 +189,23 @@ NEW_CARDS = NewCards(
     does_nothing,
     needs_no_play,
 )
+
+
+def with_partners_as_opponents(rules: Rules) -> Rules:
+    """Rules that say today what these said when a card's opponents were all the other players."""
+    words = {
+        "each opponent": "each other player",
+        "random opponent": "random other player",
+        "(?<!overall )leader": "other leader",
+        "(?<!overall )last": "other last",
+    }
+
+    def reworded(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(reworded, value))
+        for old, new in words.items() if isinstance(value, str) else ():
+            value = re.sub(rf"\b{old}\b", new, value)
+        return value
+
+    texts = [key for key in rules if key.startswith("cards.") and not key.endswith(".title") and rules.get("teams")]
+    return {**rules, **{key: reworded(rules[key]) for key in texts}}

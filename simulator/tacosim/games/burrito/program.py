@@ -5,17 +5,21 @@ from tacosim.games.burrito.cards import ALL_KINDS
 
 MOST_STEPS, MOST_TERMS, DEEPEST_FORMULA = 384, 512, 8  # the first two are for all cards together
 MOST_OPTIONS, OPTIONS_AT_ONCE = 8, 4  # of one card, and of one choice
-LARGEST_NUMBER = 1000  # every part of a formula is held within this, so that no score can overflow
+LARGEST_NUMBER = 1000  # that a card can be written with
+LARGEST_PART, LARGEST_SCORE = 10**18, 10**9  # cards that could pass these are refused, so nothing can overflow
 MOST_WORK, MOST_TURNS = 2000, 5000  # steps in a turn, and turns, at which a game is given up as unfinished
 
 # Whom a step or a formula names. THEM is whoever a step is about, and those from NEXT on count from that seat.
-ME, THEM, OTHER, NEXT, PREVIOUS, LEADER, LAST, OVERALL_LEADER, OVERALL_LAST, RANDOM_OPPONENT = range(10)
-OPPONENTS, PARTNERS, ALL_PLAYERS = GROUPS = range(10, 13)
+ME, THEM, OTHER, NEXT, PREVIOUS = range(5)
+# Each of the rest is among the other teams' players, among all the other players, or among everyone.
+LEADER, OTHER_LEADER, OVERALL_LEADER, LAST, OTHER_LAST, OVERALL_LAST = RANKED = range(5, 11)
+RANDOM_OPPONENT, RANDOM_OTHER = DRAWN = range(11, 13)
+OPPONENTS, OTHER_PLAYERS, ALL_PLAYERS, PARTNERS = GROUPS = range(13, 17)
 
 # A formula is a row of terms for a stack, up to an END. ENTRY is followed by its table, as `number` NUMBERs.
 END, NUMBER, ROLL, PLAYERS, SCORE, COUNT, POINTS, DIFFERENT, MOST, FEWEST, ENTRY, SELECT = range(12)
 PLUS, MINUS, TIMES, DIVIDED, SMALLER, LARGER, BELOW, AT_MOST, EQUAL, UNEQUAL, BOTH, EITHER = range(12, 24)
-TERM = record(kinds="i8", number="i2", op="i1", zone="i1", who="i1")
+TERM = record(kinds="i8", number="i2", die="i2", op="i1", zone="i1", who="i1")  # ROLLs of one die agree
 
 # A card's steps run up to a STOP. CHOOSE is followed by a JUMP for each of its `count` options.
 STOP, JUMP, UNLESS, BEGIN_EACH, NEXT_EACH, CHOOSE, OFFER, SHOW, MOVE = range(9)

@@ -87,9 +87,8 @@ def deck_size(rules: Rules) -> int:
     return sum(rules[f"deck.{key}"] for key in card_numbers(rules))
 
 
-def turns_each(rules: Rules, players: int) -> int:
-    """A player has about as many turns as its share of the deck has cards."""
-    return max(1, deck_size(rules) // players - 2)
+def first_pile(rules: Rules, players: int) -> int:
+    return deck_size(rules) - players * rules["hand_size"] - sum(rules["extra_cards"][:players])
 
 
 def _protections(rules: Rules) -> list[str]:

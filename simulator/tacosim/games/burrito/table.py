@@ -182,9 +182,9 @@ def throw_away_meal(state: State, owner: int) -> None:
 def clear_table(state: State) -> None:
     """No card anywhere, and nothing remembered."""
     state.turns = state.pile_size = state.stacked = 0
-    state.trash_size = state.flip_count = state.event_count = state.turns_to_wait = 0
+    state.trash_size = state.flip_count = state.event_count = 0
     state.blockers = state.played_out = state.work = state.act.cards_left = 0
-    state.is_reversed = False
+    state.is_reversed = state.is_turn_promised = state.is_holding = False
     state.blow.card = state.act.card = NO_CARD
     clear(state.held)
     clear(state.trash)

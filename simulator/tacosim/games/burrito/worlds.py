@@ -42,7 +42,7 @@ def restore_play(view: View, notes: Record, state: State) -> None:
     state.phase = view.phase
     state.turns = view.turn
     state.current = view.current
-    state.next_seat = notes.next_seat
+    state.next_seat, state.is_turn_promised = notes.next_seat, notes.is_turn_promised
     state.pending_card = known_or_sampled(state, view.pending_card)
     state.pending_target = view.pending_target
     state.blocks = view.blocks

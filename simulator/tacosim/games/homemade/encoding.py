@@ -14,13 +14,13 @@ from tacosim.engine.encoding import (
     put_flag,
     put_one_of,
 )
-from tacosim.engine.records import INPUT_WORDS, Move, View, code_of
+from tacosim.engine.records import Move, View, code_of
 from tacosim.games.homemade.declaration import RECENT, Declaration
 from tacosim.games.homemade.fields import NOBODY, Number, Word
 from tacosim.games.homemade.state import HIGHEST_OPTION, LATEST_ROLLS, LOWEST_OPTION, blueprint_at
 from tacosim.games.homemade.steps import action_in
 
-ROOM = 64 * (INPUT_WORDS - 1)
+ROOM = 1984  # it decides how fine a game's inputs are, so saved players depend on it
 BUCKETS = 32  # questions and answers share so many inputs
 TURN_STEPS, ROLL_STEPS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96), (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 20)
 # Small numbers are told apart exactly, and larger ones more and more roughly.

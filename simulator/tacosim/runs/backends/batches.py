@@ -11,9 +11,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import as_argument
+from tacosim.compiler.intrinsics import address_of, as_argument
 from tacosim.engine import loop
-from tacosim.engine.records import Record
+from tacosim.engine.counting import DRAWS
+from tacosim.engine.records import Record, blank
 from tacosim.errors import StuckScript
 from tacosim.runs.checks.blame import blame, failure
 from tacosim.runs.checks.vetting import vetted_contestants
@@ -47,8 +48,7 @@ class BatchPlayer:
 
             self._to_arrow = functools.partial(frames.to_arrow, plan, frames.schema(plan))
         self.contestants = vetted_contestants(plan, scripts)
-        needed = [*(arm.evidence for arm in plan.arms), *(plan.arms if keeps_rows else ())]
-        self._arms = {arm.name: (arm, column_slots(self.contestants.game, arm)) for arm in needed}
+        self._arms = [(arm, column_slots(self.contestants.game, arm)) for arm in plan.arms]
         self._watched: dict[int, Watch] = {}
         self._halted = False
 
@@ -64,10 +64,9 @@ class BatchPlayer:
                 stack.enter_context(Asker.lock)
                 stack.enter_context(self.contestants.interpreting())
             began, used = time.perf_counter(), time.thread_time()
-            played = {name: self._play_arm(arm, slots, start, stop) for name, (arm, slots) in self._arms.items()}
-        in_games = sum(seconds for _, seconds in played.values())
-        table = self._to_arrow([played[arm.name][0] for arm in self.plan.arms]) if self._to_arrow else None
-        sums = self.tally(self.plan, [played[arm.evidence.name][0] for arm in self.plan.arms])
+            played = [self._play_arm(arm, slots, start, stop) for arm, slots in self._arms]
+        rows, in_games = [each for each, _ in played], sum(seconds for _, seconds in played)
+        table, sums = self._to_arrow(rows) if self._to_arrow else None, self.tally(self.plan, rows)
         overhead = (time.thread_time() - used - in_games) / max(in_games, 1e-6)
         return Batch(start, stop, sums, table, time.perf_counter() - began, overhead)
 
@@ -75,6 +74,7 @@ class BatchPlayer:
         """The rows, and the processor time that the games took. A clock would count waits for the GIL."""
         job = self._new_job(arm, start)
         job["kept"][: len(slots)] = list(slots.values())
+        draws = None if arm.draws_beside is None else self._counting_draws(arm, job)
         columns = np.empty((len(slots), stop - start), np.int32)
         self._watched[threading.get_ident()] = Watch(self.contestants, arm, job)
         job["table"]["halted"] = self._halted
@@ -92,7 +92,15 @@ class BatchPlayer:
             raise failure(self.contestants, arm, job, ILLEGAL)
         if status == loop.HALTED:
             raise InterruptedError
-        return Rows(arm, start, dict(zip(slots, columns))), time.thread_time() - used
+        rows = Rows(arm, start, dict(zip(slots, columns)), None if draws is None else draws["sums"])
+        return rows, time.thread_time() - used
+
+    def _counting_draws(self, arm: Arm, job: Record) -> Record:
+        draws, numbers = blank(DRAWS), self.contestants.game.cards(arm.rules)
+        draws["kinds"], draws["baseline"] = len(numbers), 1 << numbers[arm.draws_beside] if arm.draws_beside else -1
+        draws["entrants"] = sum(is_studied << place for place, is_studied in enumerate(arm.studied_entrants))
+        job["table"]["state"]["draws"] = address_of(draws)
+        return draws
 
     def _new_job(self, arm: Arm, start: int) -> Record:
         return self.contestants.new_job(arm, start)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from tacosim.engine.job import ASSOCIATED, CORE_SEAT_FIGURES, FIRST_CARD_SLOT
+from tacosim.engine.job import ASSOCIATED, CORE_SEAT_FIGURES
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.plans.rows import Rows, column_slots
 
@@ -33,15 +33,13 @@ def schema(plan: Plan) -> pa.Schema:
     summed_only = {name for arm in plan.arms for part in game.breakdowns(arm.rules) for name in part[2:]}
     slots = {name: slot for arm in plan.arms for name, slot in column_slots(game, arm).items()}
     fields = [("game_id", pa.int64())]
-    if plan.command != "run":
+    if plan.names_arms:
         fields.append(("arm", LABELS))
     for name in sorted(slots, key=slots.__getitem__):
         if _is_seat_column(name, "strategy"):
             fields.append((name, LABELS))
         elif (
-            name not in summed_only
-            and slots[name] < FIRST_CARD_SLOT
-            and not any(_is_seat_column(name, each) for each in ASSOCIATED)
+            name not in summed_only and " " not in name and not any(_is_seat_column(name, each) for each in ASSOCIATED)
         ):
             fields.append((name, pa.bool_() if name in (*SWITCHES, *game.switches) else pa.int32()))
     return pa.schema(fields)

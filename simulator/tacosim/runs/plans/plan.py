@@ -1,15 +1,16 @@
 """A plan: everything that decides a study's games, as plain data that can be stored or sent."""
 
-import itertools
-import shlex
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
+from tacosim.houserules.resolve import as_list
 from tacosim.houserules.settings import Rules
 from tacosim.houserules.teams import side_count
 from tacosim.houserules.writing import as_assignment, changes
@@ -18,16 +19,18 @@ from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.strategy import with_params
 from tacosim.scripting.script import Params
 from tacosim.scripting.source import Source
+from tacosim.text import command_line
 
 SEED_STEP = 10**12 + 39  # between arms that need unrelated deals
-ANALYSIS_VERSION = 2  # 1 has no `clear_for`, and takes an `=` goal as met by the nearest
+MAIN = "main"  # the role of the arms that a study is about
+Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
 
 
 @dataclass(frozen=True)
 class Entrant:
     label: str
     script: str  # a key of the plan's scripts
-    overrides: Params
+    overrides: dict[str, int | float]
     network: str | None = None  # a key of the plan's networks, for a script that asks one
     saved_as: str | None = None  # how a command line names it with its saved player
 
@@ -37,22 +40,23 @@ class Arm:
     """One setting in which the plan's games are played. A study's treatment goes to the first entrant."""
 
     name: str
-    rules: Rules
+    rules: Mapping[str, Any]
     lineup: tuple[Entrant, ...]  # if it is longer than the table, each game draws from it
     players: int
-    facets: Mapping[str, Any] = field(default_factory=dict)  # what the arm stands for in its study
-    tracking: bool = False
+    role: str = MAIN  # in its study
+    facets: Mapping[str, Any] = field(default_factory=dict)  # the columns that name it in the study's tables
+    level: str = ""  # of play, in a study that is made at several
+    seed_offset: Seed = 0
+    fixed_seats: bool = False  # entrant k sits in seat k
     card: str | None = None  # dealt first
     points: int = 0  # a head start
-    serve_turn: int = 0  # the turn on which that card must be played
-    seed_offset: int = 0
-    fixed_seats: bool = False  # entrant k sits in seat k
+    hold_until: int | None = None  # the size of the pile at which that card must be served
+    tracking: bool = False  # it keeps every figure
+    tracked_games: Seed = 0  # without that, so many first games still note who leads
+    counts_cards: bool = False  # it keeps the opening hands, and what the first entrant did with its cards
+    draws_beside: str | None = None  # it sums what each draw is worth beside this card, or with "" beside any
     # The keys of the trainings that play in each network's place. Game i is played by training i mod their count.
     trainings: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    level: str = ""  # of play, in a study that is made at several
-    counts_cards: bool = False  # it keeps the opening hands, and what the first entrant did with its cards
-    # If set, the sums come from ordinary deals at this seed offset, and the arm's own games are played only for rows.
-    evidence_offset: int = 0
     unlearnt: str = ""  # why its network does not know these rules, if that is so
 
     @property
@@ -74,40 +78,47 @@ class Arm:
         return self.trainings.get(key, [key])
 
     @property
-    def evidence(self) -> "Arm":
-        """The arm whose games are summed in this one's place, which is usually itself."""
-        if not self.evidence_offset:
-            return self
-        name, offset = f"{self.name}: ordinary deals", self.evidence_offset
-        return replace(self, name=name, card=None, seed_offset=offset, evidence_offset=0)
+    def studied_entrants(self) -> list[bool]:
+        """Pool all entrants that use the first one's strategy, if the seats rotate."""
+        alike = [each.label == self.lineup[0].label and not self.fixed_seats for each in self.lineup]
+        return [True, *alike[1:]]
 
-    @property
-    def is_side_arm(self) -> bool:
-        """True if it only gives a column to the arm before it."""
-        return "column" in self.facets
+
+class Networks(dict[str, SavedPlayer]):
+    """A plan's networks by their keys. They are stored and sent beside its JSON."""
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """The training that a plan's networks get under each arm's rules, before any game."""
+
+    games: Annotated[int, Meta(ge=1, le=limits.MOST_GAMES)]
+    seed: Seed = 0
+    includes_saved: bool = False  # saved players adapt too, as they do when the user asks for it
 
 
 @dataclass(frozen=True)
 class Plan:
-    command: str
     game_name: str
-    seed: int
-    games: int
-    arms: tuple[Arm, ...]
+    seed: Seed
+    games: Annotated[int, Meta(ge=1, le=limits.MOST_GAMES)]
+    arms: Annotated[tuple[Arm, ...], Meta(min_length=1, max_length=limits.ARMS)]
     scripts: Mapping[str, Source]
-    precision: float | None = None
-    details: Mapping[str, Any] = field(default_factory=dict)
-    arguments: tuple[str, ...] = ()  # of the command that repeats it, without the seed and the size
-    game_version: int = 1  # of the game's behaviour, when the first games were played
-    rules_name: str = ""  # the user's own name for the rules that the arms start from
-    adapt: int = 0  # the games for which each network trains under each arm's rules
-    default_lineup: bool = False  # the user named no strategy
-    aside: Mapping[str, list[int]] = field(default_factory=dict)  # sums of games played first, and not kept as rows
-    trainings: int = 1  # of each network under each arm's rules
-    has_separate_starts: bool = False  # no two of those trainings began as one network
-    analysis_version: int = 1  # a stored study keeps the methods that it began with
+    precision: Annotated[float, Meta(gt=0, lt=0.5)] | None = None
+    study: str = ""  # its name, and its own fields
+    spec: Mapping[str, Any] = field(default_factory=dict)
+    call: tuple[str, ...] = ()  # the command that repeats it, without the seed and the size
+    size_option: str = "--games"
+    names_arms: bool = True  # its rows have the column `arm`
+    rules_name: str = "classic"  # the user's own name for the rules that the arms start from
+    game_version: Annotated[int, Meta(ge=1)] = 1  # of the game's behaviour, when the games were last checked
     game_definition: Mapping[str, Any] | None = None  # of a user's game, with its text
-    networks: Mapping[str, SavedPlayer] = field(default_factory=dict)  # stored and sent beside the plan
+    adaptation: Adaptation | None = None
+    trainings: Annotated[int, Meta(ge=1, le=limits.TRAININGS)] = 1  # of each network under each arm's rules
+    has_separate_starts: bool = False  # no two of those trainings began as one network
+    is_ready: bool = False  # its networks have adapted
+    leaves_out_master: bool = False  # which would have had too many rules to learn
+    networks: Networks = field(default_factory=Networks)
 
     @property
     def game(self) -> Game:
@@ -116,55 +127,65 @@ class Plan:
     def arm_seed(self, arm: Arm) -> int:
         return (self.seed + arm.seed_offset) % 2**63
 
-    def base_rules_name(self) -> str:
-        """A plan without a name for its rules has their settings in its command line."""
-        settings = [value for option, value in itertools.pairwise(self.arguments) if option == "--set"]
-        return self.rules_name or ",".join(settings) or "classic"
-
     def rules_of(self, arm: Arm) -> str:
-        return f"{self.base_rules_name()}, arm {arm.name}" if len(self.arms) > 1 else self.base_rules_name()
+        return f"{self.rules_name}, arm {arm.name}" if len(self.arms) > 1 else self.rules_name
 
     def functions(self) -> list[str]:
         """The strategies that have no text to store."""
         return [source.name for source in self.scripts.values() if not source.files]
 
-    def command_line(self) -> str:
-        size = ["--test-games" if self.command == "train" else "--games", str(self.games)]
+    def command_line(self, *more: str) -> str:
+        size = [self.size_option, str(self.games)]
         if self.precision:
             size += ["--precision", str(self.precision)]
-        game = ["--game", self.game.typed] if self.command == "tune" else [self.game.typed]
-        return shlex.join(["tacosim", self.command, *game, *self.arguments, *size, "--seed", str(self.seed)])
+        return command_line("tacosim", *self.call, *more, *size, "--seed", self.seed)
 
     def replay_line(self, arm: Arm, game_id: int) -> str:
         lineup = [
             typed_strategy(self.scripts[entrant.script], entrant.overrides, entrant.saved_as) for entrant in arm.lineup
         ]
-        words = ["tacosim", "replay", self.game.typed, *lineup, *rules_arguments(self.game, arm.rules)]
-        treatment = {"--card": arm.card, "--points": arm.points, "--serve-turn": arm.serve_turn}
-        options = {"--players": arm.players} if arm.players != len(lineup) else {}
-        options |= {name: value for name, value in treatment.items() if value}  # type: ignore[misc]
-        options |= {"--seed": self.arm_seed(arm), "--game-id": game_id}
-        if arm.fixed_seats:
-            words.append("--fixed-seats")
-        return shlex.join(words + [str(word) for option in options.items() for word in option])
+        options = {
+            "set": assignments(self.game, arm.rules),
+            "players": arm.players if arm.players != len(lineup) else None,
+            "card": arm.card,
+            "points": arm.points or None,
+            "hold_until": arm.hold_until,
+            "fixed_seats": arm.fixed_seats or None,
+            "seed": self.arm_seed(arm),
+            "game_id": game_id,
+        }
+        return command_line("tacosim", "replay", self.game.typed, *lineup, *option_words(options))
 
 
 def typed_strategy(source: Source, overrides: Params, saved_as: str | None = None) -> str:
     return with_params(saved_as or source.path or source.name, overrides)
 
 
-def repeated(option: str, values: Iterable[str]) -> list[str]:
-    return [word for value in values for word in (option, value)]
+def option_words(options: Mapping[str, Any]) -> list[str]:
+    """Arguments of a function as the options of its command. Those that are None are left out."""
+    words = []
+    for name, given in options.items():
+        option = name.replace("_", "-")
+        for value in as_list(given):
+            words += [f"--{'' if value else 'no-'}{option}"] if isinstance(value, bool) else [f"--{option}", str(value)]
+    return words
 
 
-def rules_arguments(game: Game, rules: Rules) -> list[str]:
-    return repeated("--set", (as_assignment(key, value) for key, value in changes(game, rules).items()))
+def assignments(game: Game, rules: Rules) -> list[str]:
+    return [as_assignment(key, value) for key, value in changes(game, rules).items()]
 
 
 def check_treatment(game: Game, arm: Arm) -> None:
     whole("points", arm.points, -1000, 1000)
-    whole("serve_turn", arm.serve_turn, 0, limits.CARDS)
-    if arm.card is not None and not game.dealt_copies(arm.rules).get(arm.card):
-        raise InputError(f"The deck has no {arm.card} to deal. Add one, or choose another --card.")
-    if (arm.points and not game.star) or (arm.serve_turn and not (game.star and arm.card == game.star.key)):
-        raise InputError("--points and --serve-turn repeat an arm of `value --detail`, and this is not one.")
+    whole("hold_until", arm.hold_until or 0, 0, limits.CARDS)
+    for card in filter(None, (arm.card, arm.draws_beside)):
+        if not game.dealt_copies(arm.rules).get(card):
+            raise InputError(f"The deck has no {card} to deal. Add one, or choose another --card.")
+    is_star = game.star and arm.card == game.star.key
+    if (arm.points and not game.star) or (arm.hold_until is not None and not is_star):
+        raise InputError("--points and --hold-until repeat an arm of `value`, and this is not one.")
+
+
+def network_keys(arms: Sequence[Arm]) -> list[str]:
+    seated = [each.network for arm in arms for each in arm.lineup if each.network]
+    return list(dict.fromkeys([*seated, *(key for arm in arms for keys in arm.trainings.values() for key in keys)]))

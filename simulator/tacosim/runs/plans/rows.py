@@ -6,7 +6,7 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.engine.game import Game
-from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, FIRST_CARD_SLOT, SEAT_FIGURE_SLOTS
+from tacosim.engine.job import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, FIRST_CARD_SLOT, LEADS, SEAT_FIGURE_SLOTS
 from tacosim.engine.records import KIND_SLOTS, USES
 from tacosim.houserules.settings import Rules
 from tacosim.runs.plans.plan import Arm
@@ -18,7 +18,9 @@ def column_slots(game: Game, arm: Arm) -> dict[str, int]:
     """The columns that an arm keeps, and where a job's figures hold each."""
     counted = {name for part in game.breakdowns(arm.rules) for name in (part.hits, part.chances)}
     tracked = (*CORE_FIGURES, *CORE_SEAT_FIGURES, *game.seat_figures(arm.rules), *game.stages.values())
+    tracked += tuple(name for name in game.figures if " " in name)
     kept = {*ALWAYS, *game.plain_figures(arm.rules), *(tracked if arm.tracking else counted)}
+    kept |= {LEADS} if arm.tracked_games else set()
     slots = {name: slot for slot, name in enumerate((*CORE_FIGURES, *game.figures)) if name in kept}
     for slot, name in enumerate((*CORE_SEAT_FIGURES, *game.seat_figures(arm.rules))):
         if name in kept:
@@ -50,6 +52,7 @@ class Rows:
     arm: Arm
     start: int
     columns: dict[str, np.ndarray]
+    draws: np.ndarray | None = None  # the engine's sums, for each training
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.columns[name]
@@ -60,7 +63,8 @@ class Rows:
     def of_training(self, training: int, count: int) -> "Rows":
         """The games that one of `count` trainings played."""
         first = (training - self.start) % count
-        return Rows(self.arm, self.start + first, {name: each[first::count] for name, each in self.columns.items()})
+        columns = {name: each[first::count] for name, each in self.columns.items()}
+        return Rows(self.arm, self.start + first, columns, None if self.draws is None else self.draws[[training]])
 
     def by_seat(self, name: str) -> np.ndarray:
         return np.array([self[f"{name}_{seat}"] for seat in range(self.arm.players)])

@@ -10,15 +10,17 @@ import operator
 import os
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import filelock
+import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tacosim import limits
 from tacosim.compiler.cache import engine_hash
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, TacosimError
@@ -26,11 +28,12 @@ from tacosim.files import write_whole
 from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json, stored_game
+from tacosim.runs.plans.planfile import plan_as_json, plan_checksum, plan_from_json, require, stored_game
 from tacosim.runs.plans.progress import Progress
+from tacosim.text import command_line
 from tacosim.version import VERSION
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST, PARTS, PLAYERS, LOCK = "run.json", "games", "players", ".lock"
 ROWS_PER_PART = 250_000
 SECONDS_PER_PART = 5
@@ -55,8 +58,8 @@ def _checksum(path: Path) -> int:
     return checksum
 
 
-def _sums_checksum(progress: Progress) -> int:
-    return zlib.crc32(json.dumps(progress.sums, sort_keys=True).encode())
+def _json_checksum(part: Any) -> int:
+    return zlib.crc32(json.dumps(part, sort_keys=True).encode())
 
 
 @dataclass
@@ -66,6 +69,8 @@ class Store:
     progress: Progress = field(default_factory=Progress)
     parts: list[Part] = field(default_factory=list)
     engine: str = field(default_factory=engine_hash)  # that played the first games
+    findings: Mapping[str, Any] | None = None  # what the games so far come to, unless the process was cut off
+    format_version: int = FORMAT_VERSION  # in which it was found
     failed: bool = False
     _waiting: list[pa.Table] = field(default_factory=list)
     _saved_at: float = field(default_factory=time.monotonic)
@@ -95,7 +100,7 @@ class Store:
         if sum(map(len, self._waiting)) >= ROWS_PER_PART or time.monotonic() - self._saved_at > SECONDS_PER_PART:
             self.save(progress)
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: Progress, findings: Mapping[str, Any] | None = None) -> None:
         """Write the rows that wait, and then the manifest that makes them count."""
         waiting, self._waiting = self._waiting, []
         parts = list(self.parts)
@@ -113,16 +118,18 @@ class Store:
                 "plan_crc32": plan_checksum(plan),
                 "parts": [vars(part) for part in parts],
                 "progress": vars(progress),
-                "sums_crc32": _sums_checksum(progress),
+                "sums_crc32": _json_checksum(progress.sums),
+                "findings": findings,
+                "findings_crc32": _json_checksum(findings),
             }
             write_whole(self.folder / MANIFEST, lambda file: file.write(json.dumps(manifest).encode()))
         except OSError as error:
             self.failed = True
             raise TacosimError(
                 f"Cannot write to {self.folder}: {error.strerror or error}. The first {self.progress.games:,} "
-                f"games are safe. Make room, then go on with: tacosim resume {self.folder}"
+                f"games are safe. Make room, then go on with: {command_line('tacosim', 'resume', self.folder)}"
             ) from None
-        self.parts, self.progress, self._saved_at = parts, progress, time.monotonic()
+        self.parts, self.progress, self.findings, self._saved_at = parts, progress, findings, time.monotonic()
 
     def _write_networks(self) -> None:
         for key, player in self.plan.networks.items():
@@ -140,7 +147,8 @@ class Store:
             "use_dictionary": [name for name in table.column_names if name not in numbers],
             "column_encoding": numbers,
         }
-        write_whole(path, lambda file: pq.write_table(table, file, write_statistics=["game_id"], **options))
+        # Without every column's statistics, fastparquet misreads them.
+        write_whole(path, lambda file: pq.write_table(table, file, **options))
         return Part(self.progress.games, stop, _checksum(path))
 
     def drop_unlisted(self) -> None:
@@ -169,23 +177,34 @@ def _stored_player(game: Game, path: Path) -> SavedPlayer:
         raise _LostPlayer(f"{path} is {fault}: it held a network that played. Restore it from a copy.") from None
 
 
-def _checked(folder: Path, manifest: dict[str, Any]) -> Store:
-    game = stored_game(manifest["plan"])
-    plan = plan_from_json(manifest["plan"], lambda key: _stored_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
-    progress = Progress(**manifest["progress"])
-    parts = [Part(**part) for part in manifest["parts"]]
-    if (manifest["format_version"] > 1 or "plan_crc32" in manifest) and manifest["plan_crc32"] != plan_checksum(
-        manifest["plan"]
-    ):
-        raise ValueError("its plan has been edited, and no longer describes its games")
-    whole("the count of games played", progress.games, 0, plan.games)
-    if not (isinstance(progress.complete, bool) and progress.seconds >= 0):
-        raise ValueError("its progress makes no sense")
-    if [0, *(part.stop for part in parts)] != [*(part.start for part in parts), progress.games]:
-        raise ValueError("its parts do not add up to its games")
-    if _sums_checksum(progress) != manifest["sums_crc32"]:
-        raise ValueError("its sums do not match their checksum")
-    return Store(folder, plan, progress, parts, manifest["engine"])
+@dataclass
+class Manifest:
+    format_version: int
+    engine: str
+    plan: dict[str, Any]
+    parts: list[Part]
+    progress: Progress
+    sums_crc32: int
+    plan_crc32: int | None = None
+    findings: dict[str, Any] | None = None
+    findings_crc32: int = _json_checksum(None)
+
+
+def _checked(folder: Path, manifest: Manifest, upgraded: Callable[[Manifest], Manifest]) -> Store:
+    is_whole = manifest.plan_crc32 == plan_checksum(manifest.plan) or (
+        manifest.format_version,
+        manifest.plan_crc32,
+    ) == (1, None)
+    require(is_whole, "its plan has been edited, and no longer describes its games")
+    require(_json_checksum(manifest.progress.sums) == manifest.sums_crc32, "its sums do not match their checksum")
+    require(_json_checksum(manifest.findings) == manifest.findings_crc32, "its findings do not match their checksum")
+    manifest, game = upgraded(manifest), stored_game(manifest.plan)
+    plan = plan_from_json(manifest.plan, lambda key: _stored_player(game, folder / PLAYERS / f"{key}{SUFFIX}"))
+    parts, progress = manifest.parts, manifest.progress
+    require(0 <= progress.games <= plan.games and progress.seconds >= 0, "its progress makes no sense")
+    is_unbroken = [0, *(part.stop for part in parts)] == [*(part.start for part in parts), progress.games]
+    require(is_unbroken, "its parts do not add up to its games")
+    return Store(folder, plan, progress, parts, manifest.engine, manifest.findings, manifest.format_version)
 
 
 @contextlib.contextmanager
@@ -194,34 +213,36 @@ def blaming_manifest(folder: Path) -> Iterator[None]:
         yield
     except _LostPlayer:
         raise
-    except (
-        OSError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-        StopIteration,
-    ) as error:
+    except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
         cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
         raise InputError(f"{folder / MANIFEST} is damaged ({cause.rstrip('.')}). Restore it from a copy.") from None
 
 
-def read_store(folder: Path) -> Store:
+def read_store(folder: Path, upgraded: Callable[[Manifest], Manifest] = lambda manifest: manifest) -> Store:
     if not holds_result(folder):
         raise InputError(f"{folder} holds no stored result: it has no {MANIFEST}. Name a folder made by --out.")
-    with blaming_manifest(folder):
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        version = whole("format_version", manifest["format_version"], 1, 10**6)
-        store = _checked(folder, manifest) if version <= FORMAT_VERSION else None
-    if store is None:
+    if (version := stored_format(folder)) > FORMAT_VERSION:
         raise InputError(
             f"{folder} has the newer format {version}, and this tacosim reads up to {FORMAT_VERSION}. Upgrade tacosim."
         )
+    with blaming_manifest(folder):
+        store = _checked(folder, msgspec.convert(json.loads((folder / MANIFEST).read_bytes()), Manifest), upgraded)
     for part in store.parts:
         store.check_part(part)
     return store
+
+
+def stored_format(folder: Path) -> int:
+    with blaming_manifest(folder):
+        return whole("format_version", json.loads((folder / MANIFEST).read_bytes())["format_version"], 1, 10**6)
+
+
+def stored_seed(folder: Path) -> int | None:
+    """That of the result in a folder, if it holds one."""
+    if not holds_result(folder):
+        return None
+    with blaming_manifest(folder):
+        return whole("seed", json.loads((folder / MANIFEST).read_bytes())["plan"]["seed"], 0, limits.SEED)
 
 
 @contextlib.contextmanager
@@ -230,9 +251,9 @@ def claim(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = filelock.FileLock(folder / LOCK, blocking=False)
-        present = {path.name for path in folder.iterdir()}
+        present = {path.name for path in folder.iterdir() if not path.match(f".{MANIFEST}*.tmp")}
         # A crash before the first manifest leaves a lock, and perhaps these.
-        begun = {LOCK, f".{MANIFEST}.tmp", *([PLAYERS] if LOCK in present else [])}
+        begun = {LOCK, *([PLAYERS] if LOCK in present else [])}
         if not holds_result(folder) and present - begun:
             raise InputError(f"{folder} holds other files, which are never overwritten. Name a new folder.")
         lock.acquire()

@@ -11,7 +11,7 @@ from tacosim.compiler.intrinsics import address_of, as_bytes
 from tacosim.engine import loop, playouts
 from tacosim.engine.game import Game
 from tacosim.engine.job import job_record
-from tacosim.engine.records import NO_CARD, Record, blank
+from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank
 from tacosim.houserules.newcards import new_card_names
 from tacosim.houserules.settings import Rules
 from tacosim.learning.network import new_network, think
@@ -41,6 +41,7 @@ class Contestants:
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
         self._called_by_engine = {"rare_rules": loop.rare_rules(self.game), "consult": loop.consult(self.game)}
         self._scripts, self.game_code = scripts, code_of_game(self.game)
+        self._arms = {arm.name: arm for arm in plan.arms}  # as they are once their networks have adapted
         self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         wanted = dict.fromkeys(self._player_key(arm, entrant) for arm in plan.arms for entrant in arm.lineup)
         self.players = {
@@ -92,7 +93,7 @@ class Contestants:
         return entrant.script, view_type(self.game, arm.rules, self._scripts[entrant.script])
 
     def _saved_player(self, arm: Arm, entrant: Entrant, training: int = 0) -> SavedPlayer:
-        keys = arm.networks_of(str(entrant.network))
+        keys = self._arms.get(arm.name, arm).networks_of(str(entrant.network))
         return self.plan.networks[keys[training % len(keys)]]
 
     def network(self, arm: Arm, entrant: Entrant, training: int = 0) -> Record:
@@ -129,7 +130,7 @@ class Contestants:
         job["play_on"] = job["play_game"] = self.play_on.address
         job["playouts"], job["search"], job["reseed"] = self.playouts, self.search, self.reseed
         job["pool_size"], job["fixed_seats"], job["trainings"] = len(arm.lineup), arm.fixed_seats, arm.training_count
-        job["places"] = arm.places
+        job["places"], job["tracked_games"] = arm.places, arm.tracked_games
         for seated, entrant in zip(job["entrants"], arm.lineup):
             player = self.player(arm, entrant)
             thinking = self.thinking if entrant.network else None
@@ -146,7 +147,7 @@ class Contestants:
         state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
         state["counts_cards"] = arm.counts_cards
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
-        state["treatment"] = (0, card, arm.points, arm.serve_turn)
+        state["treatment"] = (0, card, arm.points, FREE_CHOICE if arm.hold_until is None else arm.hold_until)
         self.game.pack_rules(arm.rules, state)
         for name, entry in self._called_by_engine.items():
             state[name] = job["playout_table"]["state"][name] = entry.address if entry else 0

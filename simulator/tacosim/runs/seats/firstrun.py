@@ -1,5 +1,6 @@
 """On a first run, a second process compiles the other parts into the cache while this one compiles the loop."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Collection
@@ -22,7 +23,10 @@ def compile_engine(game: Game, scripts: Collection[Script]) -> None:
         return
     names = [script.name for script in scripts if script.is_ours]
     silent: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__, game.name, *names], **silent) as helper:
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    with subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__, game.name, *names], env=environment, **silent
+    ) as helper:
         try:
             loop.play_on(game)
             if any(script.asks_master for script in scripts):

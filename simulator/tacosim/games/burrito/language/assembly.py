@@ -35,18 +35,22 @@ class Assembly:
         self._options = 0  # of the card at hand
         self._entries = {key: self._add_card(card) for key, card in cards.items()}
 
-    def _add_term(self, term: Term) -> None:
+    def _add_term(self, term: Term, dice: dict[int, int]) -> None:
+        """A die is known by the row of its first roll."""
         is_table = term.op == program.ENTRY
         for operand in term.operands[:1] if is_table else term.operands:
-            self._add_term(operand)
-        self._terms.append({"op": term.op, "number": term.number, "kinds": term.kinds.bits, **term.place._asdict()})
+            self._add_term(operand, dice)
+        row = {"op": term.op, "number": term.number, "kinds": term.kinds.bits, **term.place._asdict()}
+        if term.op == program.ROLL:
+            row["die"] = dice.setdefault(term.die, len(self._terms))
+        self._terms.append(row)
         for entry in term.operands[1:] if is_table else ():
-            self._add_term(entry)
+            self._add_term(entry, dice)
 
     def _add_formula(self, formula: Term) -> int:
         if formula not in self._formulas:
             self._formulas[formula] = len(self._terms)
-            self._add_term(formula)
+            self._add_term(formula, {})
             self._terms.append({"op": program.END})
         return self._formulas[formula]
 

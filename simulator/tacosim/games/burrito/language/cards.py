@@ -23,7 +23,8 @@ from tacosim.games.burrito.language.parts import (
     whom_it_names,
 )
 from tacosim.games.burrito.language.phrases import Context, kinds_of_keys, read_kinds
-from tacosim.games.burrito.language.steps import needs_open_meals, read_step, short_form
+from tacosim.games.burrito.language.ranges import check_ranges
+from tacosim.games.burrito.language.steps import needs_open_meals, read_step, short_form_of
 from tacosim.houserules.newcards import named_numbers, new_card_names
 from tacosim.houserules.rulesfile import line_of
 from tacosim.houserules.settings import Rules
@@ -38,7 +39,7 @@ MOMENTS = {
 }
 REACTION_MOMENTS = {"before": program.BEFORE, "after": program.AFTER}
 TRAITS = ("title", "points", "protects", *FORMULA_TRAITS, *MOMENTS, *REACTION_MOMENTS, "reaction", "optional")
-RANKED = {program.LEADER, program.LAST, program.OVERALL_LEADER, program.OVERALL_LAST}
+MOST_OF_A_TRAIT = 127  # a view holds each in a byte
 NEEDS_OPEN_MEALS = 'that would give a face-down card away. Play with meals = "open", or leave the card out.'
 
 
@@ -55,11 +56,13 @@ def face_down_kinds(rules: Rules) -> int:
 
 
 def reads_scores(formula: Term | None, whom: set[int]) -> bool:
-    return bool(whom & RANKED) or any(term.op == program.SCORE for term in (formula.parts() if formula else ()))
+    return bool(whom & {*program.RANKED}) or any(
+        term.op == program.SCORE for term in (formula.parts() if formula else ())
+    )
 
 
 def reads_luck(formula: Term | None, whom: set[int]) -> bool:
-    return program.RANDOM_OPPONENT in whom or any(
+    return bool(whom & {*program.DRAWN}) or any(
         term.op == program.ROLL for term in (formula.parts() if formula else ())
     )
 
@@ -150,12 +153,13 @@ class _Reader:
         for trait in self.has(*REACTION_MOMENTS):
             reacts_to, steps[REACTION_MOMENTS[trait]] = self.reacts_to(trait), sum(self.steps("reaction"), ())
         short_effects, long_effects = Counter[str](), list[Step]()
-        for text, read in zip(self.rules.get(f"cards.{self.key}.effects", ()), self.steps("effects")):
-            short = short_form(text)
-            if short and short[1].isdecimal() and int(short[1]) < 10:
-                short_effects[short[0].removesuffix(" N")] += int(short[1])
+        context = Context(self.rules, self.key, "effects", {}, set())
+        for step in steps[program.WHEN_PLAYED] if self.has("effects") else ():
+            short = short_form_of(context, step)
+            if short and short_effects[short[0]] + short[1] <= MOST_OF_A_TRAIT:
+                short_effects[short[0]] += short[1]
             else:
-                long_effects += read
+                long_effects.append(step)
         formulas = {trait: self.formula(trait) for trait in self.has(*FORMULA_TRAITS)}
         is_optional = self.rules.get(f"cards.{self.key}.optional", False)
         card = Card(self.key, formulas, steps, short_effects, tuple(long_effects), reacts_to, is_optional)
@@ -180,6 +184,7 @@ def read_cards(rules: Rules, origins: Mapping[str, str]) -> tuple[dict[str, Card
         if reacts_to and not reacts_to.bits & aimed_kinds(rules, cards):
             complaint = f"reacts to {reacts_to.plural}, which are never aimed at one player. Name a card that is."
             raise reader.refusal(reader.has(*REACTION_MOMENTS)[0], complaint)
+    check_ranges(rules, cards)
     unused = [f"cards.{each.key}.{name}" for each in readers for name in each.numbers if name not in each.used_numbers]
     return cards, unused
 
@@ -195,7 +200,7 @@ def cards_of(rules: Rules) -> dict[str, Card]:
 
 
 def is_extended(rules: Rules) -> bool:
-    """True if there are teams, or a card says more than points, protection and effects in their short forms."""
+    """True if there are teams, or a card says more than points, protection and effects that have a short form."""
     cards = cards_of(rules).values()
     says_more = any(each.formulas or each.long_effects or set(each.steps) - {program.WHEN_PLAYED} for each in cards)
     return bool(rules["teams"]) or says_more or any(has_trait(rules, each.key, "when_served") for each in cards)

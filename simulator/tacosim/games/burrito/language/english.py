@@ -4,7 +4,8 @@ from tacosim.games.burrito import program
 from tacosim.games.burrito.cards import IN_HAND, IN_MEAL, IN_PILE, IN_TRASH
 from tacosim.games.burrito.kinds import PRINTED_TITLES, is_meal_key, points_of
 from tacosim.games.burrito.language.cards import cards_of
-from tacosim.games.burrito.language.parts import ALL, Action, Card, Choice, Each, If, Place, Steps, Term, number
+from tacosim.games.burrito.language.parts import ALL, Action, Card, Choice, Each, If, Place, Step, Steps, Term, number
+from tacosim.games.burrito.language.ranges import idleness
 from tacosim.games.burrito.language.steps import is_draw
 from tacosim.houserules.settings import Rules
 from tacosim.limits import CARDS
@@ -16,15 +17,20 @@ PEOPLE = {
     program.PREVIOUS: "the previous player",
     program.LEADER: "the leading opponent",
     program.LAST: "the opponent who is last",
+    program.OTHER_LEADER: "the leading other player",
+    program.OTHER_LAST: "the other player who is last",
     program.OVERALL_LEADER: "whoever leads",
     program.OVERALL_LAST: "whoever is last",
     program.RANDOM_OPPONENT: "a random opponent",
+    program.RANDOM_OTHER: "a random other player",
     program.OPPONENTS: "each opponent",
+    program.OTHER_PLAYERS: "each other player",
     program.PARTNERS: "each partner",
     program.ALL_PLAYERS: "each player",
 }
 GROUPS = {
-    program.OPPONENTS: "the other players'",
+    program.OPPONENTS: "the opponents'",
+    program.OTHER_PLAYERS: "the other players'",
     program.PARTNERS: "the partners'",
     program.ALL_PLAYERS: "the players'",
 }
@@ -53,8 +59,8 @@ def _with_article(noun: str) -> str:
 class Voice:
     """Words for a card's steps and formulas. `them` is whoever the step at hand is about."""
 
-    def __init__(self, other: str = "", them: str = YOU) -> None:
-        self.other, self.them = other, them
+    def __init__(self, other: str = "", them: str = YOU, rolled: frozenset[int] = frozenset()) -> None:
+        self.other, self.them, self.rolled = other, them, rolled
 
     def person(self, who: int) -> str:
         return {program.ME: YOU, program.THEM: self.them, program.OTHER: self.other, **PEOPLE}[who]
@@ -87,6 +93,8 @@ class Voice:
         op, operands = term.op, term.operands
         if op == program.NUMBER:
             return str(term.number)
+        if op == program.ROLL and term.die in self.rolled:
+            return "that same roll"
         if op in (program.ROLL, program.PLAYERS):
             return f"a roll from 1 to {term.number}" if op == program.ROLL else "the number of players"
         if op == program.ENTRY:
@@ -102,7 +110,17 @@ class Voice:
             return OPERATORS[op].format(*map(self._operand, operands))
         return f"1 if {self.condition(term)}" if operands else self._measure(term)
 
+    def _chain(self, first: Term, second: Term) -> str:
+        """Two comparisons that share a roll must not read as two rolls."""
+        dice = {part.die for part in first.parts() if part.op == program.ROLL}
+        shared = [part for part in second.parts() if part.op == program.ROLL and part.die in dice]
+        if not shared:
+            return ""
+        return f"{self.condition(first)} and {Voice(self.other, self.them, self.rolled | dice).condition(second)}"
+
     def condition(self, term: Term) -> str:
+        if term.op == program.BOTH and (chain := self._chain(*term.operands)):
+            return chain
         if term.op in JOINERS:
             parts = (
                 f"({self.condition(each)})" if each.op in JOINERS.keys() - {term.op} else self.condition(each)
@@ -184,7 +202,8 @@ class Voice:
         for step in steps:
             match step:
                 case Each(who, body):
-                    clauses.append(self._each(who, body))
+                    clause = self._each(who, body)
+                    clauses.append(clause if step is steps[-1] else f"({clause})")
                     names_subject = True
                 case If(condition, then, otherwise):
                     rest = f"; otherwise, {self.steps(otherwise, names_subject)}" if otherwise else ""
@@ -196,6 +215,14 @@ class Voice:
 
     def orders(self, steps: Steps) -> str:
         return self.steps(steps, False)
+
+    def sentences(self, steps: Steps) -> str:
+        """A sentence ends wherever a condition, a choice or a round of the players does."""
+        runs: list[list[Step]] = [[]]
+        for step in steps:
+            runs[-1].append(step)
+            runs += [] if isinstance(step, Action) else [[]]
+        return ". After that, ".join(self.orders(tuple(run)) for run in runs if run) or "do nothing"
 
 
 def _sentence(text: str) -> str:
@@ -241,7 +268,7 @@ def _other(rules: Rules, key: str, moment: int) -> str:
 
 
 def _acting(rules: Rules, card: Card, moment: int) -> str:
-    steps = Voice(_other(rules, card.key, moment)).orders(card.steps[moment])
+    steps = Voice(_other(rules, card.key, moment)).sentences(card.steps[moment])
     if moment >= program.BEFORE:
         return _reaction(rules, card, moment, steps)
     played = "play it on an opponent, the victim: " if card.names_other else "when you play it, "
@@ -259,6 +286,12 @@ def describe(rules: Rules, key: str) -> str:
     sentences = [*_scoring(rules, card), *(_acting(rules, card, moment) for moment in card.steps)]
     if not is_meal_key(rules, key) and program.WHEN_PLAYED not in card.steps:
         sentences.append("on your turn, it can only be discarded")
+    reasons = idleness(rules, card)
+    if any(reasons):
+        which = "its steps" if all(reasons) else "some of its steps"
+        sentences.append(
+            f"under these rules, {which} can never act: {listed(list(dict.fromkeys(filter(None, reasons))))}"
+        )
     return " ".join(map(_sentence, sentences))
 
 

@@ -71,18 +71,18 @@ def _call(context: Context, name: str, arguments: list[ast.expr]) -> Term:
         case [_, _, *_] if name in EXTREMES:
             return _joined(EXTREMES[name], [_term(context, each) for each in arguments])
         case [sides] if name == "roll" and (count := _constant(context, sides, "a die's sides").number) > 0:
-            return Term(program.ROLL, number=count)
+            return Term(program.ROLL, number=count, die=sides.col_offset)
     if name in (*MEASURES, *EXTREMES, "roll"):
         raise Mistake(f"{name} cannot take that. Write as in count(food in my hand), min(2, players) or roll(6).")
     raise Mistake(str(unknown("function", name, [*MEASURES, *EXTREMES, "roll"])))
 
 
-def _compared(context: Context, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Term:
+def _compared(left: Term, operator: ast.cmpop, right: Term) -> Term:
     if type(operator) in MIRRORED:
-        return _compared(context, right, MIRRORED[type(operator)](), left)
+        return _compared(right, MIRRORED[type(operator)](), left)
     if type(operator) not in OPERATORS:
         raise Mistake(f"that comparison is not in the language. {ADVICE}")
-    return Term(OPERATORS[type(operator)], (_term(context, left), _term(context, right)))
+    return Term(OPERATORS[type(operator)], (left, right))
 
 
 def _term(context: Context, node: ast.expr) -> Term:
@@ -110,8 +110,11 @@ def _term(context: Context, node: ast.expr) -> Term:
         case ast.BoolOp(joiner, values):
             return _joined(OPERATORS[type(joiner)], terms(*values))
         case ast.Compare(first, operators, others):
-            links = zip([first, *others], operators, others)
-            return _joined(program.BOTH, [_compared(context, *link) for link in links])
+            sides = terms(first, *others)
+            chain = _joined(program.BOTH, [_compared(*link) for link in zip(sides, operators, sides[1:])])
+            if chain.size > program.MOST_TERMS:  # each chain doubles what lies within it
+                raise Mistake(f"it has more than the limit of {program.MOST_TERMS} parts. Use fewer comparisons.")
+            return chain
         case ast.IfExp(condition, then, otherwise):
             return Term(program.SELECT, tuple(terms(condition, then, otherwise)))
         case ast.Subscript(ast.List([_, *_] as entries), index):

@@ -29,6 +29,7 @@ def _shares(who: int, them: Shares) -> Shares:
         program.OTHER: {TARGET: 1.0},
         program.PARTNERS: {PLAYER: 1.0},
         program.OPPONENTS: {OTHERS: 1.0},
+        program.OTHER_PLAYERS: {OTHERS: 1.0},
         program.ALL_PLAYERS: {PLAYER: 1.0, OTHERS: 1.0},
     }
     return known.get(who, {OTHERS: ONE_OF_THE_OTHERS})
@@ -91,7 +92,7 @@ class _Judge:
 
 
 def guessed_traits(rules: Rules, card: Card) -> dict[str, object]:
-    """Effects in their short forms have traits of their own, and are left out."""
+    """Effects with a short form have traits of their own, and are left out."""
     judge, steps = _Judge(rules, card), card.steps
     played = judge.gains(
         steps.get(program.WHEN_PLAYED, ()) if is_meal_key(rules, card.key) else card.long_effects, {PLAYER: 1.0}

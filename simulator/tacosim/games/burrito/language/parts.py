@@ -1,5 +1,6 @@
 """The parts that a new card is made of, once it has been read."""
 
+import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
@@ -32,6 +33,11 @@ class Term:
     number: int = 0
     kinds: Kinds = Kinds()
     place: Place = Place()
+    die: int = 0  # of a roll: its place in the text, since a chain of comparisons has one roll twice
+
+    @functools.cached_property
+    def size(self) -> int:
+        return 1 + sum(operand.size for operand in self.operands)
 
     def parts(self) -> Iterator["Term"]:
         yield self

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tacosim.games.burrito import program
-from tacosim.games.burrito.cards import IN_HAND, IN_MEAL, IN_PILE, IN_TRASH
+from tacosim.games.burrito.cards import HEALTH_INSPECTOR, IN_HAND, IN_MEAL, IN_PILE, IN_TRASH
+from tacosim.games.burrito.kinds import card_numbers, is_meal_key
 from tacosim.games.burrito.language.formulas import read_formula
 from tacosim.games.burrito.language.parts import (
     ALL,
@@ -32,6 +33,7 @@ from tacosim.games.burrito.language.phrases import (
     read_place,
     read_who,
 )
+from tacosim.houserules.settings import Rules
 from tacosim.limits import CARDS
 
 PICKS = {"random": program.AT_RANDOM, "chosen": program.CHOSEN, "best": program.BEST, "worst": program.WORST}
@@ -79,11 +81,21 @@ def _cards(context: Context, text: str, place: Place) -> Action:
     return Action(program.MOVE, _amount(context, match[1]), kinds=read_kinds(context, which), pick=pick, among=among)
 
 
+def is_action_card_only(rules: Rules, kinds: Kinds) -> bool:
+    named = [key for key, card in card_numbers(rules).items() if kinds.bits >> card & 1]
+    return bool(named) and not any(is_meal_key(rules, key) for key in named)
+
+
 def _move(context: Context, cards: str, source: str, target: str = "the trash") -> Action:
     place, to_place = read_place(context, source), read_place(context, target)
     if place == to_place and place.who not in program.GROUPS:
         raise Mistake(f"it moves cards from {source} to the same place. Name another.")
-    return replace(_cards(context, cards, place), place=place, to_place=to_place)
+    action = replace(_cards(context, cards, place), place=place, to_place=to_place)
+    if action.kinds.bits == 1 << HEALTH_INSPECTOR:
+        raise Mistake("no step moves an Inspector. Name another card, or react to it with before = ...")
+    if IN_MEAL in (place.zone, to_place.zone) and is_action_card_only(context.rules, action.kinds):
+        raise Mistake(f"{action.kinds.plural} never lie in a meal. Name a meal card, or another place.")
+    return action
 
 
 def _look(context: Context, text: str) -> Action:
@@ -180,6 +192,8 @@ def _body(context: Context, text: str, has_subject: bool) -> Steps:
     head, has_colon, rest = (part.strip() for part in text.partition(":"))
     if has_colon and re.match(r"if\b", head):
         then, has_else, otherwise = rest.partition("else:")
+        if has_else and re.match(r"if\b", then):
+            raise Mistake('its "else:" could belong to either "if". Join the conditions with "and", or make two steps.')
         branches = (then.rstrip(" ,;"), otherwise if has_else else "nothing")
         return (If(read_formula(context, head[2:]), *(_body(context, each, has_subject) for each in branches)),)
     if has_colon and head == "choose":
@@ -200,6 +214,26 @@ def read_step(context: Context, text: str) -> Steps:
     if any(isinstance(step, Each) for step in every_step(body)):
         raise Mistake(f"it begins with '{head}:', and also goes round other players. Make two steps, or drop one.")
     return (Each(who, body),)
+
+
+def _as_my_own(step: Step) -> Step:
+    """Outside a step about someone else, "their" and "my" are the same."""
+    if not isinstance(step, Action):
+        return step
+    place, to_place = (
+        each._replace(who=program.ME) if each.who == program.THEM else each for each in (step.place, step.to_place)
+    )
+    return replace(step, place=place, to_place=to_place)
+
+
+def short_form_of(context: Context, step: Step) -> tuple[str, int] | None:
+    """The name and the amount of the short form that says the same as an effect, however that was spelt."""
+    amount = step.amount.number if isinstance(step, Action) and step.amount else 1
+    for form in SHORT_FORMS if 0 <= amount < 10 else ():
+        (spelt_out,) = _action(context, form.replace("N", str(amount)))
+        if _as_my_own(spelt_out) == _as_my_own(step):
+            return form.removesuffix(" N"), amount
+    return None
 
 
 def is_draw(action: Action) -> bool:

@@ -1,1 +1,0 @@
-"""`compare`: how rules differ."""

@@ -1,1 +1,0 @@
-"""`design`: the rules that meet some goals."""

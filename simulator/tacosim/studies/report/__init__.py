@@ -1,1 +1,0 @@
-"""`report`: a page to share."""

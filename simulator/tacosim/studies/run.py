@@ -1,0 +1,261 @@
+"""`run`: who wins, by strategy and by seat, and what the games were like."""
+
+import functools
+import itertools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+import numpy as np
+
+from tacosim.render.findings import (
+    Cell,
+    Chart,
+    Column,
+    Dots,
+    Findings,
+    Lines,
+    Panel,
+    Table,
+    as_percent,
+    listed_briefly,
+    plus_minus,
+    shown,
+    tabulate,
+)
+from tacosim.runs.plans.plan import Plan
+from tacosim.runs.plans.rows import Rows
+from tacosim.runs.plans.strategy import StrategySpecs
+from tacosim.runs.plans.sums import Sums, moments
+from tacosim.runs.request import Adapting, typed
+from tacosim.scripting.gamefile import GameName
+from tacosim.stats import metrics
+from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes, seat_gap, share
+from tacosim.stats.tallies import counted, histogram, percentiles
+from tacosim.studies.driver import carry_out, plan_of
+from tacosim.studies.result import Result
+from tacosim.studies.study import Level, Study
+from tacosim.training.adapting import TeachingRequest
+
+TRACKED_GAMES = 100_000  # noting who leads slows a game, and so many settle the curve to 0.3 points
+SPREAD = (10, 50, 90)
+WIN_RATE = Column("win_rate", "Win rate", prefix="")
+
+
+def _labels(rows: Rows) -> list[str]:
+    return list(dict.fromkeys(entrant.label for entrant in rows.arm.lineup))
+
+
+def _seat_wins(sums: Sums) -> list[int]:
+    """The moments of each seat's wins. One seat wins at most, so the counts give every product."""
+    return [sums["turns"][0], *sums["seat_wins"], *np.diag(sums["seat_wins"]).ravel().tolist()]
+
+
+def _wins_of(entrants: list[bool], sums: Sums) -> list[int]:
+    """The moments of whether one of these entrants won."""
+    wins = sum(itertools.compress(sums["entrant_wins"], entrants))
+    return [sums["turns"][0], wins, wins]
+
+
+def _by_strategy(level: Level) -> tuple[Table, dict[str, Estimate]]:
+    arm, sums, rows, rates = level.plan.arms[0], level.sums, [], {}
+    for label, seats in Counter(entrant.label for entrant in arm.lineup).items():
+        if arm.sides < arm.players:  # several seats win at once
+            won, seats = sums.moments(f"seats of {label}"), seats * arm.players // arm.places
+            rates[label] = clustered_share(won)
+        else:
+            won = sums.derived(functools.partial(_wins_of, [entrant.label == label for entrant in arm.lineup]))
+            rates[label] = share(won).scaled(1 / seats)
+        rows.append((label, seats, level.games, won.totals[0], rates[label], level.games - sum(sums["seat_wins"])))
+    columns = [
+        Column("strategy", "Strategy"),
+        Column("seats", "Seats"),
+        Column("games"),
+        Column("wins", "Wins"),
+        WIN_RATE,
+        Column("unfinished"),
+    ]
+    return tabulate("strategies", "Win rate for each seat held", columns, rows), rates
+
+
+def _scores(level: Level, labels: Sequence[str]) -> Table:
+    rows = []
+    for label in labels:
+        if counts := counted(level.sums, f"score of {label}"):
+            mean = level.sums[f"total score of {label}"][0] / sum(counts.values())
+            rows.append((label, Cell(mean, f"{mean:z,.1f}"), *percentiles(counts, *SPREAD)))
+    columns = [
+        Column("strategy", "Strategy"),
+        Column("mean", "Mean"),
+        *(Column(f"p{each}", f"{each}%") for each in SPREAD),
+    ]
+    return tabulate("scores", "Final scores, and those that so many games do not pass", columns, rows)
+
+
+def _summary(level: Level) -> Table:
+    rows = []
+    for metric in metrics.basics(level.game, level.plan.arms[0].players):
+        found = metric.estimate(level.sums.moments(metric.key)) if metric.key in level.sums else None
+        if found and (found.value or metric not in (metrics.UNFINISHED, metrics.NO_WINNER)):
+            rows.append((Cell(metric.key, metric.title), Cell(found, plus_minus(found, metric.percent))))
+    return tabulate(
+        "summary", "An average game", [Column("metric", "Figure"), Column("value", "Value", prefix="")], rows
+    )
+
+
+def _breakdown(level: Level) -> tuple[list[Table], list[Panel]]:
+    title, rows = level.game.breakdown_title, []
+    for part in level.game.breakdowns(level.plan.arms[0].rules):
+        if part.hits in level.sums and (found := level.sums.moments(part.hits)).totals[1]:
+            rows.append((part.place, part.what, found.totals[1], clustered_share(found)))
+    if not rows:
+        return [], []
+    columns = [
+        Column("place", "Where"),
+        Column("who", "Who"),
+        Column("cases", "Cases"),
+        Column("share", "Share", prefix=""),
+    ]
+    rates, places = {row[:2]: row[3] for row in rows}, list(dict.fromkeys(row[0] for row in rows))
+    series = {who: [rates.get((place, who), MISSING) for place in places] for _, who in rates}
+    return [tabulate("breakdown", title, columns, rows)], [Dots(title, "Share of cases", places, series, reference=0.5)]
+
+
+def leads_panel(title: str, curves: Mapping[str, Mapping[float, Estimate]]) -> Lines:
+    stages = sorted({progress for curve in curves.values() for progress in curve})
+    series = {name: [curve.get(progress, MISSING) for progress in stages] for name, curve in curves.items()}
+    return Lines(
+        title, "Percent of the game gone", "The leader goes on to win", [round(100 * each) for each in stages], series
+    )
+
+
+LEADS = (Column("progress", "Share of the game gone"), Column("leader_wins", "The leader wins", prefix=""))
+
+
+def _who_wins(rates: Mapping[str, Estimate], seats: Sequence[Estimate], gap: Estimate, side: str) -> str:
+    """`side` is the word for one of `seats`, which can be teams."""
+    par = f"par is {1 / len(seats):.1%}".replace(".0%", "%")
+    if len(seats) == 1:
+        return f"Alone, {next(iter(rates))} wins {shown(seats[0])} of its games."
+    if len(rates) == 1:
+        if gap.low == 0:
+            return f"With {next(iter(rates))} in every seat, no {side} can be told from another; {par}."
+        _, best = extremes(dict(enumerate(seats)))
+        leaders = f"{side} {best[0]} wins" if len(best) == 1 else f"{side}s {listed_briefly(best, len(best))} win"
+        return f"With {next(iter(rates))} in every seat, {leaders} most: {shown(seats[best[0]])}, where {par}."
+    first, second = sorted(rates, key=lambda label: -rates[label].value)[:2]
+    if rates[first].low <= rates[second].high:
+        return (
+            f"{first} and {second} are too close to call: {plus_minus(rates[first])} and {plus_minus(rates[second])}."
+        )
+    return f"{first} wins most: {shown(rates[first])} of games, where {par}."
+
+
+def _course(lengths: Mapping[int, int], leads: Mapping[float, Estimate]) -> list[str]:
+    if not lengths:
+        return []
+    short, usual, long = percentiles(lengths, *SPREAD)
+    spread = f", and four in five last {short:,} to {long:,}" if short < long else ""
+    sentences = [f"A usual game lasts {usual:,} {'turn' if usual == 1 else 'turns'}{spread}."]
+    if {0.5, 0.9} <= leads.keys() and leads[0.5].half_width < 0.1:
+        half, late = as_percent(leads[0.5].value), as_percent(leads[0.9].value)
+        sentences.append(f"The leader at half-time goes on to win {half} of games, and with a tenth left, {late}.")
+    return sentences
+
+
+@dataclass(frozen=True)
+class Run(Study):
+    name = "run"
+
+    def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
+        (rows,) = batch
+        arm, labels, seating, scores = rows.arm, _labels(rows), rows.by_seat("strategy"), rows.by_seat("score")
+        sums = {
+            "entrant_wins": np.bincount(rows.winning_entrant() + 1, minlength=arm.players + 1)[1:].tolist(),
+            "seat_wins": np.bincount(rows["winner_seat"] + 1, minlength=arm.players + 1)[1:].tolist(),
+        }
+        for label in labels:
+            held = rows.is_labelled(seating, label) if len(labels) > 1 or arm.sides < arm.players else None
+            own = scores.ravel() if held is None else np.compress(held.ravel(), scores)
+            sums |= histogram(f"score of {label}", own) | {f"total score of {label}": [int(own.sum())]}
+            if held is not None and arm.sides < arm.players:
+                sums[f"seats of {label}"] = moments((held & rows.won_by_seat()).sum(axis=0), held.sum(axis=0))
+        for metric in metrics.basics(plan.game, arm.players):
+            sums[metric.key] = moments(*metric.columns(rows))
+        # Among unequal players, the shares within games would tell who is stronger, and not what the rules do.
+        for part in plan.game.breakdowns(arm.rules) if len(labels) == 1 else ():
+            sums[part.hits] = moments(rows[part.hits], rows[part.chances])
+        return (
+            sums
+            | histogram("length", rows["turns"])
+            | (metrics.lead_sums(rows) if arm.tracked_games and arm.sides > 1 else {})
+        )
+
+    def findings(self, levels: Sequence[Level]) -> Findings:
+        (level,) = levels
+        arm, sums = level.plan.arms[0], level.sums
+        by_strategy, rates = _by_strategy(level)
+        seat_moments = sums.derived(_seat_wins)
+        seats = [share(seat_moments, seat % arm.sides) for seat in range(arm.players)]
+        by_seat = tabulate(
+            "seats", "Win rate by seat (0 plays first)", [Column("seat", "Seat"), WIN_RATE], enumerate(seats)
+        )
+        gap = seat_gap(seat_moments.only(*range(arm.sides)), arm.sides)
+        winner = _who_wins(rates, seats[: arm.sides], gap, "seat" if arm.sides == arm.players else "team")
+        scores, lengths, leads = _scores(level, list(rates)), counted(sums, "length"), metrics.leader_wins(sums)
+        more_tables, more_panels = _breakdown(level)
+        tables = [by_strategy, by_seat, _summary(level), *more_tables, scores]
+        tables.append(tabulate("lengths", "", [Column("turns"), Column("games")], lengths.items()))
+        tables.append(
+            tabulate(
+                "leads", "How safe a lead is", LEADS, [(Cell(at, f"{at:.0%}"), each) for at, each in leads.items()]
+            )
+        )
+        names = [
+            f"seat {seat}" + (f" (team {seat % arm.sides})" if arm.sides < arm.players else "")
+            for seat in range(arm.players)
+        ]
+        panels: list[Panel] = [Dots("By seat", "Win rate", names, {"": seats}, reference=1 / arm.sides), *more_panels]
+        brief = by_seat
+        if len(rates) > 1:
+            panels.insert(
+                0,
+                Dots(
+                    "By strategy",
+                    "Win rate for each seat held",
+                    list(rates),
+                    {"": list(rates.values())},
+                    reference=1 / arm.sides,
+                ),
+            )
+            brief = by_strategy
+            if scores.cells and any(row["p10"] or row["p90"] for row in scores.rows):
+                cells = [
+                    [*own[:2], own[-1], median, f"{low} to {high}"]
+                    for own, (_, _, low, median, high) in zip(by_strategy.cells, scores.cells)
+                ]
+                brief = Table(
+                    "", "", ("Strategy", "Seats", "Win rate a seat", "Median score", "Four scores in five"), cells
+                )
+        panels += [leads_panel("How safe is a lead?", {"": leads})] if leads else []
+        if not sum(sums["seat_wins"]) and not level.game.can_be_lost_by_all:
+            winner = "Nobody won a game."
+        return Findings(
+            "who wins",
+            [winner, *_course(lengths, leads)],
+            tables,
+            Chart(winner, panels),
+            [brief],
+            notes=[f"The leads are from the first {TRACKED_GAMES:,} games."] if level.games > TRACKED_GAMES else [],
+            headline=list(rates.values()) if len(rates) > 1 else seats,
+        )
+
+
+def run(game: GameName, strategies: StrategySpecs = None, *more: StrategySpecs, **options: Unpack[Adapting]) -> Result:
+    """Win rates by strategy and by seat; by default, of `master` against `casual`."""
+    request = TeachingRequest(game, options, Adapting)
+    has_rival = request.players != 1 and request.game.seats[-1] > 1
+    lineup = request.strategies(strategies, *more, beside=["casual"] if has_rival else [])
+    arm = request.arm("run", lineup, request.table_size(lineup), tracked_games=TRACKED_GAMES)
+    return carry_out(request, replace(plan_of(request, Run(), [arm], *typed(lineup)), names_arms=False))

@@ -1,1 +1,0 @@
-"""`sweep`: metrics over a grid."""

@@ -1,1 +1,0 @@
-"""`tournament`: which strategy is strongest."""

@@ -1,1 +1,0 @@
-"""`train`: a player for some rules."""

@@ -1,1 +1,0 @@
-"""`tune`: better parameters for a script."""

@@ -1,1 +1,0 @@
-"""`value`: what a card is worth."""
