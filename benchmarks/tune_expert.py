@@ -12,7 +12,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.runs.plans.strategy import load_strategies, with_params
 from tacosim.scripting.script import Params
-from tacosim.studies.tune.optimiser import optimise
+from tacosim.studies.tune import optimise
 
 GENERATIONS = 40
 TABLES = {

@@ -8,7 +8,6 @@ from evidence import Results, Twice, exactly
 
 from studies import SIZES, TABLES
 from tacosim.games import find_game
-from tacosim.studies.common.scorecard import scorecard
 from tacosim.text import listed
 
 PLAYERS = {"casual": "newcomers", "master": "strong players"}

@@ -20,7 +20,7 @@ from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
 from tacosim.runs.request import filled
-from tacosim.scripting.gamefile import GameName, open_game
+from tacosim.games import GameName, open_game
 from tacosim.toolkit import master_win_chance
 from tacosim.training.adapting import TeachingRequest
 from tacosim.training.courses import as_strategy as as_learned

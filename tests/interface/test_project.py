@@ -20,11 +20,8 @@ from tacosim.live import events
 from tacosim.runs import request
 from tacosim.runs.plans import pace
 from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies.design import command as design
-from tacosim.studies.report import command as report
-from tacosim.studies.train import command as train
-from tacosim.studies.tune import command as tune
-from tacosim.training import firstuse
+from tacosim.studies import design, train, tune, value
+from tacosim.training import adapting
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
@@ -190,7 +187,7 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
     monkeypatch.setattr(design, "DEFAULT_ADAPT", 20)
     monkeypatch.setattr(report, "DEFAULT_ADAPT", 20)
-    monkeypatch.setattr(firstuse, "DECISIONS", 4000)
+    monkeypatch.setattr(adapting, "DECISIONS", 4000)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\S+\.(?:py|toml))\n", block):

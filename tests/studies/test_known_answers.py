@@ -12,8 +12,8 @@ from tacosim.games import find_game
 from tacosim.runs.request import Request
 from tacosim.stats import ratings
 from tacosim.stats.estimates import Estimate
-from tacosim.studies.tournament import analysis as tournament
-from tacosim.studies.value.details import worth_in_points
+from tacosim.studies import tournament
+from tacosim.studies.carddetails import worth_in_points
 
 BOSS = "hot_sauce_boss"
 

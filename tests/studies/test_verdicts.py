@@ -14,9 +14,9 @@ from tacosim.runs import request
 from tacosim.runs.plans.sums import moments
 from tacosim.stats import forcedcards, hands
 from tacosim.stats.estimates import Estimate, Moments
-from tacosim.studies.design.candidates import Candidate
-from tacosim.studies.design.goals import Misses
-from tacosim.studies.design.search import second_thoughts
+from tacosim.studies.racing import Candidate
+from tacosim.studies.racing import Misses
+from tacosim.studies.racing import second_thoughts
 
 CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
 

@@ -16,7 +16,7 @@ from tacosim.compiler.intrinsics import copy
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import default_rules
 from tacosim.live.sources import find_games
-from tacosim.training import firstuse
+from tacosim.training import adapting
 
 MARKUP = "<img src=x>{{7*7}}"
 
@@ -36,7 +36,7 @@ def board(page):
     ],
 )
 def test_a_whole_game_with_a_hint_a_review_and_a_replay(visitor, monkeypatch, game, options):
-    monkeypatch.setattr(firstuse, "DECISIONS", 4000)
+    monkeypatch.setattr(adapting, "DECISIONS", 4000)
     person = visitor(game, seed=1, **options)
     path = person.deal()
     assert "Make that move" in person.get(f"{path}?hint=1").text

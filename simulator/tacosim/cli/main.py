@@ -35,7 +35,7 @@ class GroupedCommands(click.Group):
 
 @click.group(
     cls=GroupedCommands,
-    commands=[*studies.COMMANDS, *tools.COMMANDS],
+    commands=[*studies.STUDIES, *tools.TOOLS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="tacosim")

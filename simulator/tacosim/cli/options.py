@@ -23,19 +23,19 @@ def _several(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-rules = _several(
+RULES = _several(
     click.option("--variant", metavar="A+B", help="Variants to play; see `tacosim list`."),
     click.option("--rules", metavar="FILE", multiple=True, help="A rules file, applied after --variant."),
     click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, applied last."),
 )
-timeout = click.option(
+TIMEOUT = click.option(
     "--timeout", type=float, metavar="S", help="Seconds that a script may take over a decision [20]."
 )
-adapt = _several(
+ADAPT = _several(
     click.option("--adapt", metavar="N", help="Games in which master learns new rules first, or 0 [100k]."),
     click.option("--training-seed", type=int, metavar="N", help="The seed of that learning [0]."),
 )
-table = _several(
+TABLE = _several(
     click.option(
         "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
     ),
@@ -44,37 +44,37 @@ table = _several(
         "--fixed-seats", is_flag=True, default=None, help="Entrant k sits in seat k, where by default they rotate."
     ),
     click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
-    rules,
-    adapt,
-    timeout,
+    RULES,
+    ADAPT,
+    TIMEOUT,
 )
-running = _several(
+RUNNING = _several(
     click.option("--games", metavar="N", help="Games in each arm, such as 200k or 1m [100k]."),
     click.option("--precision", metavar="P", help="Stop at this half-width, such as 0.1%; --games is the cap."),
     click.option("--workers", type=int, metavar="N", help="Cores to use [all cores]."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
 )
-out = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
-plot = click.option(
+OUT = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
+PLOT = click.option(
     "--plot", type=click.Path(dir_okay=False, path_type=Path), callback=_check_plot, help="Draw a PNG, SVG or PDF."
 )
-form = click.option(
+FORM = click.option(
     "--format",
     "form",
     type=click.Choice(["table", "csv", "json"], case_sensitive=False),
     default="table",
     help="CSV and JSON give the main table alone.",
 )
-trust = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
-trainings = click.option(
+TRUST = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
+TRAININGS = click.option(
     "--trainings", type=int, metavar="K", help="Share the games among K trainings of master, from 1 to 5."
 )
-levels = click.option(
+LEVELS = click.option(
     "--levels", is_flag=True, default=None, help="Answer for master too, however many rules it must learn."
 )
-verbose = click.option("--verbose", is_flag=True, help="Print every table and note.")
-output = _several(plot, form, verbose)
-study = _several(table, running, out, output)
+VERBOSE = click.option("--verbose", is_flag=True, help="Print every table and note.")
+OUTPUT = _several(PLOT, FORM, VERBOSE)
+STUDY = _several(TABLE, RUNNING, OUT, OUTPUT)
 
 
 def _assignments(text: str) -> list[str]:

@@ -7,7 +7,7 @@ import click
 from tacosim.cli import options
 from tacosim.cli.output import call, call_and_show
 
-against = click.option(
+AGAINST = click.option(
     "--against", metavar="S", multiple=True, help="An opponent. Repeatable; the last fills the table."
 )
 
@@ -15,8 +15,8 @@ against = click.option(
 @click.command()
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
-@options.trainings
-@options.study
+@options.TRAININGS
+@options.STUDY
 def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Win rates by strategy and by seat.
 
@@ -36,9 +36,9 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking, pairs or all."
 )
 @click.option("--instead-of", metavar="KEY", help="Measure beside this card [a Food +2, or an average card].")
-@options.levels
-@options.trainings
-@options.study
+@options.LEVELS
+@options.TRAININGS
+@options.STUDY
 def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """What a card is worth, when dealt and when drawn.
 
@@ -57,10 +57,10 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("variants", nargs=-1)
 @click.option("--skill/--no-skill", default=True, help="Also measure the edge from skill [yes].")
 @click.option("--metric", metavar="NAME", multiple=True, help="Also show this one, such as card.KEY; or all.")
-@options.levels
-@options.trust
-@options.trainings
-@options.study
+@options.LEVELS
+@options.TRUST
+@options.TRAININGS
+@options.STUDY
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
     """What each variant changes, and what is wrong with it.
 
@@ -79,9 +79,9 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("axes", nargs=-1)
 @click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
-@options.levels
-@options.trainings
-@options.study
+@options.LEVELS
+@options.TRAININGS
+@options.STUDY
 def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Every metric over a grid of settings, parameters and players.
 
@@ -102,9 +102,9 @@ def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     multiple=True,
     help="Also > and =, as in win_rate=0.5+-0.03. Repeatable [a balanced game].",
 )
-@options.trainings
-@options.levels
-@options.study
+@options.TRAININGS
+@options.LEVELS
+@options.STUDY
 def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Find the smallest change of rules that meets your goals.
 
@@ -119,8 +119,8 @@ def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
-@against
-@options.study
+@AGAINST
+@options.STUDY
 def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Rank strategies, by default the built-in ones, head to head.
 
@@ -135,12 +135,12 @@ def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.command()
 @click.argument("script")
 @click.option("--game", help="Needed if the script could play either game.")
-@against
+@AGAINST
 @click.option("--only", metavar="NAME", multiple=True, help="Tune this parameter and hold the rest. Repeatable.")
 @click.option("--generations", type=int, metavar="N", help="Rounds of the optimiser [30].")
 @click.option("--trial-games", metavar="N", help="Games for each candidate [a twentieth of --games].")
 @click.option("--save", metavar="FILE", help="Write the tuned strategy as a script.")
-@options.study
+@options.STUDY
 def tune(script: str, **given: Any) -> None:
     """Optimise a script's PARAMS, and test the gain on fresh deals.
 
@@ -156,9 +156,9 @@ def tune(script: str, **given: Any) -> None:
 @click.argument("game")
 @click.option("--save", metavar="FILE", help="Where to keep the player [GAME-PLAYERS.npz].")
 @click.option("--start", metavar="S", help="master, scratch or a saved player [master].")
-@against
+@AGAINST
 @click.option("--test-games", metavar="N", help="Games in each final test [--games, up to 40k].")
-@options.study
+@options.STUDY
 def train(game: str, **given: Any) -> None:
     """Train a player against itself, or to exploit --against.
 
@@ -174,10 +174,10 @@ def train(game: str, **given: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-@options.running
-@options.timeout
-@options.trust
-@options.output
+@options.RUNNING
+@options.TIMEOUT
+@options.TRUST
+@options.OUTPUT
 def resume(folder: str, **given: Any) -> None:
     """Finish a stored study, or extend it to --games in all.
 
@@ -190,7 +190,7 @@ def resume(folder: str, **given: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-@options.output
+@options.OUTPUT
 def load(folder: str, **given: Any) -> None:
     """Print a stored result again, without playing.
 
@@ -205,11 +205,11 @@ def load(folder: str, **given: Any) -> None:
 @click.argument("sources", metavar="DIR...|GAME", nargs=-1, required=True)
 @click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
 @click.option("--title", metavar="TEXT", help="Your own title for it.")
-@options.levels
-@options.trainings
-@options.table
-@options.running
-@options.out
+@options.LEVELS
+@options.TRAININGS
+@options.TABLE
+@options.RUNNING
+@options.OUT
 def report(sources: tuple[str, ...], **given: Any) -> None:
     """One HTML page to share, on stored results or on a game.
 
@@ -221,4 +221,4 @@ def report(sources: tuple[str, ...], **given: Any) -> None:
     click.echo(f"Wrote {call('report', sources, **given)}.")
 
 
-COMMANDS = (run, value, compare, sweep, design, tournament, tune, train, resume, load, report)
+STUDIES = (run, value, compare, sweep, design, tournament, tune, train, resume, load, report)

@@ -25,9 +25,9 @@ from tacosim.text import command_line
 @click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
 @click.option("--hold-until", type=int, metavar="N", help="Make it serve --card with N cards left, as `value` does.")
 @click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
-@options.table
-@options.trust
-@options.plot
+@options.TABLE
+@options.TRUST
+@options.PLOT
 def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given: Any) -> None:
     """Retell one game in plain sentences.
 
@@ -52,7 +52,7 @@ def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given:
 @click.argument("opponents", nargs=-1)
 @click.option("--seat", type=int, metavar="N", help="Your seat; 0 plays first [drawn].")
 @click.option("--name", metavar="TEXT", help="What the game calls you [Player].")
-@options.table
+@options.TABLE
 def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
     """Play a game yourself, with a coach.
 
@@ -72,8 +72,8 @@ def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
 @click.option("--browser/--no-browser", default=True, help="Whether to open the page at once.")
 @click.option("--saves", metavar="DIR", help="Where to keep the games [your user data folder].")
 @click.option("--results", metavar="DIR", multiple=True, help="A stored result to replay. Repeatable.")
-@options.table
-@options.trust
+@options.TABLE
+@options.TRUST
 def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
     """Play, get advice and replay games in a browser.
 
@@ -93,9 +93,9 @@ def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
 @click.option("--games", metavar="N", help="Playouts for each move [60k, shared among the moves].")
 @click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
 @click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
-@options.rules
-@options.adapt
-@options.output
+@options.RULES
+@options.ADAPT
+@options.OUTPUT
 def advise(game: str, file: str | None, **given: Any) -> None:
     """What to play at a real table, from what you can see.
 
@@ -142,8 +142,8 @@ def invent(file: str) -> None:
 @click.option("--game", help="Only this game [all that the script can play].")
 @click.option("--games", metavar="N", help="The most games in each try [1000].")
 @click.option("--seed", type=int, metavar="N", help="The seed of every try [0].")
-@options.timeout
-@options.form
+@options.TIMEOUT
+@options.FORM
 def check(script: str, **given: Any) -> None:
     """Try a script, or your own game, at every table and variant.
 
@@ -157,7 +157,7 @@ def check(script: str, **given: Any) -> None:
 
 @click.command("list")
 @click.argument("game", required=False)
-@options.form
+@options.FORM
 def list_choices(game: str | None, **given: Any) -> None:
     """The games, their variants and the built-in strategies.
 
@@ -170,7 +170,7 @@ def list_choices(game: str | None, **given: Any) -> None:
 
 @click.command()
 @click.argument("game")
-@options.rules
+@options.RULES
 def rules(game: str, **given: Any) -> None:
     """Print the rules in force, as a file that --rules reads.
 
@@ -181,4 +181,4 @@ def rules(game: str, **given: Any) -> None:
     click.echo(call("rules", game, **given), nl=False)
 
 
-COMMANDS = (replay, play, serve, advise, new, invent, check, list_choices, rules)
+TOOLS = (replay, play, serve, advise, new, invent, check, list_choices, rules)

@@ -1,5 +1,6 @@
 """Small dicts, as keys and values side by side. numba's own take seconds to compile, and round their values."""
 
+from numba.core.datamodel import models
 import operator
 from typing import Any
 
@@ -12,7 +13,6 @@ from numba.extending import (
     intrinsic,
     lower_builtin,
     make_attribute_wrapper,
-    models,
     overload_method,
     register_model,
 )
@@ -64,7 +64,7 @@ class WordDict(ConstantDict):
 
 
 @lower_constant(SmallDict)
-def _constant(context: Any, builder: Any, kind: SmallDict, value: ConstantDict) -> Any:
+def _dict_constant(context: Any, builder: Any, kind: SmallDict, value: ConstantDict) -> Any:
     parts = ((kind.keys, value.keys), (kind.values, value.values))
     return cgutils.make_anonymous_struct(builder, [context.get_constant_generic(builder, *part) for part in parts])
 

@@ -45,7 +45,7 @@ def emit_forget(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-class _Lower(LowerWithRoom):
+class _FactsLower(LowerWithRoom):
     def lower(self) -> None:
         statements = (statement for block in self.blocks.values() for statement in block.body)
         self.metadata["usage"] = functools.reduce(operator.or_, map(self._usage, statements))
@@ -100,4 +100,4 @@ class _Lower(LowerWithRoom):
 @register_pass(mutates_CFG=True, analysis_only=False)
 class LoweringWithFacts(NativeLowering):
     _name = "tacosim_lowering_with_facts"
-    lowering_class = _Lower
+    lowering_class = _FactsLower

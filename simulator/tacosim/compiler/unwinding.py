@@ -5,7 +5,7 @@ A user's game leaves its turn by an exception when it ends or waits for Python, 
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite.ir import Ret
 from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.compiler_machinery import register_pass
 from numba.core.typed_passes import NativeLowering
@@ -34,7 +34,7 @@ class _Lower(LowerWithRoom):
     def lower_normal_function(self, description: Any) -> None:
         super().lower_normal_function(description)
         owners = [name for name in self.varmap if self._owns_memory(name)]
-        returns = [block for block in self.function.blocks if isinstance(block.terminator, ir.Ret)]
+        returns = [block for block in self.function.blocks if isinstance(block.terminator, Ret)]
         failures = [block for block in returns if block.terminator.return_value not in (RETCODE_OK, RETCODE_NONE)]
         if not (owners and failures):
             return

@@ -27,7 +27,7 @@ from tacosim.render.findings import (
 )
 from tacosim.runs import request as requests
 from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.scripting.gamefile import GameName, open_game
+from tacosim.games import GameName, open_game
 from tacosim.studies.result import Summary
 from tacosim.studies.study import caveat
 from tacosim.training.adapting import TeachingRequest

@@ -10,7 +10,7 @@ from tacosim.live.screen import Screen
 from tacosim.render.findings import shown
 from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.request import TableOptions
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.text import listed
 from tacosim.training.adapting import TeachingRequest
 

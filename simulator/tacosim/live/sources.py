@@ -13,7 +13,7 @@ from tacosim.runs.plans.pace import Pace, whole
 from tacosim.runs.plans.plan import Arm, Plan, check_treatment
 from tacosim.runs.request import TableOptions
 from tacosim.runs.verifying import check_ends, check_games, trusted_scripts
-from tacosim.scripting.gamefile import GameName, is_game
+from tacosim.games import GameName, is_game
 from tacosim.scripting.script import Script
 from tacosim.studies.result import Result, is_stored
 from tacosim.studies.stored import load

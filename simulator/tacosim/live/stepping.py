@@ -20,7 +20,7 @@ from tacosim.runs.plans.plan import Arm
 from tacosim.runs.plans.strategy import StrategySpec, load_strategies
 from tacosim.runs.request import Request
 from tacosim.runs.seats.contestants import Contestants
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.training.adapting import TeachingRequest
 
 if TYPE_CHECKING:

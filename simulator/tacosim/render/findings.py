@@ -61,6 +61,7 @@ class Lines(msgspec.Struct, frozen=True, tag=True):
     series: Mapping[str, Sequence[Estimate]]
     percent: bool = True
     reference: float | None = None
+    y_range: tuple[float, float] | None = None  # for panels that are read against each other
 
 
 class Heat(msgspec.Struct, frozen=True, tag=True):

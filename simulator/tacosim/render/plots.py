@@ -121,11 +121,13 @@ def _name_ticks(axis: Any, names: Sequence[object], turn: bool) -> None:
     axis.set_ticks(places, labels, **({"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if crowded else {}))
 
 
-def _draw_lines(axes: Axes, panel: Lines) -> None:
+def _draw_lines(axes: Axes, panel: Lines, first_style: int) -> None:
     is_numeric = all(isinstance(x, int | float) and not isinstance(x, bool) for x in panel.x)
     xs = np.array(panel.x if is_numeric else range(len(panel.x)))
     order, handles = np.argsort(xs), []
-    for number, series in enumerate(panel.series.values()):
+    if panel.y_range:
+        axes.set_ylim(*(end * (100 if panel.percent else 1) for end in panel.y_range))
+    for number, series in enumerate(panel.series.values(), first_style):
         values, errors = _arrays(series, panel.percent)
         handles.append(axes.errorbar(xs[order], values[order], errors[:, order], linewidth=1.4, **_style(number)))
     if panel.reference is not None:
@@ -201,7 +203,7 @@ def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
                 if isinstance(panel, Dots):
                     _draw_dots(axes, panel, is_shared)
                 elif isinstance(panel, Lines):
-                    _draw_lines(axes, panel)
+                    _draw_lines(axes, panel, 2 if chart.shares_labels else 0)  # the first two colours are then the levels'
                 else:
                     _draw_heat(axes, panel)
                 if is_shared and number:

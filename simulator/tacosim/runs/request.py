@@ -27,7 +27,7 @@ from tacosim.runs.plans.plan import (
     typed_strategy,
 )
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
-from tacosim.scripting.gamefile import GameName, open_game
+from tacosim.games import GameName, open_game
 from tacosim.scripting.script import Script
 
 DEFAULT_GAMES = 100_000

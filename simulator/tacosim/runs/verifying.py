@@ -10,9 +10,8 @@ from tacosim.runs.execution import played_again
 from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.packing import load_stored
 from tacosim.runs.plans.plan import Plan
-from tacosim.scripting.gamefile import source_of
 from tacosim.scripting.script import Script
-from tacosim.scripting.source import SCRIPTING_VERSION
+from tacosim.scripting.source import SCRIPTING_VERSION, Source
 
 if TYPE_CHECKING:
     from tacosim.runs.plans.store import Store
@@ -40,7 +39,7 @@ def trusted_scripts(store: "Store", trust: bool) -> dict[str, Script]:
             f"{store.folder} is not resumable: it was played by the function {plan.functions()[0]}, which has no "
             "file to store. Repeat the call that made it, or save the function as a script."
         )
-    sources = [*plan.scripts.values(), *filter(None, [source_of(plan.game)])]
+    sources = [*plan.scripts.values(), *([Source(**plan.game_definition["source"])] if plan.game_definition else [])]
     strangers = [each.name for each in sources if not each.built_in and not each.is_on_disk()]
     if strangers and not trust:
         _ask_for_trust(store, strangers)

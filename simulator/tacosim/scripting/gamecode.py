@@ -202,6 +202,9 @@ class GameCode:
         if difference:
             self._retired, self.entry, self.fallback = self.entry, None, difference  # other threads may still be in it
 
+    def vet(self, rules: Rules, players: int) -> None:
+        vet_game(self, rules, players)
+
     def warn_if_interpreted(self) -> None:
         if self.fallback:
             warn(f"{self.fallback}. {self.game.title} runs in the interpreter, often 1,000 times slower.")

@@ -14,30 +14,13 @@ from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.scripting.source import Source, run_file, run_stored
 
-if TYPE_CHECKING:
-    from tacosim.scripting.gamecode import GameCode
-
-GameName: TypeAlias = str | os.PathLike[str]
+from tacosim.scripting.declaring import Misdeclared, declared, line_of
+from tacosim.scripting.gamecode import GameCode, deals_hands
 
 _modules: dict[Game, types.ModuleType] = {}
 
 
-def is_game_file(name: Any) -> bool:
-    return isinstance(name, str | os.PathLike) and str(name).strip().lower().endswith(".py") and not os.path.isdir(name)
-
-
-def is_game(name: Any) -> bool:
-    return is_game_file(name) or (isinstance(name, str) and name.strip().lower() in GAMES)
-
-
-def source_of(game: Game) -> Source | None:
-    return Source(**game.definition["source"]) if game.definition else None
-
-
 def _defined(module: types.ModuleType, source: Source) -> Game:
-    from tacosim.scripting.declaring import Misdeclared, declared, line_of
-    from tacosim.scripting.gamecode import deals_hands
-
     path = Path(source.path or "")
     try:
         declaration = declared(module, path)
@@ -56,13 +39,9 @@ def _defined(module: types.ModuleType, source: Source) -> Game:
     return find_game(declaration.name, {**(draft.definition or {}), "declaration": declaration.as_json()})
 
 
-def open_game(name: "GameName | Game") -> Game:
+def open_file(name: str) -> Game:
     """A user's file is run afresh, so an edit takes effect at once."""
-    if isinstance(name, Game):
-        return name
-    if not is_game_file(name):
-        return find_game(str(name))
-    module, source = run_file(Path(str(name).strip()).expanduser())
+    module, source = run_file(Path(name.strip()).expanduser())
     game = _defined(module, source)
     _modules.setdefault(game, module)
     return game
@@ -71,8 +50,7 @@ def open_game(name: "GameName | Game") -> Game:
 def module_of(game: Game) -> types.ModuleType:
     """A stored game's text is run here, so the caller must have reason to trust it."""
     if game not in _modules:
-        source = source_of(game)
-        assert source
+        source = Source(**(game.definition or {})["source"])
         module, _ = run_stored(source)
         if _defined(module, source) is not game:
             raise ScriptError(f"The stored text of {source.name} does not declare the game that was stored with it.")
@@ -81,10 +59,5 @@ def module_of(game: Game) -> types.ModuleType:
 
 
 @functools.cache
-def code_of_game(game: Game) -> "GameCode | None":
-    """Our own games have none. The imports are slow, and are therefore left until a user's game needs them."""
-    if game.definition is None:
-        return None
-    from tacosim.scripting.gamecode import GameCode
-
+def code_of(game: Game) -> GameCode:
     return GameCode(game, module_of(game))

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from tacosim.compiler.intrinsics import as_argument
-from tacosim.engine.plainview import Move, PlainRecord, Readers, plain
+from tacosim.engine.plainview import Move as PlainMove, PlainRecord, Readers, plain
 from tacosim.engine.records import Record, View, code_of, move_parts, read_as
 from tacosim.scripting.adapters import best_rated
 from tacosim.scripting.script import Script
 
 
-def _new_move(code: int) -> Move:
-    return Move(*move_parts(code))
+def _new_move(code: int) -> PlainMove:
+    return PlainMove(*move_parts(code))
 
 
 _shared_move = functools.cache(_new_move)
@@ -49,7 +49,7 @@ class Interpreter:
             self._note([rate(view, move) for move in moves])
             return self._best_rated(count, 0, 0)
         move = self._function(view, moves.copy())
-        if not isinstance(move, Move):
+        if not isinstance(move, PlainMove):
             raise TypeError(f"choose returned {move!r}, which is not a legal move: return one of moves")
         return code_of(move)
 

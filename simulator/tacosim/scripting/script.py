@@ -20,7 +20,7 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GAMES, find_game
 from tacosim.learning.search import searched_choice
-from tacosim.scripting.gamefile import module_of
+from tacosim.games import module_of
 from tacosim.scripting.reach import BUILT_INS, GENERATORS, Reach, digest
 from tacosim.scripting.snapshot import Snapshot
 from tacosim.scripting.source import SCRIPTING_VERSION, Source, run_file

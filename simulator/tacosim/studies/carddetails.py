@@ -48,7 +48,7 @@ SPLITS = {"size": "table size", "strategy": "strategy", "variant": "variant", "s
 AT_ONCE, HOLDS = limits.CARDS, (20, 10, 4, 0)  # sizes of the pile
 LARGE_MEAL = 8  # points
 HEAD_STARTS = (-100, -32, -16, -8, -6, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 10, 16, 32, 100)
-POINTS_AXIS = "Change in the chance to win (percentage points)"
+POINTS_AXIS = "Win chance (percentage points)"
 PAIRS_TOLD = 3
 
 

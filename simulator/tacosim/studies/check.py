@@ -17,7 +17,7 @@ from tacosim.runs.checks.vetting import cross_check
 from tacosim.runs.execution import no_sums
 from tacosim.runs.plans.strategy import StrategySpec, load_strategies, script_games
 from tacosim.runs.request import Request
-from tacosim.scripting.gamefile import GameName, code_of_game, is_game_file, open_game
+from tacosim.games import GameName, code_of_game, is_game_file, open_game
 from tacosim.scripting.script import FORMS
 from tacosim.scripting.source import run_file
 from tacosim.studies.result import Summary

@@ -33,7 +33,7 @@ from tacosim.runs.plans.strategy import Strategy
 from tacosim.runs.plans.sums import Sums
 from tacosim.runs.request import AtLevels, Request, typed
 from tacosim.runs.verifying import check_rows, trusted_scripts
-from tacosim.scripting.gamefile import is_game
+from tacosim.games import is_game
 from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import Estimate
 from tacosim.stats.metrics import SKILL, STRONGEST_CARD

@@ -18,7 +18,7 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import Strategy
 from tacosim.runs.plans.sums import Sums
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
 from tacosim.stats.metrics import SKILL, STRONGEST_CARD, Metric

@@ -11,7 +11,7 @@ from tacosim.houserules.resolve import RulesSources
 from tacosim.houserules.writing import as_assignment, rules_as_toml
 from tacosim.render.findings import Column, Findings, tabulate
 from tacosim.runs.request import Request
-from tacosim.scripting.gamefile import GameName, open_game
+from tacosim.games import GameName, open_game
 from tacosim.scripting.script import built_in_files, load_built_in
 from tacosim.studies.result import Summary
 
@@ -69,4 +69,4 @@ def new(game: GameName, file: str | os.PathLike[str]) -> Path:
 
 def invent(file: str | os.PathLike[str]) -> Path:
     """Write a small, working game to start from. An existing file is never overwritten."""
-    return _copied(STRATEGIES / "homemade" / "_game.py", file, "game")
+    return _copied(STRATEGIES / "kit" / "_game.py", file, "game")

@@ -20,7 +20,7 @@ from tacosim.render.findings import Chart, Dots, Lines, listed_briefly
 from tacosim.render.html import Chapter, NewCard, Page, as_html, page_path, write_page
 from tacosim.runs.plans.plan import MAIN, Arm
 from tacosim.runs.request import LEVELS, AtLevels
-from tacosim.scripting.gamefile import GameName, is_game
+from tacosim.games import GameName, is_game
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
 from tacosim.studies.compare import Compare, compare

@@ -179,13 +179,13 @@ class Result(Summary):
         """`games` a piece at a time."""
         from tacosim.runs.plans import frames
 
-        def as_frame(table: Any) -> "pd.DataFrame":
+        def frame_of(table: Any) -> "pd.DataFrame":
             game_ids = table["game_id"].to_numpy()
             games = range(game_ids.min(), game_ids.max() + 1)
             return frames.as_frame(frames.game_columns(self._origin.plan, [table], names, games))
 
         names = self._column_names(columns)
-        return map(as_frame, self._arrow(names))
+        return map(frame_of, self._arrow(names))
 
     @functools.cached_property
     def games(self) -> "pd.DataFrame":

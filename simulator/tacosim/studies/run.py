@@ -29,7 +29,7 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.runs.request import Adapting, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes, seat_gap, share
 from tacosim.stats.tallies import counted, histogram, percentiles
@@ -126,8 +126,7 @@ def leads_panel(title: str, curves: Mapping[str, Mapping[float, Estimate]]) -> L
     stages = sorted({progress for curve in curves.values() for progress in curve})
     series = {name: [curve.get(progress, MISSING) for progress in stages] for name, curve in curves.items()}
     return Lines(
-        title, "Percent of the game gone", "The leader goes on to win", [round(100 * each) for each in stages], series
-    )
+        title, "Percent of the game gone", "The leader goes on to win", [round(100 * each) for each in stages], series, y_range=(0, 1))
 
 
 LEADS = (Column("progress", "Share of the game gone"), Column("leader_wins", "The leader wins", prefix=""))

@@ -25,7 +25,7 @@ from tacosim.render.findings import (
 )
 from tacosim.runs.plans.plan import Plan
 from tacosim.runs.request import AtLevels, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats.estimates import MISSING, Estimate, extremes
 from tacosim.stats.metrics import STRONGEST_CARD
 from tacosim.studies import verdicts

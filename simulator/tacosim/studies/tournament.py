@@ -19,7 +19,7 @@ from tacosim.runs.plans.rows import Rows
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.plans.sums import Sums, merged, moments
 from tacosim.runs.request import Options, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats.estimates import (
     LEVEL,
     MISSING,

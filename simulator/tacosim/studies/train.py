@@ -13,7 +13,7 @@ from tacosim.render.findings import Chart, Column, Dots, Findings, Lines, plus_m
 from tacosim.runs.plans.pace import game_count
 from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats.estimates import share, wilson
 from tacosim.studies.driver import carry_out, earlier_work, plan_of
 from tacosim.studies.result import Result

@@ -33,7 +33,7 @@ from tacosim.runs.plans.rows import Rows, in_deck
 from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.plans.sums import Sums, moments
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.stats import hands
 from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, clustered_share
 from tacosim.stats.hands import ANY_CARD, Hands
@@ -42,7 +42,7 @@ from tacosim.studies import carddetails, flags, verdicts
 from tacosim.studies.carddetails import POINTS_AXIS, Detail, opening, series_name
 from tacosim.studies.driver import carry_out, plan_of
 from tacosim.studies.result import Result
-from tacosim.studies.study import LEVEL, Level, Study, at_level
+from tacosim.studies.study import LEVEL, Level, Study, among, at_level
 from tacosim.studies.verdicts import ByLevel, Claim, Judgement, judged
 from tacosim.text import listed
 from tacosim.training.adapting import TeachingRequest
@@ -121,6 +121,24 @@ def _many_cards(level: Level, titles: Mapping[str, str], worths: Worths) -> str:
             else ""
         )
     )
+
+
+def _headline(levels: Sequence[Level], titles: Mapping[str, str], worths: Worths, only_card: str) -> str:
+    """The largest worth that matters at each level, for a plot's title."""
+    parts = []
+    for level in (level for level in levels if not level.plan.arms[0].unlearnt):
+        own = {key: each[level.name] for key, each in worths.items() if only_card or key[1] in (DEALT, 0)}
+        mattering = [key for key, each in own.items() if each.matters and (only_card or each.change.value > 0)]
+        if not mattering:
+            parts.append(f"{'it is not' if only_card else 'no card is'} shown to matter{among(level.name)}")
+            continue
+        card, moment = max(mattering, key=lambda key: abs(own[key].change.value))
+        when = "when dealt" if moment == DEALT else "when drawn late" if moment < MOMENTS[2] else "when drawn"
+        verb = "adds" if own[card, moment].change.value > 0 else "costs"
+        size = f"{abs(own[card, moment].change.value) * 100:.0f} points"
+        parts.append(f"{'it' if only_card else titles[card]} {verb} {size} {when}{among(level.name)}")
+    text = ", and ".join(parts).replace("it ", f"{only_card} ", 1) if only_card else ", and ".join(parts)
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -370,11 +388,7 @@ class Value(Study):
             if is_single
             else self._many_cards(levels, titles, worths, beside)
         )
-        headline = (
-            " ".join(sentences)
-            if is_single
-            else " ".join(each.partition(". In the last")[0].rstrip(".") + "." for each in sentences)
-        )
+        headline = _headline(levels, titles, worths, first if is_single else "")
         details = list(carddetails.fates(levels, first))
         if levels[0].arms(carddetails.HOLD):
             timing, rows = carddetails.timing(levels)

@@ -25,7 +25,7 @@ from tacosim.runs.plans.pace import Pace
 from tacosim.runs.plans.plan import Arm, Networks, Plan, network_keys
 from tacosim.runs.plans.strategy import Strategy, load_strategies
 from tacosim.runs.request import Request
-from tacosim.scripting.gamefile import code_of_game
+from tacosim.games import code_of_game
 from tacosim.scripting.reach import digest
 from tacosim.training.courses import Course, identity, set_up, watched, win_rate
 from tacosim.training.schedules import decisions_in_a_game

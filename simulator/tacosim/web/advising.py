@@ -21,7 +21,7 @@ from tacosim.web.offerings import LEVELS, SETTING_UP, Offering
 
 OPPONENTS = {level: LEVELS[level] for level in ("casual", "master")}
 Texts = dict[str, list[str]]
-screen = flask.Blueprint("advice", __name__)
+ADVISING = flask.Blueprint("advice", __name__)
 
 
 def _names(players: int) -> list[str]:
@@ -80,7 +80,7 @@ def _entries(groups: Sequence[Group]) -> list[Entry]:
     return [entry for group in groups for entry in (*group.entries, *group.rare)]
 
 
-@screen.get("/table")
+@ADVISING.get("/table")
 def sheet() -> Any:
     offerings = [each for each in lobby().offerings if each.game.table_format]
     if not offerings:

@@ -49,8 +49,8 @@ def app_for(lobby: Lobby) -> flask.Flask:
     app.jinja_options = {"finalize": shared.finalize, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_loader = jinja2.FileSystemLoader([OWN, SHARED])
     app.jinja_env.globals.update(runs=shared.globals["runs"], enumerate=enumerate, zip=zip)
-    for screen in (playing, advising, replaying):
-        app.register_blueprint(screen.screen)
+    for screen in (playing.PLAYING, advising.ADVISING, replaying.REPLAYING):
+        app.register_blueprint(screen)
     app.add_url_rule("/files/<name>", "file", _file)
     for kind in (TacosimError, HTTPException):
         app.register_error_handler(kind, _refusal)

@@ -14,7 +14,7 @@ from tacosim.houserules.writing import changes
 from tacosim.live.match import Venue
 from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
-from tacosim.scripting.gamefile import GameName, open_game
+from tacosim.games import GameName, open_game
 from tacosim.scripting.reach import digest
 from tacosim.training.adapting import TeachingRequest
 

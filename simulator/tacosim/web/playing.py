@@ -12,17 +12,17 @@ from tacosim.web.forms import go_to, number, one_of
 from tacosim.web.lobby import Sitting, lobby
 
 EARLIER_LINES = 40
-screen = flask.Blueprint("play", __name__)
+PLAYING = flask.Blueprint("play", __name__)
 
 
-@screen.get("/")
+@PLAYING.get("/")
 def start_page() -> str:
     offering, games = one_of(lobby().offerings, "game"), list(lobby().games())
     name = flask.request.args.get("name") or (games[0][2].progress.name if games else PERSON)
     return flask.render_template("start.html", offerings=lobby().offerings, offering=offering, games=games, name=name)
 
 
-@screen.post("/play")
+@PLAYING.post("/play")
 def start() -> Any:
     offering, form = one_of(lobby().offerings, "game"), flask.request.form
     progress = Progress(lobby().new_seed(), form.get("name", "").strip() or PERSON)
@@ -58,7 +58,7 @@ def _coaching(sitting: Sitting) -> dict[str, Any]:
     return {"hint": sitting.hint, "assumption": match.coach.assumption}
 
 
-@screen.get("/play/<key>")
+@PLAYING.get("/play/<key>")
 def table(key: str) -> str:
     with lobby().sitting(key) as sitting:
         match, teller = sitting.match, sitting.match.teller
@@ -90,7 +90,7 @@ def table(key: str) -> str:
         )
 
 
-@screen.post("/play/<key>")
+@PLAYING.post("/play/<key>")
 def act(key: str) -> Any:
     form = flask.request.form
     with lobby().sitting(key) as sitting:
@@ -114,7 +114,7 @@ def act(key: str) -> Any:
     return go_to(".table", key=key)
 
 
-@screen.post("/play/<key>/delete")
+@PLAYING.post("/play/<key>/delete")
 def delete(key: str) -> Any:
     lobby().saves.delete(key)
     return go_to(".start_page")

@@ -14,7 +14,7 @@ from tacosim.web.forms import number, one_of
 from tacosim.web.lobby import lobby
 from tacosim.web.offerings import SETTING_UP
 
-screen = flask.Blueprint("replay", __name__)
+REPLAYING = flask.Blueprint("replay", __name__)
 
 
 def _viewer() -> int | None:
@@ -25,13 +25,13 @@ def _page(teller: Storyteller, title: str, **kept: Any) -> str:
     return flask.render_template("replay.html", film=teller.film(title), teller=teller, kept=kept)
 
 
-@screen.get("/replay")
+@REPLAYING.get("/replay")
 def choices() -> str:
     games = [(key, offering, saved) for key, offering, saved in lobby().games() if saved.is_over]
     return flask.render_template("replays.html", games=games, stored=lobby().stored)
 
 
-@screen.get("/replay/<key>")
+@REPLAYING.get("/replay/<key>")
 def played(key: str) -> str:
     with lobby().sitting(key) as sitting:
         match, viewer = sitting.match, _viewer()
@@ -41,7 +41,7 @@ def played(key: str) -> str:
         return _page(Storyteller(match.session, viewer, match.names), sitting.offering.title)
 
 
-@screen.get("/stored")
+@REPLAYING.get("/stored")
 def stored() -> str:
     games = one_of(list(lobby().stored.values()), "result")
     with SETTING_UP, Asker.lock:

@@ -23,7 +23,7 @@ from tacosim.live.sources import find_games
 from tacosim.runs.plans.pace import whole
 from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.runs.request import TableOptions
-from tacosim.scripting.gamefile import GameName
+from tacosim.games import GameName
 from tacosim.studies.load import load
 from tacosim.web.app import app_for
 from tacosim.web.guard import MOST_BYTES, Guard

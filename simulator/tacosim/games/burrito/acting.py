@@ -6,7 +6,7 @@ from tacosim.engine import streams
 from tacosim.engine.counting import PLAYED, count_use
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, Record, State
 from tacosim.games.burrito import cards, program
-from tacosim.games.burrito.effects import trash_inspected_meal
+from tacosim.games.burrito.table import trash_inspected_meal
 from tacosim.games.burrito.formulas import NO_CHANGE, evaluate, seats_of
 from tacosim.games.burrito.hands import exchange, look_at, pass_round
 from tacosim.games.burrito.picking import (

@@ -1,5 +1,6 @@
 """What each card does once nobody has blocked it."""
 
+from tacosim.games.burrito.table import trash_inspected_meal
 from tacosim.compiler.bits import bit_count
 from tacosim.compiler.intrinsics import clear
 from tacosim.compiler.routines import hot_routine, rare_routine, routine
@@ -28,26 +29,6 @@ from tacosim.games.burrito.table import (
     throw_away,
     throw_away_meal,
 )
-
-
-@rare_routine
-def give_up_protection(state: State, seat: int, owner: int) -> None:
-    for card in range(cards.KINDS, state.rules.kinds):
-        while state.rules.traits[card].protects_from_inspector and state.seats[owner].meal[card]:
-            lift(state, owner, card, 0)
-            throw_away(state, card, 1)
-            announce(state, cards.SPARED, seat, card, owner, EVERYONE)
-    state.lifted.card = NO_CARD
-
-
-@routine
-def trash_inspected_meal(state: State, seat: int, owner: int) -> None:
-    if is_protected(state, owner, HEALTH_INSPECTOR):
-        give_up_protection(state, seat, owner)
-        return
-    state.boss_fates[owner, cards.BOSS_INSPECTED] += state.seats[owner].meal[HOT_SAUCE_BOSS]
-    throw_away_meal(state, owner)
-    announce(state, cards.INSPECT, seat, HEALTH_INSPECTOR, owner, EVERYONE)
 
 
 @routine

@@ -35,7 +35,7 @@ INPUTS = Layout(table=60, planes=9, seat=54, seat_planes=1)
 ACTIONS = Layout(table=4, planes=4, seat=2, seat_planes=1)
 TABLE_ACTIONS, SEAT_ACTIONS, ACTION_PLANES = ACTIONS.table, ACTIONS.seat, ACTIONS.planes
 TAKING, SENDING, LIFTING = range(1, 4)  # the planes of actions after that of discards
-ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ending.INPUTS[:3]
+ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ending.ENDING_INPUTS[:3]
 AGAINST_A_PARTNER = 60  # of oddness, which comes to over two points of the chance to win
 
 
@@ -120,8 +120,8 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
         place = encode_seat(view, seat, kinds, words, put_bits(words, place, word[0], width))
     after_ending = place + ENDING_TABLE + ENDING_PLANES * kinds + ENDING_SEAT * players
     if stage != ending.EARLY:
-        place = ending.encode(view, kinds, players, lead, first_end - my_end, words, place)
-    return extended.encode(view, kinds, players, words, after_ending) if view.rules._is_extended else place
+        place = ending.encode_ending(view, kinds, players, lead, first_end - my_end, words, place)
+    return extended.encode_extended(view, kinds, players, words, after_ending) if view.rules._is_extended else place
 
 
 @routine
@@ -180,7 +180,7 @@ def nearest_card(rules: Rules, key: str) -> str:
 
 
 ENCODING = Encoding(
-    inputs=[INPUTS, ending.INPUTS, extended.INPUTS],
+    inputs=[INPUTS, ending.ENDING_INPUTS, extended.EXTENDED_INPUTS],
     actions=ACTIONS,
     encode=encode,
     action_of=action_of,

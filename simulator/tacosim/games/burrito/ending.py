@@ -29,7 +29,7 @@ from tacosim.games.burrito.sums import (
 )
 
 KNOWN_HAND_BITS = 7
-INPUTS = Layout(table=102, planes=1, seat=3 + KNOWN_HAND_BITS)
+ENDING_INPUTS = Layout(table=102, planes=1, seat=3 + KNOWN_HAND_BITS)
 EARLY, LATE, WITHOUT_PILE = STAGES = range(3)
 LATE_PILE = 6
 LEAD_STEPS = (-6, -3, -2, -1, 0, 1, 2, 3, 4, 7)
@@ -119,7 +119,7 @@ def encode_known_hand(view: View, seat: int, words: Any, place: int) -> int:
 
 
 @routine
-def encode(view: View, kinds: int, players: int, lead: int, race_lead: int, words: Any, place: int) -> int:
+def encode_ending(view: View, kinds: int, players: int, lead: int, race_lead: int, words: Any, place: int) -> int:
     rival = 1
     for seat in range(2, players):
         is_ahead = likely_score(view, seat) > likely_score(view, rival)

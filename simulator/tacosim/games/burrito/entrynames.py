@@ -57,7 +57,7 @@ def input_names(rules: Rules, players: int) -> list[str]:
     known = ["{seat}: {card} is in the meal, or known to be in the hand"]
     kinds = list(card_numbers(rules))
     names = entry_names(kinds, players, TABLE, PLANES, [f"{{seat}}: {each}" for each in seat], known)
-    return names + extended.input_names(kinds, players) if is_extended(rules) else names
+    return names + extended.extended_names(kinds, players) if is_extended(rules) else names
 
 
 def _has_no_target(rules: Rules, key: str) -> bool:

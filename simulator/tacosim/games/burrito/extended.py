@@ -21,20 +21,20 @@ from tacosim.games.burrito.formulas import meal_points
 from tacosim.games.burrito.language.english import ZONES
 
 GAINS, SCORE_STEPS = (1, 3, 6), (1, 4, 9, 16, 30)
-TABLE = [
+EXTENDED_TABLE = [
     "play goes backwards",
     *(f"phase: {phase}" for phase in ("picking", "choosing", "reacting")),
     *(f"the card to pick {way} a {zone}" for way in ("leaves", "goes to") for zone in ZONES.values()),
 ]
-PLANES = ["{card} is acting", *at_least_names("points that {card} from my hand would add to my meal", GAINS)]
+EXTENDED_PLANES = ["{card} is acting", *at_least_names("points that {card} from my hand would add to my meal", GAINS)]
 SEAT = ["is on my side", "has the card to pick", "gets the card to pick", *signed_names("known score", SCORE_STEPS)]
 SEAT_PLANES = at_least_names("{card} in the meal", (2, 3))
-INPUTS = Layout(len(TABLE), len(PLANES), len(SEAT), len(SEAT_PLANES), is_usually_off=True)
+EXTENDED_INPUTS = Layout(len(EXTENDED_TABLE), len(EXTENDED_PLANES), len(SEAT), len(SEAT_PLANES), is_usually_off=True)
 
 
-def input_names(kinds: list[str], players: int) -> list[str]:
+def extended_names(kinds: list[str], players: int) -> list[str]:
     seat, seat_planes = ([f"{{seat}}: {each}" for each in names] for names in (SEAT, SEAT_PLANES))
-    return entry_names(kinds, players, TABLE, PLANES, seat, seat_planes)
+    return entry_names(kinds, players, EXTENDED_TABLE, EXTENDED_PLANES, seat, seat_planes)
 
 
 @routine
@@ -49,7 +49,7 @@ def encode_gains(view: View, kinds: int, words: Any, place: int) -> int:
 
 
 @rare_routine
-def encode(view: View, kinds: int, players: int, words: Any, place: int) -> int:
+def encode_extended(view: View, kinds: int, players: int, words: Any, place: int) -> int:
     place = put_flag(words, place, view.is_reversed)
     for phase in (cards.PICKING, cards.CHOOSING, cards.REACTING):
         place = put_flag(words, place, view.phase == phase)

@@ -1,5 +1,9 @@
 """Moving cards between hands, meals and the trash, and who sees them move."""
 
+from tacosim.compiler.routines import rare_routine
+from tacosim.games.burrito.cards import HEALTH_INSPECTOR, HOT_SAUCE_BOSS
+from tacosim.games.burrito import cards
+from tacosim.engine.records import EVERYONE, NO_CARD
 from tacosim.compiler.intrinsics import clear, clear_start, copy
 from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Record, State, move_code
@@ -238,3 +242,25 @@ def open_play(state: State) -> None:
     if state.seats[state.current].hand_size == 0:
         log_happening(state, EMPTY_HANDED, state.current, NO_CARD, NO_TARGET, EVERYONE)
         state.phase = PLAY_OVER
+
+
+@rare_routine
+def give_up_protection(state: State, seat: int, owner: int) -> None:
+    for card in range(cards.KINDS, state.rules.kinds):
+        while state.rules.traits[card].protects_from_inspector and state.seats[owner].meal[card]:
+            lift(state, owner, card, 0)
+            throw_away(state, card, 1)
+            announce(state, cards.SPARED, seat, card, owner, EVERYONE)
+    state.lifted.card = NO_CARD
+
+
+@routine
+def trash_inspected_meal(state: State, seat: int, owner: int) -> None:
+    if is_protected(state, owner, HEALTH_INSPECTOR):
+        give_up_protection(state, seat, owner)
+        return
+    state.boss_fates[owner, cards.BOSS_INSPECTED] += state.seats[owner].meal[HOT_SAUCE_BOSS]
+    throw_away_meal(state, owner)
+    announce(state, cards.INSPECT, seat, HEALTH_INSPECTOR, owner, EVERYONE)
+
+

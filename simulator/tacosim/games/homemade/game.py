@@ -15,7 +15,7 @@ from tacosim.games.homemade.narration import narrator_of
 from tacosim.houserules.settings import Rules, Setting, Switch, Whole, Word
 
 ENGINE = Engine(
-    name="homemade",
+    name="kit",
     state=state.STATE,
     view=state.VIEW,
     notes=state.NOTES,
@@ -92,6 +92,6 @@ def _game(text: str) -> Game:
     )
 
 
-def homemade_game(definition: Mapping[str, Any]) -> Game:
+def kit_game(definition: Mapping[str, Any]) -> Game:
     """A definition holds the game's `declaration`, and its `source` as a script's is stored."""
     return _game(json.dumps(definition))

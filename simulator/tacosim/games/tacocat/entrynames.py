@@ -5,7 +5,7 @@ from tacosim.games.tacocat.cards import CARDS
 from tacosim.houserules.settings import Rules
 
 LONGEST_ATTACK = 11
-KINDS = ["rank0 (unused)", *CARDS]
+RANK_NAMES = ["rank0 (unused)", *CARDS]
 TABLE = [
     *(f"phase: {phase}" for phase in ("exchanging", "duelling", "attacking", "answering")),
     *at_most_names("my hand size", (2, 3, 4, 5, 6, 7, 8, 10)),
@@ -47,8 +47,8 @@ ACTION_PLANES = [
 
 
 def input_names(rules: Rules, players: int) -> list[str]:
-    return entry_names(KINDS, players, TABLE, PLANES)
+    return entry_names(RANK_NAMES, players, TABLE, PLANES)
 
 
 def action_names(rules: Rules, players: int) -> list[str]:
-    return entry_names(KINDS, players, ["stop exchanging"], ACTION_PLANES)
+    return entry_names(RANK_NAMES, players, ["stop exchanging"], ACTION_PLANES)

@@ -40,9 +40,7 @@ def vetted_contestants(plan: Plan, scripts: Mapping[str, Script], interpreted: C
     contestants = Contestants(plan, scripts, interpreted)
     players = contestants.players.values()
     if contestants.game_code:
-        from tacosim.runs.checks.gamecheck import vet_game
-
-        vet_game(contestants.game_code, plan.arms[0].rules, plan.arms[0].players)
+        contestants.game_code.vet(plan.arms[0].rules, plan.arms[0].players)
     else:
         warn_of_spare_seats({player.script for player in players}, min(arm.players for arm in plan.arms))
     for player in players:

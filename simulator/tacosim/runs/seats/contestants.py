@@ -21,7 +21,7 @@ from tacosim.runs.plans.packing import pack_script, unpack_script
 from tacosim.runs.plans.plan import Arm, Entrant, Plan
 from tacosim.runs.plans.strategy import playout_strategy
 from tacosim.runs.seats.firstrun import compile_engine
-from tacosim.scripting.gamefile import code_of_game
+from tacosim.games import code_of_game
 from tacosim.scripting.player import Player
 from tacosim.scripting.script import Script
 from tacosim.scripting.source import own_random_state

@@ -9,7 +9,7 @@ from numba.core.runtime import _nrt_python, rtsys
 
 import tacosim
 from support import COURT, CRAZY_EIGHTS, HOLD_AT_20, PIG, shell
-from tacosim.scripting.gamefile import code_of_game, open_game
+from tacosim.games import code_of_game, open_game
 
 HEAD = """\
 from tacosim.kit import Number, Pile, Word, ask, move, roll, show, shuffle, win
