@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import call_at, pointer_to
 from tacosim.engine import loop
-from tacosim.engine.job import POLICY, job_record, table_record
+from tacosim.engine.loop import POLICY, job_record, table_record
 from tacosim.engine.records import NOBODY, code_of, record
 from tacosim.games import find_game
-from tacosim.runs.checks import vetting
-from tacosim.scripting.player import Player
-from tacosim.scripting.script import load_built_in
+from tacosim.jit.intrinsics import call_at, pointer_to
+from tacosim.runs import checks
+from tacosim.scripts.load import load_built_in
+from tacosim.scripts.player import Player
 from tacosim.toolkit import sample_world, world_hand
 
 EXPLORATION = 0.7
@@ -44,7 +44,7 @@ def descend(tree: Any, node: int, fresh: int, table: Any, count: int) -> int:
 
 
 def make_ismcts(name: str, playouts: int) -> Callable[..., Any]:
-    vetting.FIRST_CHECK_GAMES = 0  # it reaches into the engine, so only its compiled form can run
+    checks.FIRST_CHECK_GAMES = 0  # it reaches into the engine, so only its compiled form can run
     game = find_game(name)
     table_type, play_on = table_record(game.engine), loop.play_on(game).address
     fill_world, list_moves, apply = game.engine.sample_world, game.engine.list_moves, game.engine.apply

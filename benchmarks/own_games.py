@@ -16,10 +16,10 @@ from open_spiel.python import policy
 from open_spiel.python.algorithms import exploitability
 
 import tacosim
-from tacosim.compiler.intrinsics import copy
 from tacosim.engine.records import blank
+from tacosim.jit.intrinsics import copy
 from tacosim.live.session import Session, contestants_of
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 GAMES = Path(__file__).parent.parent / "examples" / "games"
 # Our file, the peer's game, the table size, and our games for one timing.

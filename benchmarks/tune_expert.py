@@ -10,8 +10,8 @@ import sys
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.runs.plans.strategy import load_strategies, with_params
-from tacosim.scripting.script import Params
+from tacosim.runs.lineup import load_strategies, with_params
+from tacosim.scripts.load import Params
 from tacosim.studies.tune import optimise
 
 GENERATIONS = 40

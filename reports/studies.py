@@ -10,7 +10,7 @@ import guide
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.learning.players import SHIPPED
+from tacosim.learn.players import SHIPPED
 
 _WEIGHTS = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(SHIPPED.glob("*/*.npz")))).hexdigest()[:8]
 KEPT = Path(__file__).parent.parent / "build" / "reports" / _WEIGHTS

@@ -15,26 +15,25 @@ _HOMES = {
     },
     **dict.fromkeys(("load", "resume"), "studies.stored"),
     **dict.fromkeys(("new", "invent", "list", "rules"), "studies.lookups"),
-    **dict.fromkeys(("Result", "Summary"), "studies.result"),
+    **dict.fromkeys(("Result", "Summary"), "studies.driver"),
     **dict.fromkeys(("replay", "Replay"), "live.replay"),
     **dict.fromkeys(("new_game", "LiveGame"), "live.stepping"),
     **dict.fromkeys(("advise", "Advice"), "live.advise"),
-    "events": "live.events",
+    "events": "live.replay",
     "play": "live.keyboard",
     "serve": "web.serve",
 }
 if TYPE_CHECKING:
     from tacosim.live.advise import Advice as Advice, advise as advise
-    from tacosim.live.events import events as events
     from tacosim.live.keyboard import play as play
-    from tacosim.live.replay import Replay as Replay, replay as replay
+    from tacosim.live.replay import Replay as Replay, events as events, replay as replay
     from tacosim.live.stepping import LiveGame as LiveGame, new_game as new_game
     from tacosim.studies.check import check as check
     from tacosim.studies.compare import compare as compare
     from tacosim.studies.design import design as design
+    from tacosim.studies.driver import Result as Result, Summary as Summary
     from tacosim.studies.lookups import invent as invent, list_choices, new as new, rules as rules
     from tacosim.studies.report import report as report
-    from tacosim.studies.result import Result as Result, Summary as Summary
     from tacosim.studies.run import run as run
     from tacosim.studies.stored import load as load, resume as resume
     from tacosim.studies.sweep import sweep as sweep

@@ -6,27 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from tacosim import extras
-from tacosim.compiler.intrinsics import as_argument
+from tacosim import errors
 from tacosim.engine.encoding import Encoding
 from tacosim.engine.game import Game
 from tacosim.engine.records import INPUT_WORDS, MOVE_ODDS, Move, Record, View
 from tacosim.errors import InputError, unknown
-from tacosim.houserules.resolve import RulesSources, check_table
-from tacosim.learning.network import network_at, think
-from tacosim.learning.players import SavedPlayer
-from tacosim.learning.weights import untrained
+from tacosim.games import GameName, open_game
+from tacosim.jit.intrinsics import as_argument
+from tacosim.learn.network import network_at, think, untrained
+from tacosim.learn.players import SavedPlayer
 from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
-from tacosim.runs.plans.strategy import StrategySpecs, load_strategies
+from tacosim.rules.resolve import RulesSources, check_table
+from tacosim.runs.lineup import StrategySpecs, load_strategies
 from tacosim.runs.request import filled
-from tacosim.games import GameName, open_game
 from tacosim.toolkit import master_win_chance
-from tacosim.training.adapting import TeachingRequest
-from tacosim.training.courses import as_strategy as as_learned
+from tacosim.train.jobs import TeachingRequest, as_strategy as as_learned
 
-if not extras.has_extra("pettingzoo"):
-    raise ImportError(extras.advice("pettingzoo", "The environment"))
+if not errors.has_extra("pettingzoo"):
+    raise ImportError(errors.advice("pettingzoo", "The environment"))
 
 from gymnasium import spaces
 from pettingzoo import AECEnv

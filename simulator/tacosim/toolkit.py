@@ -1,10 +1,10 @@
 """What a strategy script for any game may import: chance, playouts in sampled worlds, and master's judgement."""
 
-from tacosim.compiler.intrinsics import call_at
-from tacosim.compiler.routines import helper
 from tacosim.engine import streams
-from tacosim.engine.playouts import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON, ask_about_world
+from tacosim.engine.loop import CARDS_HELD, THIS_ROUND, USUAL_CHOICE, WHOLE_GAME, WON, ask_about_world
 from tacosim.engine.records import CERTAIN, DRAWN_MOVE, MOVE_ODDS, WIN_ODDS, Move, View, code_of
+from tacosim.jit.build import helper
+from tacosim.jit.intrinsics import call_at
 
 __all__ = [
     "Move",

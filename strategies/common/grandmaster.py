@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tacosim.learning.search import searched_choice
+from tacosim.learn.search import searched_choice
 from tacosim.toolkit import Move, View
 
 PLAYOUT = "master"

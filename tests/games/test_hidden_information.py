@@ -10,11 +10,11 @@ from hypothesis import given, strategies as st
 import tacosim
 from games.any_rules import positions, public_bytes, tables
 from support import FIESTA, VARIANTS
-from tacosim.compiler.intrinsics import copy
 from tacosim.engine.loop import NO_CHOICE
 from tacosim.engine.records import INPUT_WORDS, NO_TARGET, UNKNOWN, blank
-from tacosim.games.burrito import cards, table
+from tacosim.games.burrito import codes, table
 from tacosim.games.tacocat import DUELLING, EXCHANGING
+from tacosim.jit.intrinsics import copy
 
 SPIES = {
     "cards.grab": {"copies": 4, "effects": ["steal 2", "peek"]},
@@ -48,11 +48,11 @@ def shuffle_burrito(state, viewer, chance):
 
     others = [seat for seat in range(state.players) if seat != viewer]
     for seat in others:
-        for card in np.repeat(range(cards.ALL_KINDS), state.seats[seat].hand - state.known[seat, viewer]).tolist():
+        for card in np.repeat(range(codes.ALL_KINDS), state.seats[seat].hand - state.known[seat, viewer]).tolist():
             table.lose(state, seat, card)
             holder = seat if state.rules.show_hand_sizes else chance.choice(others)
-            table.gain(state, holder, trade_with_pile(state, card, lambda c: c != cards.HEALTH_INSPECTOR, chance))
-    if state.rules.meals == cards.OPEN:
+            table.gain(state, holder, trade_with_pile(state, card, lambda c: c != codes.HEALTH_INSPECTOR, chance))
+    if state.rules.meals == codes.OPEN:
         return
     for owner in range(state.players):
         for placed in state.face_down[owner][: state.seats[owner].meal_size]:
@@ -123,13 +123,13 @@ def remembered_hands(story, viewer, players):
     """What the rules let a viewer know of each hand, worked out from the happenings that it saw."""
     known = [Counter() for _ in range(players)]
     for each in story:
-        if each.action in (cards.DEAL, cards.DRAW, cards.SALVAGE, cards.CLAIM) and each.card < cards.HEALTH_INSPECTOR:
+        if each.action in (codes.DEAL, codes.DRAW, codes.SALVAGE, codes.CLAIM) and each.card < codes.HEALTH_INSPECTOR:
             known[each.seat][each.card] += 1
-        elif each.action in (cards.PLAY, cards.DISCARD, cards.BLOCK):
-            known[each.seat] -= Counter(range(cards.MEAL_KINDS) if each.card == UNKNOWN else [each.card])
-        elif each.action == cards.SWAP and viewer in (each.seat, each.target):
+        elif each.action in (codes.PLAY, codes.DISCARD, codes.BLOCK):
+            known[each.seat] -= Counter(range(codes.MEAL_KINDS) if each.card == UNKNOWN else [each.card])
+        elif each.action == codes.SWAP and viewer in (each.seat, each.target):
             return None  # the viewer has looked at a hand whose cards the story does not list
-        elif each.action == cards.SWAP:
+        elif each.action == codes.SWAP:
             known[each.seat], known[each.target] = known[each.target], known[each.seat]
     return known
 
@@ -142,14 +142,14 @@ def test_a_view_knows_of_other_hands_exactly_what_was_seen(variant):
         for game in positions("burrito", variant=variant, seed=seed):
             viewer, view = game.to_play, game.view()
             for seat, known in enumerate(remembered_hands(game._session.happenings(0, viewer), viewer, 4) or ()):
-                assert list(view.seats[(seat - viewer) % 4].hand) == [known[card] for card in range(cards.KINDS)]
+                assert list(view.seats[(seat - viewer) % 4].hand) == [known[card] for card in range(codes.KINDS)]
                 cards_known += known.total() * (seat != viewer)
     assert cards_known > 100
 
 
 @pytest.mark.parametrize("players", [2, 5, 8])
 def test_a_views_events_are_the_latest_public_moves_counted_from_the_viewer(players):
-    public = (cards.PLAY, cards.DISCARD, cards.BLOCK, cards.SALVAGE, cards.CLAIM, cards.INSPECT, cards.CARRY)
+    public = (codes.PLAY, codes.DISCARD, codes.BLOCK, codes.SALVAGE, codes.CLAIM, codes.INSPECT, codes.CARRY)
     for game in positions("burrito", players=players, seed=1):
         view = game._session.view_record(game.to_play)
         seat = {each: (each - game.to_play) % players for each in range(players)} | {NO_TARGET: NO_TARGET}
@@ -197,7 +197,7 @@ def test_what_is_known_and_remembered_is_true_under_any_rules(data):
         seats = slice(state.players)
         hands = state.seats["hand"][seats]
         assert (state.known[seats, seats] <= hands[:, None]).all()
-        in_pile = np.bincount(state.pile[: state.pile_size], minlength=cards.ALL_KINDS) + state.flipped
+        in_pile = np.bincount(state.pile[: state.pile_size], minlength=codes.ALL_KINDS) + state.flipped
         for viewer, memory in enumerate(state.memories[seats]):
             drawn = np.minimum(hands - state.known[seats, viewer], memory["draws"][seats, None]).sum(axis=0)
             assert (memory["shown"] <= in_pile + drawn).all()

@@ -10,7 +10,7 @@ from scipy import stats
 
 import tacosim
 from support import make
-from tacosim.engine.playouts import CARDS_HELD, explore
+from tacosim.engine.loop import CARDS_HELD, explore
 from tacosim.games.burrito import ACHE1, FOOD1, FOOD2, FOOD3, HOT_SAUCE_BOSS, NO_BUENO, ORDER_ENVY
 from tacosim.strategies.common import search
 

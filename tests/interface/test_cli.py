@@ -13,7 +13,7 @@ import pytest
 
 import tacosim
 from tacosim.cli.main import cli as commands
-from tacosim.runs.plans.pace import game_count
+from tacosim.runs.plan import game_count
 
 MAIN_TABLES = {
     "run burrito greedy random": "strategy seats games wins win_rate low high",

@@ -7,8 +7,8 @@ import pytest
 
 import tacosim
 from support import DATA, share_error
-from tacosim.live.coaching import coach
-from tacosim.live.realtable import coach_for
+from tacosim.live import coach
+from tacosim.live.advise import coach_for
 
 CHILD = DATA / "faults" / "child.toml"
 

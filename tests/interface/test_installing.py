@@ -11,16 +11,16 @@ from matplotlib.text import Text
 
 import tacosim
 from support import ROOT
-from tacosim import extras
+from tacosim import errors
 
 
 def test_the_advice_names_the_versions_that_the_project_needs():
     declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    for extra, modules in extras.EXTRAS.items():
+    for extra, modules in errors.EXTRAS.items():
         assert [each.partition(">=")[2].partition(";")[0] for each in declared[extra]] == [
             v for _, v in modules.values()
         ]
-        assert extras.has_extra(extra)
+        assert errors.has_extra(extra)
 
 
 @pytest.mark.parametrize("fault", ["missing", "old"])

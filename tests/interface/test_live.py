@@ -8,7 +8,7 @@ import pytest
 import tacosim
 from support import VARIANTS, make, shell
 from tacosim.games import GAMES
-from tacosim.live.coaching import coach
+from tacosim.live import coach
 
 
 @pytest.fixture

@@ -16,12 +16,11 @@ import tacosim
 from support import DATA, ROOT
 from tacosim.cli.main import cli as commands
 from tacosim.games import GAMES, find_game
-from tacosim.live import events
-from tacosim.runs import request
-from tacosim.runs.plans import pace
-from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies import design, train, tune, value
-from tacosim.training import adapting
+from tacosim.live import replay as events
+from tacosim.runs import plan as pace, request
+from tacosim.scripts.load import built_in_files, load_built_in
+from tacosim.studies import design, train, tune
+from tacosim.train import jobs as adapting
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]

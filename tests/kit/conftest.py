@@ -1,7 +1,7 @@
 import pytest
 
 from tacosim.studies import design
-from tacosim.training import adapting
+from tacosim.train import jobs as adapting
 
 
 @pytest.fixture(autouse=True)

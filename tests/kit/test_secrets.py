@@ -7,12 +7,12 @@ import pytest
 
 import tacosim
 from support import COURT, CRAZY_EIGHTS, LIARS_DICE, share_error
-from tacosim.compiler.intrinsics import as_argument
-from tacosim.engine import playouts
+from tacosim.engine import loop
 from tacosim.engine.plainview import plain
-from tacosim.games.homemade import view
-from tacosim.games.homemade.game import declaration_of
-from tacosim.games.homemade.objects import classes_of
+from tacosim.jit.intrinsics import as_argument
+from tacosim.kit import engine as view
+from tacosim.kit.game import declaration_of
+from tacosim.kit.objects import classes_of
 
 PEEK = """
     from tacosim.kit import Pile, ask, move, show, shuffle, win
@@ -45,7 +45,7 @@ def hands(game, seat):
 def world(game, key):
     """The table of a sampled world, with nothing hidden, or None if none could be made."""
     job = game._session.job
-    playouts.explore(game._session.game).call(as_argument(job), key, playouts.SET_TABLE, 0)
+    loop.explore(game._session.game).call(as_argument(job), key, loop.SET_TABLE, 0)
     state = job["playout_table"]["state"]
     return None if state["decider"] else classes_of(declaration_of(game._session.game), True).table(plain(state), 0)
 

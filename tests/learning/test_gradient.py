@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from tacosim.engine.records import blank
-from tacosim.learning.players import SHIPPED, read_player
-from tacosim.learning.weights import FIRST_ACTION, FIRST_OUTLOOK, Weights, as_floats
+from tacosim.learn.network import FIRST_ACTION, FIRST_OUTLOOK, Weights, as_floats
+from tacosim.learn.players import SHIPPED, read_player
 from tacosim.runs.request import Request
-from tacosim.training import credit, gradient
-from tacosim.training.courses import as_strategy
-from tacosim.training.experience import EXPERIENCE, GRADIENT_SCALE
-from tacosim.training.practice import Practice
+from tacosim.train import gradient
+from tacosim.train.gradient import EXPERIENCE, GRADIENT_SCALE
+from tacosim.train.jobs import as_strategy
+from tacosim.train.loop import Practice
 
 TEMPERATURE = 0.02
 
@@ -84,5 +84,5 @@ def test_advantages_run_back_along_each_seats_episode_alone():
     }.items():
         experience["decisions"][name][:4] = values
     # Seat 0 wins the first episode, and loses the game.
-    found = [credit.advantage_of(experience, place, won) for place, won in ((3, 0), (2, 0), (1, 1), (0, 0))]
-    assert found == pytest.approx([-0.5, 0.75, 0.4, -0.25 + credit.LAMBDA * 0.75])
+    found = [gradient.advantage_of(experience, place, won) for place, won in ((3, 0), (2, 0), (1, 1), (0, 0))]
+    assert found == pytest.approx([-0.5, 0.75, 0.4, -0.25 + gradient.LAMBDA * 0.75])

@@ -12,13 +12,13 @@ import pytest
 
 import tacosim
 from support import DATA, ROOT, VARIANTS, share_error, shell
-from tacosim.compiler.intrinsics import as_argument
-from tacosim.compiler.routines import EntryPoint
-from tacosim.compiler.vectors import WIDTH, dot
 from tacosim.engine.records import blank, record
 from tacosim.games import GAMES, find_game
-from tacosim.houserules.resolve import resolve_rules
-from tacosim.learning.players import SHIPPED, master_for
+from tacosim.jit.build import EntryPoint
+from tacosim.jit.intrinsics import as_argument
+from tacosim.jit.simd import WIDTH, dot
+from tacosim.learn.players import SHIPPED, master_for
+from tacosim.rules.resolve import resolve_rules
 
 OLD_PLAYER = DATA / "player-1.npz"
 

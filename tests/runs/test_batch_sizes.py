@@ -4,8 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tacosim.runs.backends.batches import Batch
-from tacosim.runs.backends.driver import ROWS_PER_BATCH, batches_in_order
+from tacosim.runs.batches import ROWS_PER_BATCH, Batch, batches_in_order
 
 
 class Costed:

@@ -10,7 +10,7 @@ import pytest
 
 import tacosim
 from support import DATA, shell
-from tacosim.runs.plans import store
+from tacosim.runs import store
 
 BOT = "from aid import PLACE\n\ndef choose(view, moves):\n    return moves[PLACE]\n"
 STUDIES = {

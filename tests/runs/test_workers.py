@@ -11,7 +11,7 @@ import pytest
 
 import tacosim
 from support import DATA, start, wait_until
-from tacosim.runs.backends import processes
+from tacosim.runs import remote as processes
 
 pytestmark = pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
 SCRIPT = DATA / "scripts" / "global_list.py"
@@ -119,7 +119,7 @@ def test_a_signal_that_the_garbage_collector_swallows_still_stops_the_command(wr
 
 
 def test_the_default_workers_honour_a_quota(monkeypatch):
-    from tacosim.runs.plans.pace import Pace
+    from tacosim.runs.plan import Pace
     from tacosim.runs.request import Running
 
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from scripting.test_translation import both_forms
-from tacosim.compiler import agreed
-from tacosim.runs.checks import draws
+from tacosim.jit import faithful
+from tacosim.runs import checks
 
 pytestmark = pytest.mark.slow
 
@@ -78,10 +78,10 @@ SMALL = st.integers(-9, 9)
 
 def test_every_call_that_may_be_compiled_is_tried():
     text = " ".join([*CALLS, *STEPS, *DRAWS, SHUFFLING])
-    for module, names in agreed.NAMES.items():
+    for module, names in faithful.NAMES.items():
         prefix = "" if module.__name__ == "builtins" else module.__name__.replace("numpy", "np") + "."
         assert [name for name in names.split() if not re.search(rf"(?<![\w.]){prefix}{name}\(", text)] == []
-    assert [name for name in agreed.METHODS if not re.search(rf"(?<!np)\.{name}\(", text)] == []
+    assert [name for name in faithful.METHODS if not re.search(rf"(?<!np)\.{name}\(", text)] == []
 
 
 def agree(bodies):
@@ -119,7 +119,7 @@ def test_built_ins_and_methods_agree(steps):
 
 
 def test_random_draws_are_the_same_from_the_same_state(write):
-    from tacosim.scripting.script import load_file
+    from tacosim.scripts.load import load_file
 
     body = f"{SHUFFLING}return digits(ys) + digits(zs) + " + " + ".join(
         f"{n} * {each}" for n, each in enumerate(DRAWS, 1)
@@ -129,7 +129,7 @@ def test_random_draws_are_the_same_from_the_same_state(write):
     script = load_file(write("bot.py", text))
     found = set()
     for _ in range(20):
-        with draws.drawing_from(draws.compiled_state(), script):
+        with checks.drawing_from(checks.compiled_state(), script):
             expected = python([], 0, 0, 0)
         found.add(value := compiled([], 0, 0, 0))
         assert np.isclose(value, expected, rtol=1e-12)

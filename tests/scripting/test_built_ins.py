@@ -5,7 +5,7 @@ import pytest
 import tacosim
 from support import PIG, ROOT, share_error
 from tacosim.games import GAMES, find_game
-from tacosim.runs.checks.crosscheck import CrossCheck
+from tacosim.runs.checks import CrossCheck
 
 SHIPPED = sorted(
     path for path in (ROOT / "strategies").glob("*/*.py") if path.stem[0] != "_" or path.stem == "_starter"
@@ -25,7 +25,7 @@ def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(
 
     monkeypatch.setattr(CrossCheck, "play", counting)
     monkeypatch.setattr("tacosim.studies.check.SECONDS_PER_TRY", 0.05)
-    monkeypatch.setattr("tacosim.training.adapting.DECISIONS", 4000)
+    monkeypatch.setattr("tacosim.train.jobs.DECISIONS", 4000)
     name = str(path) if path.stem == "_starter" else path.stem + CHEAPER.get(path.stem, "")
     game = {"common": None, "homemade": PIG}.get(path.parent.name, path.parent.name)
     tries = tacosim.check(name, game=game, games=30).table

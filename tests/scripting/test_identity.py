@@ -13,7 +13,7 @@ import pytest
 
 import tacosim
 from support import shell
-from tacosim.scripting.reach import Reach
+from tacosim.scripts.identity import Reach
 
 pytestmark = pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
 

@@ -80,7 +80,7 @@ def test_a_script_stops_with_pythons_error_and_line(name):
 )
 @pytest.mark.slow
 def test_an_error_on_a_rare_path_is_raised_by_compiled_code(write, monkeypatch, body, error):
-    monkeypatch.setattr("tacosim.runs.checks.vetting.FIRST_CHECK_GAMES", 0)
+    monkeypatch.setattr("tacosim.runs.checks.FIRST_CHECK_GAMES", 0)
     with warnings.catch_warnings(action="error"), pytest.raises(tacosim.ScriptError, match=error):
         run(write("bot.py", HEADER + RATE + body), games=5000)
 
@@ -118,7 +118,7 @@ def test_the_safety_net_catches_an_overflow_and_is_remembered(write):
 @pytest.mark.filterwarnings("ignore::tacosim.TacosimWarning")
 @pytest.mark.slow
 def test_check_finds_a_rare_difference_and_state_that_outlives_a_game(write, monkeypatch):
-    monkeypatch.setattr("tacosim.compiler.cache.load_note", lambda key: None)  # an earlier run has noted the difference
+    monkeypatch.setattr("tacosim.jit.cache.load_note", lambda key: None)  # an earlier run has noted the difference
     rare = RATE + "return (2**62 * (4 if view.players == 7 else 1) + move.card) % 1009"
     tries = tacosim.check(write("rare.py", HEADER + rare), game="burrito", games=3).table
     assert tries.compiled[0] and tries.players[tries.difference.notna()].iloc[0] == 7

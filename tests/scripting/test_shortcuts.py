@@ -9,16 +9,16 @@ from numba import types
 
 from games.any_rules import positions
 from scripting.test_meaning import HEADER, interpreted, run
-from tacosim.compiler import facts
-from tacosim.compiler.bits import at_least
-from tacosim.compiler.intrinsics import as_argument
-from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint
 from tacosim.engine.records import blank, record
 from tacosim.games.burrito import points_change
-from tacosim.games.burrito.cards import ALL_KINDS, KINDS
+from tacosim.games.burrito.codes import ALL_KINDS, KINDS
+from tacosim.games.burrito.knowledge import observe
 from tacosim.games.burrito.state import SCRIPT_VIEWS, VIEW, VIEW_PARTS
-from tacosim.games.burrito.view import observe
-from tacosim.runs.backends.batches import BatchPlayer
+from tacosim.jit import passes
+from tacosim.jit.bits import at_least
+from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint
+from tacosim.jit.intrinsics import as_argument
+from tacosim.runs.batches import BatchPlayer
 
 # Long enough to be kept as a fact.
 COSTLY = "def costly(view, number, scale=1):\n    total = view.memory[0] + number * scale\n" + "".join(
@@ -33,7 +33,7 @@ SCRIPTS = {
     "two numbers": RATE + "return costly(view, move.card, move.target)",
     "more facts than slots": RATE
     + "return "
-    + " + ".join(f"costly(view, move.card, {scale})" for scale in range(facts.SLOTS + 2)),
+    + " + ".join(f"costly(view, move.card, {scale})" for scale in range(passes.SLOTS + 2)),
     "memory changes": RATE + "view.memory[0] += 1\n    return costly(view, 0)",
     "memory changes by an alias": RATE + "memory = view.memory\n    memory += 1\n    return costly(view, 0)",
     "memory changes by a method": RATE + "view.memory.fill(move.card)\n    return costly(view, 0)",
@@ -70,7 +70,7 @@ def test_facts_are_kept_only_for_a_script_that_changes_nothing(write, monkeypatc
     jobs, new_job = [], BatchPlayer._new_job
     monkeypatch.setattr(BatchPlayer, "_new_job", lambda *given: jobs.append(new_job(*given)) or jobs[-1])
     run(write("bot.py", HEADER + COSTLY + SCRIPTS[name]), games=5, workers=1)
-    known = jobs[-1]["table"]["views"]["_facts"].view(np.int32)[:, : facts.SLOTS]
+    known = jobs[-1]["table"]["views"]["_facts"].view(np.int32)[:, : passes.SLOTS]
     assert known.any() == keeps_facts
 
 

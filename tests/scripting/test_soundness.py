@@ -9,7 +9,7 @@ import pytest
 import tacosim
 from scripting.test_meaning import HEADER, RATE, interpreted, run
 from support import DATA, start
-from tacosim.scripting.player import Player
+from tacosim.scripts.player import Player
 
 FAULTS = DATA / "faults"
 ENVIOUS = "return {gap} if move.action == PLAY and move.card == ORDER_ENVY else 0.5 * (move.target == 0)"
@@ -49,7 +49,7 @@ COMPILED = {
 @pytest.fixture(autouse=True)
 def unchecked(request, monkeypatch):
     if "cross_check" not in request.node.name:
-        monkeypatch.setattr("tacosim.runs.checks.vetting.FIRST_CHECK_GAMES", 0)
+        monkeypatch.setattr("tacosim.runs.checks.FIRST_CHECK_GAMES", 0)
 
 
 def scores(script, **options):
@@ -74,7 +74,7 @@ def test_a_helper_in_a_dict_and_a_subset_are_read_as_python_reads_them(write):
 
 
 def test_a_number_too_large_for_the_view_is_not_wrapped_round(write, monkeypatch):
-    monkeypatch.setattr("tacosim.compiler.cache.save_note", lambda key, text: None)
+    monkeypatch.setattr("tacosim.jit.cache.save_note", lambda key, text: None)
     with (
         pytest.raises(tacosim.ScriptError, match="too large.*it will be interpreted"),
         warnings.catch_warnings(action="ignore"),
@@ -85,9 +85,9 @@ def test_a_number_too_large_for_the_view_is_not_wrapped_round(write, monkeypatch
 @pytest.mark.parametrize("noise", ["0", "random.random()", "gauss(0, 1) + np.random.beta(2, 3)"])
 @pytest.mark.slow
 def test_the_cross_check_sees_a_part_of_the_view_that_is_wrongly_left_out(write, monkeypatch, noise):
-    monkeypatch.setattr("tacosim.compiler.cache.load_note", lambda key: None)
-    monkeypatch.setattr("tacosim.compiler.cache.save_note", lambda key, text: None)
-    monkeypatch.setattr("tacosim.scripting.player._differences", differences := {})
+    monkeypatch.setattr("tacosim.jit.cache.load_note", lambda key: None)
+    monkeypatch.setattr("tacosim.jit.cache.save_note", lambda key, text: None)
+    monkeypatch.setattr("tacosim.scripts.player._differences", differences := {})
     text = f"import random\nfrom random import gauss\n{HEADER}{RATE}return view.seats[1].score * move.card + {noise}"
     with warnings.catch_warnings(action="error"):
         scores(write("bot.py", text))

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, strategies as st
 from numba import types
 
-from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint
-from tacosim.scripting.translation.translator import Translator
+from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint
+from tacosim.scripts.python.translator import Translator
 
 HEADER = """
 import math, operator, random

@@ -85,7 +85,7 @@ SCRIPTS = st.builds(
 
 @pytest.mark.parametrize("count", [1, pytest.param(20, marks=pytest.mark.slow)])
 def test_a_written_script_compiles_and_plays_pythons_games(write, monkeypatch, count):
-    monkeypatch.setattr("tacosim.runs.checks.vetting.FIRST_CHECK_GAMES", 0)  # or it would hide what it catches
+    monkeypatch.setattr("tacosim.runs.checks.FIRST_CHECK_GAMES", 0)  # or it would hide what it catches
 
     @settings(max_examples=count, phases=[Phase.generate])
     @given(SCRIPTS)

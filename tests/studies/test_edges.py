@@ -6,7 +6,7 @@ from scipy import stats
 
 import tacosim
 from tacosim.games import find_game
-from tacosim.runs.plans.sums import moments
+from tacosim.runs.rows import moments
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate
 from tacosim.stats.ratings import ELO, Ratings

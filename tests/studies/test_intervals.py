@@ -6,7 +6,7 @@ from scipy import stats
 
 import tacosim
 from support import share_error
-from tacosim.runs.plans.sums import merged, moments
+from tacosim.runs.rows import merged, moments
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Moments
 from tacosim.stats.ratings import ELO, Ratings

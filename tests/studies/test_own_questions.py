@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tacosim
-from tacosim.live import events
+from tacosim.live import replay as events
 
 
 @pytest.mark.parametrize("game", ["burrito", "tacocat"])

@@ -11,12 +11,10 @@ import pytest
 import tacosim
 from support import ROOT, standard_error
 from tacosim.runs import request
-from tacosim.runs.plans.sums import moments
+from tacosim.runs.rows import moments
 from tacosim.stats import forcedcards, hands
 from tacosim.stats.estimates import Estimate, Moments
-from tacosim.studies.racing import Candidate
-from tacosim.studies.racing import Misses
-from tacosim.studies.racing import second_thoughts
+from tacosim.studies.design import Candidate, Misses, second_thoughts
 
 CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
 

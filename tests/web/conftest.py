@@ -7,12 +7,9 @@ from pathlib import Path
 import pytest
 from werkzeug.test import Client
 
-from tacosim.live.coaching import coach
-from tacosim.web.app import app_for
-from tacosim.web.guard import Guard
-from tacosim.web.lobby import Lobby
-from tacosim.web.offerings import offerings_of
-from tacosim.web.saves import Saves
+from tacosim.live import coach
+from tacosim.web.lobby import Lobby, Saves, offerings_of
+from tacosim.web.serve import Guard, app_for
 
 SIZES = {"phone": (360, 740), "laptop": (1280, 800)}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import shell
-from tacosim.web import saves
+from tacosim.web import lobby as saves
 from tacosim.web.serve import _announce, own_names
 
 

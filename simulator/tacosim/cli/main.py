@@ -1,19 +1,58 @@
-"""The `tacosim` command: its messages and its exit status."""
+"""The `tacosim` command: its streams, its messages and its exit status."""
 
 import gc
+import io
 import os
 import signal
 import sys
 import threading
 import warnings
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 import click
 
-from tacosim.cli import studies, tools
-from tacosim.cli.streams import forgiving
+from tacosim.cli import commands
 from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, notify
 from tacosim.version import VERSION
+
+# Standard streams that cannot fail, so that a command's other work is still done after `| head`.
+
+
+class Forgiving(io.RawIOBase):
+    """Drops whatever cannot be written, and keeps the first reason."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw = raw
+        self.failure: OSError | None = None
+
+    def write(self, content: Any) -> int | None:
+        if self.failure is None:
+            try:
+                return self._raw.write(content)
+            except OSError as error:
+                self.failure = error
+        return len(content)
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._raw.fileno()
+
+    def isatty(self) -> bool:
+        return self._raw.isatty()
+
+
+def forgiving(stream: TextIO | None) -> tuple[TextIO, Forgiving]:
+    """Python gives None for a stream that was closed before it started."""
+    if stream is None:
+        raw, encoding = Forgiving(io.FileIO(os.devnull, "w")), "utf-8"
+    else:
+        raw, encoding = Forgiving(getattr(stream.buffer, "raw", stream.buffer)), stream.encoding
+    return io.TextIOWrapper(io.BufferedWriter(raw), encoding, errors="replace", line_buffering=True), raw
+
+
+# The `tacosim` command: its messages and its exit status.
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
 RESIGNAL_SECONDS = 0.02
@@ -35,7 +74,7 @@ class GroupedCommands(click.Group):
 
 @click.group(
     cls=GroupedCommands,
-    commands=[*studies.STUDIES, *tools.TOOLS],
+    commands=[*commands.STUDIES, *commands.TOOLS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(VERSION, prog_name="tacosim")

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tacosim.compiler.bits import shift_left, steps_reached
-from tacosim.compiler.routines import routine
 from tacosim.engine.records import Move, View
-from tacosim.houserules.settings import Rules
+from tacosim.jit.bits import shift_left, steps_reached
+from tacosim.jit.build import routine
+from tacosim.rules.settings import Rules
 
 
 class Layout(NamedTuple):

@@ -8,23 +8,91 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from tacosim.compiler import cache
-from tacosim.compiler.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
-from tacosim.compiler.routines import SCRIPT_OPTIONS, EntryPoint, routine
+from tacosim import limits
 from tacosim.engine import streams
-from tacosim.engine.counting import draws_at, sum_draws
-from tacosim.engine.game import Engine, Game, once_for_each_engine
-from tacosim.engine.job import (
-    CORE_FIGURES,
-    CORE_SEAT_FIGURES,
-    FIGURE_SLOTS,
-    FIRST_CARD_SLOT,
-    SEAT_FIGURE_SLOTS,
-    job_record,
-    table_record,
-)
-from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, record
+from tacosim.engine.cards import draws_at, sum_draws
+from tacosim.engine.game import Correction, Engine, Game, once_for_each_engine
+from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, View, record
 from tacosim.engine.story import leads_by_stage, story_at, tension
+from tacosim.jit import cache
+from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint, helper, routine
+from tacosim.jit.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
+
+# The record that one thread plays games in, and the layout of the figures that a game leaves there.
+
+MAX_POOL = 2 * limits.ENTRANTS
+
+# The core's figures come first, and the game's follow. One with a space in its name is summed, but never stored.
+LEADS = "leads by stage"
+CORE_FIGURES = ("winner_seat", "turns", "lead_changes", "comeback", "last_play_turns", LEADS)
+CORE_SEAT_FIGURES = ("strategy", "score", "decisions")
+# Seat figures with a bit for each kind of card that a seat is associated with. The second is for the kinds that do not
+# fit the first. Neither is stored.
+ASSOCIATED, KINDS_IN_A_FIGURE = ("associated", "also associated"), 31
+FIGURE_SLOTS = 80
+SEAT_FIGURE_SLOTS = 48
+FIRST_CARD_SLOT = FIGURE_SLOTS + limits.SEATS * SEAT_FIGURE_SLOTS  # a state's CARD_COUNTS go here
+ALL_SLOTS = FIRST_CARD_SLOT + CARD_COUNTS.itemsize // 4
+
+# `decide` is the address of an entry point, or 0 to hand each decision to Python.
+# `unread` has a bit for each of `Engine.view_parts` that need not be filled in.
+POLICY = record(decide="i8", unread="i8", writes_on_view="?", think="i8", network="i8", params=("i8", limits.PARAMS))
+# `networks` has an address for each training. The games take them in turn.
+ENTRANT = record(own=POLICY, playout=POLICY, networks=("i8", limits.TRAININGS))
+
+
+@functools.cache
+def table_record(engine: Engine) -> np.dtype:
+    """A game in progress, with its players."""
+    return record(
+        move_count="i8",
+        heartbeat="i8",
+        halted="?",
+        stepping="?",
+        deciders=("i8", limits.SEATS),
+        decisions=("i8", limits.SEATS),
+        moves=("i4", MAX_MOVES),
+        views=(engine.view, limits.SEATS),
+        state=engine.state,
+    )
+
+
+@functools.cache
+def job_record(engine: Engine) -> np.dtype:
+    return record(
+        seed="i8",
+        first_game="i8",
+        game_id="i8",
+        game_key="i8",
+        in_game="?",
+        play_on="i8",
+        play_game="i8",  # the same address, unless a learner takes in each game
+        playouts="i8",
+        search="i8",
+        reseed="i8",
+        experience="i8",  # the address of what a learner keeps of its games, or 0
+        tracked_games="i8",  # if set, only so many first games note who leads
+        trainings="i8",
+        pool_size="i8",
+        places="i8",  # for entrants in one game: its seats, or its teams
+        fixed_seats="?",
+        entrants=(ENTRANT, MAX_POOL),
+        shuffling=STREAM,
+        order=("i8", MAX_POOL),
+        seating=("i8", limits.SEATS),
+        figures=("i4", ALL_SLOTS),
+        kept=("i4", ALL_SLOTS),
+        table=table_record(engine),
+        # Playouts start from `clean_view`, a view that no script has touched, and take place at `playout_table`.
+        clean_view=engine.view,
+        notes=engine.notes,
+        clean_view_at="i8",
+        playout_count="i8",
+        playout_table=table_record(engine),
+    )
+
+
+# The one loop that plays games: for batches, playouts, replays and a person at the keyboard.
 
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
 NO_CHOICE, NEW_GAME = -1, -2
@@ -294,3 +362,76 @@ def seed_libraries(_stream: Record, game_key: int, _second: int, _third: int) ->
 @functools.cache
 def reseed() -> EntryPoint:
     return EntryPoint(seed_libraries, (STREAM, *THREE_INTEGERS), "reseed", options=SCRIPT_OPTIONS)
+
+
+# Sampled worlds, and playing them out. Scripts reach this through `tacosim.toolkit`.
+
+# What a script asks about a world.
+WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE, SET_TABLE, SEARCH = range(6)
+LOST, UNDECIDED, WON = range(3)
+FORGETFUL_PLAYOUTS = Correction(
+    "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried",
+    lambda rules, uses_playouts: uses_playouts,
+)
+TOO_MANY = f"it asked for more than {limits.PLAYOUTS_PER_DECISION:,} playouts in one decision"
+
+
+@helper
+def ask_about_world(view: View, world: int, question: int, subject: int) -> int:
+    if view._playouts == 0:
+        raise RuntimeError("playouts must be imported at the top of the script, and called from a plain function")
+    return call_at(view._playouts, view._job, world, question, subject)
+
+
+def _explore(engine: Engine) -> Callable[..., int]:
+    observe, take_notes = engine.observe, engine.take_notes
+    sample_world, cards_held = engine.sample_world, engine.cards_held
+
+    def explore(job: Record, world: int, question: int, subject: int) -> int:
+        """Answer a question on a world. The subject is a move's code, a seat and a card, or a search's address."""
+        table, playout_table = job.table, job.playout_table
+        if job.clean_view_at != table.heartbeat:
+            observe(table.state, table.state.decider, job.clean_view)
+            take_notes(table.state, table.state.decider, job.notes)
+            job.clean_view_at = table.heartbeat
+            job.playout_count = 0
+        if table.halted:
+            raise InterruptedError
+        if question == SEARCH:
+            return call_at(job.search, job, world, subject, 0)
+        entrant = job.entrants[job.seating[table.state.decider]]
+        if question == USUAL_CHOICE:
+            view = playout_table.views[0]
+            copy(view, job.clean_view)
+            copy(view._moves, table.moves)
+            take_seat(playout_table, 0, entrant.playout, world)
+            begin_thinking(view, table.move_count)
+            return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
+        sample_world(job.clean_view, job.notes, playout_table.state, world)
+        if question == CARDS_HELD:
+            return cards_held(playout_table.state, subject >> 8, subject & 255)
+        job.playout_count += 1
+        if job.playout_count > limits.PLAYOUTS_PER_DECISION:
+            raise RuntimeError(TOO_MANY)
+        for seat in range(playout_table.state.players):
+            take_seat(playout_table, seat, entrant.playout, world)
+        playout_table.state.one_round = question in (THIS_ROUND, SET_TABLE)
+        playout_table.heartbeat += 1
+        if question == SET_TABLE:
+            return 0
+        if find_move(table, subject) == NO_CHOICE:
+            raise ValueError("it asked for a playout of a move that is not legal")
+        playout_table.moves[0] = subject  # a world that could not be made is a game that is over
+        if call_at(job.play_on, playout_table, 0, 0, 0) != FINISHED:
+            raise ValueError("its PLAYOUT strategy returned a move that is not legal")
+        winner = playout_table.state.winner
+        return UNDECIDED if winner == NOBODY else WON if winner == 0 else LOST
+
+    return explore
+
+
+@once_for_each_engine
+def explore(game: Game) -> EntryPoint:
+    arguments = (job_record(game.engine), *THREE_INTEGERS)
+    notice = f"Compiling playouts for {game.title}. This happens once."
+    return EntryPoint(_explore(game.engine), arguments, f"{game.engine.name} explore", notice)

@@ -1,15 +1,17 @@
 """The fixed-size records that every game builds on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from tacosim import limits
-from tacosim.compiler import facts
-from tacosim.compiler.intrinsics import as_bytes
-from tacosim.compiler.routines import routine
-from tacosim.compiler.vectors import WIDTH
+from tacosim.jit import passes
+from tacosim.jit.build import routine
+from tacosim.jit.intrinsics import as_bytes
+from tacosim.jit.simd import WIDTH
+
+# The fixed-size records that every game builds on.
 
 # numba types records by their dtype, which a type checker cannot follow.
 Record: TypeAlias = Any
@@ -162,7 +164,7 @@ def view_record(**fields: Any) -> np.dtype:
         params=("i8", limits.PARAMS),
         memory=("f8", MEMORY_SLOTS),
         _thoughts=THOUGHTS,
-        _facts=("i8", facts.WORDS),
+        _facts=("i8", passes.WORDS),
     )
 
 
@@ -186,3 +188,16 @@ def code_of(move: Move) -> int:
 @routine
 def move_parts(code: int) -> tuple[int, int, int, int]:
     return code & 255, code >> 8 & 255, code >> 16 & 255, code >> 24
+
+
+# The parts of a view that are filled in only for scripts that read them. A set of parts has a bit for each.
+
+
+def parts_among(parts: Sequence[str], *names: str) -> int:
+    return sum(1 << parts.index(name) for name in names)
+
+
+@routine
+def is_read(unread: int, parts: int) -> bool:
+    """True if any of these parts is read."""
+    return unread & parts != parts

@@ -3,10 +3,10 @@
 import numpy as np
 
 from tacosim import limits
-from tacosim.compiler.bits import at_least, bit_count
-from tacosim.compiler.intrinsics import address_of, copy, pointer_to
-from tacosim.compiler.routines import rare_routine, routine
 from tacosim.engine.records import NOBODY, State, blank, record
+from tacosim.jit.bits import at_least, bit_count
+from tacosim.jit.build import rare_routine, routine
+from tacosim.jit.intrinsics import address_of, copy, pointer_to
 
 MAX_ENTRIES = 8192  # more than can happen between two decisions
 PROGRESS = (10, 20, 30, 40, 50, 60, 70, 80, 90, 95)  # percent of a game's steps

@@ -1,8 +1,8 @@
 """Random streams, keyed by the game and the purpose."""
 
-from tacosim.compiler.intrinsics import scramble
-from tacosim.compiler.routines import routine
 from tacosim.engine.records import Record
+from tacosim.jit.build import routine
+from tacosim.jit.intrinsics import scramble
 
 # What a game's key is split into. Seat s has the stream SEAT_STREAMS + s.
 SHUFFLING, LUCK, FORCING, LIBRARY_RANDOM, SEAT_STREAMS = range(5)

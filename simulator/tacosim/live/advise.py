@@ -1,39 +1,80 @@
-"""`advise`: what to play at a real table, from what one player can see."""
+"""`advise`: what to play at a real table."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from tacosim.compiler.intrinsics import scramble
 from tacosim.engine.game import Game, TableFormat
 from tacosim.errors import InputError, unknown
 from tacosim.files import read_text
-from tacosim.houserules.resolve import FileSettings, as_list
-from tacosim.houserules.rulesfile import parse_file
-from tacosim.houserules.settings import fold
-from tacosim.live.coaching.coach import Coach, Counsel
-from tacosim.live.realtable import coach_for, described_table, if_they_are_new, table_format_of
-from tacosim.live.telling import Storyteller
-from tacosim.render.findings import (
-    Cell,
-    Chart,
-    Column,
-    Dots,
-    Findings,
-    plus_minus,
-    star,
-    tabulate,
-)
-from tacosim.runs import request as requests
-from tacosim.runs.plans.strategy import StrategySpecs
 from tacosim.games import GameName, open_game
-from tacosim.studies.result import Summary
+from tacosim.jit.intrinsics import scramble
+from tacosim.live.coach import Coach, Counsel, about
+from tacosim.live.session import Session, contestants_of, outside_player
+from tacosim.live.telling import Decision, Storyteller
+from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, plus_minus, star, tabulate
+from tacosim.rules.file import parse_file
+from tacosim.rules.resolve import FileSettings, as_list
+from tacosim.rules.settings import fold
+from tacosim.runs import request as requests
+from tacosim.runs.lineup import StrategySpecs, load_strategies
+from tacosim.runs.request import Request, filled
+from tacosim.studies.driver import Summary
 from tacosim.studies.study import caveat
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+# A real table, from one player's description of it, and the coaches that suit it.
+
+
+def table_format_of(game: Game) -> TableFormat:
+    if game.table_format is None:
+        raise InputError(
+            f"advise cannot read a table of {game.title}, whose turns begin in its code. `tacosim play` has a coach."
+        )
+    return game.table_format
+
+
+def described_table(request: Request, parts: Mapping[str, Any]) -> Storyteller:
+    table_format = table_format_of(request.game)
+    names = table_format.names(parts)
+    if request.players not in (None, len(names)):
+        raise InputError(f"The table has {len(names)} players, not {request.players}. Leave out --players.")
+    arm = request.arm("run", [outside_player(request, "you")], len(names))
+    session = Session(
+        contestants_of(request, arm), arm, 0, None, lambda state: table_format.arrange(state, arm.rules, parts)
+    )
+    if not session.moves():
+        raise InputError("There is nothing to choose from. Name the cards of the trash or the meal to take from.")
+    return Storyteller(session, 0, names)
+
+
+def coach_for(request: Request, teller: Storyteller, own: StrategySpecs, opponents: StrategySpecs = None) -> Coach:
+    """The last of `opponents` fills the table. Without any, they play as the player does."""
+    arm, (assumed, *more) = teller.session.arm, load_strategies(request.game, own)
+    others = load_strategies(request.game, opponents) or [assumed]
+    if more:
+        raise InputError("--strategy is how you go on, so it takes one. Name the others' with --opponents.")
+    if len(others) >= arm.players:
+        raise InputError(f"{len(others)} opponents do not fit a table of {arm.players}. Drop one from --opponents.")
+    return Coach(request, arm, assumed, filled(others, arm.players - 1))
+
+
+def if_they_are_new(decision: Decision, usual: Counsel, other: Counsel) -> list[str]:
+    """A sentence, if the usual advice is clearly not the best against newcomers."""
+    played = other.survey
+    if usual.choice in played.as_good_as_best() or not played.lead(other.choice, usual.choice).low > 0:
+        return []
+    return [
+        f"Against newcomers, {decision.quoted(other.choice)} is better: it wins "
+        f"{about(played.chance(other.choice))}, against {played.chance(usual.choice).value:.0%}."
+    ]
+
+
+# `advise`: what to play at a real table, from what one player can see.
 
 USUAL_PLAYOUTS, MOST_USUAL_WORLDS = 60_000, 10_000
 NEWCOMERS_SHARE = 3  # the look at newcomers gets so many times fewer

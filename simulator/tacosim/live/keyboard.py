@@ -1,18 +1,48 @@
-"""`play`: a person at a terminal, with a coach."""
+"""`play`: a person's game in a terminal."""
 
+import re
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
 from typing import Unpack
 
+from rich.console import Console
+from rich.text import Text
+
+from tacosim.engine.game import FAMILIES, Face
 from tacosim.engine.records import NO_CARD
-from tacosim.live.coaching.coach import Counsel
-from tacosim.live.match import PERSON, Match, Progress, Venue
-from tacosim.live.menus import moves_meant, offers_of, without_title
-from tacosim.live.screen import Screen
-from tacosim.render.findings import shown
-from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.request import TableOptions
 from tacosim.games import GameName
-from tacosim.text import listed
-from tacosim.training.adapting import TeachingRequest
+from tacosim.live.coach import Counsel
+from tacosim.live.match import PERSON, Match, Progress, Venue
+from tacosim.live.telling import moves_meant, offers_of, without_title
+from tacosim.render.findings import shown
+from tacosim.runs.lineup import StrategySpecs
+from tacosim.runs.request import TableOptions
+from tacosim.text import listed, printable
+from tacosim.train.jobs import TeachingRequest
+
+# Lines for a person at a terminal: wrapped, with the cards' names in colour.
+
+COLOURS = dict(zip(FAMILIES, ("green", "red", "yellow", "cyan", "magenta", "blue")))
+
+
+class Screen:
+    def __init__(self, faces: Iterable[Face], names: Sequence[str]) -> None:
+        self._styles = {face.title: COLOURS[face.family] for face in faces if not face.title.isdecimal()}
+        self._styles |= dict.fromkeys(names, "bold")
+
+    def say(self, lines: Iterable[str]) -> None:
+        width, console = shutil.get_terminal_size().columns - 1, Console(soft_wrap=True)
+        for line in printable("\n".join(lines)).splitlines():
+            indent = "  |     " if line.startswith("  |") else "      " if line.startswith(" ") else ""
+            wrapped = textwrap.fill(line, width, subsequent_indent=indent, break_on_hyphens=False)
+            text = Text(wrapped.replace("\N{NO-BREAK SPACE}", " "))
+            for word, style in self._styles.items():
+                text.highlight_regex(rf"(?<!\w){re.escape(word)}(?!\w)", style)
+            console.print(text)
+
+
+# `play`: a person at a terminal, with a coach.
 
 HELP = """\
 To move, type its number, or a few of its words: "food 2", "crow ana" or "pass". If they fit several moves, you are \

@@ -1,29 +1,122 @@
-"""`replay`: any game again, in sentences."""
+"""`replay` and `events`: the games of a result or a line-up, retold in words or as rows."""
 
+import collections
+import contextlib
 import functools
 import html
+import itertools
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 
-from tacosim.errors import InputError, ScriptError
+import numpy as np
+
+from tacosim import limits
+from tacosim.engine.loop import MAX_POOL
+from tacosim.engine.records import Record
+from tacosim.engine.story import Story
+from tacosim.errors import InputError, ScriptError, unknown
+from tacosim.games import GameName, is_game
 from tacosim.live.session import Session
-from tacosim.live.sources import Games, GamesSource, Retelling, find_games
-from tacosim.live.telling import Storyteller, session_events
-from tacosim.render.film import Film
+from tacosim.live.telling import Columns, Storyteller, event_columns, events_frame, no_events, session_events
 from tacosim.render.findings import Chart, Lines
-from tacosim.render.html import page_path, write_page
-from tacosim.runs.checks.blame import explained
-from tacosim.runs.checks.vetting import vetted_contestants
-from tacosim.runs.plans.pace import whole
-from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.seats.contestants import Contestants
+from tacosim.render.html import Film, page_path, write_page
+from tacosim.rules.settings import side_count
+from tacosim.runs.batches import Batch, BatchPlayer, Threads
+from tacosim.runs.checks import explained, vetted_contestants
+from tacosim.runs.execution import check_ends, check_games, no_sums, trusted_scripts
+from tacosim.runs.lineup import StrategySpecs
+from tacosim.runs.plan import Arm, Pace, Plan, check_treatment, game_count, usable_cores, whole
+from tacosim.runs.request import TableOptions
+from tacosim.runs.seats import Contestants
+from tacosim.scripts.load import Script
 from tacosim.stats.estimates import Estimate
+from tacosim.studies.driver import Result, is_stored
+from tacosim.studies.stored import load
+from tacosim.studies.value import find_card
 from tacosim.text import printable
+from tacosim.train.jobs import TeachingRequest, made_ready
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from tacosim.runs.store import Store
+
+# Finding the games to retell: in a result, in its folder, or from a line-up and a seed.
+
+GamesSource: TypeAlias = "Result | str | os.PathLike[str]"
+
+
+class Retelling(TableOptions, total=False):
+    arm: str | None
+    trust: bool | None
+    card: str | None
+    points: int | None
+    hold_until: int | None
+
+
+@dataclass(frozen=True)
+class Games:
+    plan: Plan
+    arm: Arm
+    scripts: Mapping[str, Script]
+    pace: Pace
+    count: int = limits.MOST_GAMES
+    store: "Store | None" = None
+
+    def game_id(self, given: Any) -> int:
+        return whole("game_id", given, 0, self.count - 1)
+
+    @property
+    def checked_plan(self) -> Plan:
+        """A game is the stored one if it has the same course. How it was then measured does not matter."""
+        return replace(self.plan, arms=(replace(self.arm, tracking=False, draws_beside=None),))
+
+    def check_stored(self, game_id: int) -> None:
+        if self.store:
+            check_games(self.store, self.checked_plan, self.scripts, self.pace, range(game_id, game_id + 1))
+
+
+def _from_lineup(game: GameName, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+    request = TeachingRequest(game, options, Retelling)
+    lineup = request.strategies(*strategies)
+    players = request.table_size(lineup)
+    treatment = {name: options[name] for name in ("points", "hold_until") if name in options}
+    treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
+    is_pool = side_count(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
+    make_arm = request.pool_arm if is_pool else request.arm
+    arm = make_arm("run", lineup, players, **treatment)
+    check_treatment(request.game, arm)
+    plan = made_ready(request.plan([arm]), request.pace)
+    return Games(plan, plan.arms[0], request.scripts, request.pace)
+
+
+def find_games(source: GamesSource, strategies: Sequence[Any], options: Mapping[str, Any]) -> Games:
+    given = {name: value for name, value in options.items() if value not in (None, [], ())}
+    if not isinstance(source, Result) and not is_stored(source) and (is_game(source) or strategies):
+        return _from_lineup(source, strategies, given)
+    pace = Pace(given, Retelling)
+    if extra := [*(["strategy"] if strategies else []), *sorted(given.keys() - {"arm", "trust", "timeout"})]:
+        raise InputError(f"A stored result has its own line-up, rules and seed. Leave out the {extra[0]}.")
+    origin = (source if isinstance(source, Result) else load(source))._origin
+    if origin.progress.games == 0:
+        raise InputError("That result holds no games yet. Resume it first.")
+    arms = {arm.name: arm for arm in origin.plan.arms}
+    name = given.get("arm", origin.plan.arms[0].name)
+    if name not in arms:
+        raise unknown("arm", name, arms)
+    if origin.is_trusted or origin.store is None:
+        return Games(origin.plan, arms[name], origin.loaded_scripts(), pace, origin.progress.games)
+    scripts = trusted_scripts(origin.store, bool(given.get("trust")))
+    games = Games(origin.plan, arms[name], scripts, pace, origin.progress.games, origin.store)
+    check_ends(origin.store, games.checked_plan, scripts, pace)
+    return games
+
+
+# `replay`: any game again, in sentences.
 
 
 class Replay:
@@ -175,3 +268,77 @@ def retell(
                 raise
         say([*teller.news(), *teller.outcome()])
     return Replay(teller, lines)
+
+
+# `events`: a row for everything that happened, recorded by the compiled loop.
+
+GAMES_AT_ONCE, USUAL_HAPPENINGS = 128, 500
+
+
+class _Recorder(BatchPlayer):
+    """A recorder's batches hold events as `rows`. Games that outgrow their room are played again with more."""
+
+    _own = threading.local()
+
+    def play(self, start: int, stop: int) -> Batch:
+        own = self._own
+        own.room = USUAL_HAPPENINGS * (stop - start)
+        batch = super().play(start, stop)
+        if len(own.story) > own.room:
+            own.room = len(own.story)
+            batch = super().play(start, stop)
+        return replace(batch, rows=event_columns(own.story.take(), start, self.plan.arms[0].players))
+
+    def _new_job(self, arm: Arm, start: int) -> Record:
+        job = super()._new_job(arm, start)
+        self._own.story = Story(job["table"]["state"], self._own.room)
+        return job
+
+
+def _ranges(game_ids: list[int]) -> Iterator[tuple[int, int]]:
+    """Neighbouring games are played together."""
+    for _, neighbours in itertools.groupby(enumerate(game_ids), lambda pair: pair[1] - pair[0]):
+        run = [game_id for _, game_id in neighbours]
+        yield from ((start, min(start + GAMES_AT_ONCE, run[-1] + 1)) for start in run[::GAMES_AT_ONCE])
+
+
+def _recorded(threads: Threads, game_ids: list[int]) -> Iterator[Columns]:
+    waiting: collections.deque[Any] = collections.deque()
+    for start, stop in _ranges(game_ids):
+        waiting.append(threads.submit(start, stop))
+        if len(waiting) > 2 * threads.workers:
+            yield threads.wait_for(waiting.popleft()).rows
+    yield from (threads.wait_for(future).rows for future in waiting)
+
+
+def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.DataFrame]":
+    recorder = _Recorder(replace(games.plan, arms=(games.arm,)), games.scripts, no_sums, keeps_rows=False)
+    chosen = map(games.game_id, game_ids)
+    with contextlib.closing(Threads(recorder, usable_cores(), games.pace.timeout)) as threads:
+        while part := list(itertools.islice(chosen, size)):
+            pieces = list(_recorded(threads, part))
+            # A column's pieces are freed before the next is joined.
+            columns = {name: np.concatenate([each.pop(name) for each in pieces]) for name in list(pieces[0])}
+            yield events_frame(games.plan.game, games.arm.rules, columns)
+
+
+def events(
+    source: GamesSource,
+    *strategies: StrategySpecs,
+    game_ids: int | Iterable[int] | None = None,
+    part_games: int | str | None = None,
+    **options: Unpack[Retelling],
+) -> Any:
+    """A DataFrame with a row for everything that happened in the chosen games, by default all of a result's.
+
+    With `part_games`, an iterator of such frames, each for so many games.
+    """
+    games = find_games(source, strategies, options)
+    if game_ids is None and games.count == limits.MOST_GAMES:
+        raise InputError("Say which games, such as game_ids=range(1000).")
+    chosen: Any = range(games.count) if game_ids is None else game_ids
+    chosen = chosen if np.iterable(chosen) and not isinstance(chosen, str) else [chosen]
+    if part_games is not None:
+        return _frames(games, chosen, game_count(part_games, "part_games"))
+    frames = list(_frames(games, chosen, limits.MOST_GAMES))
+    return frames[0] if frames else events_frame(games.plan.game, games.arm.rules, no_events(games.arm.players))

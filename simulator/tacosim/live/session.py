@@ -8,24 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from tacosim.compiler.intrinsics import address_of, as_argument, copy, scramble
-from tacosim.daemons import POLL_SECONDS, DaemonPool
 from tacosim.engine import loop
-from tacosim.engine.narrator import Happening
+from tacosim.engine.game import Happening
 from tacosim.engine.plainview import Move, moves_of, plain
 from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import UNNOTICED, Story
 from tacosim.errors import GameFault, StuckScript
-from tacosim.runs.checks.blame import blame
-from tacosim.runs.checks.vetting import vetted_contestants
-from tacosim.runs.checks.watchdog import Watch
-from tacosim.runs.plans.plan import Arm
-from tacosim.runs.plans.strategy import Strategy, load_strategies
+from tacosim.jit.intrinsics import address_of, as_argument, copy, scramble
+from tacosim.runs.checks import Watch, blame, vetted_contestants
+from tacosim.runs.lineup import Strategy, load_strategies
+from tacosim.runs.plan import Arm
 from tacosim.runs.request import Request
-from tacosim.runs.seats.asking import Asker
-from tacosim.runs.seats.contestants import Contestants
-from tacosim.scripting.source import own_random_state
-from tacosim.training.adapting import made_ready
+from tacosim.runs.seats import Asker, Contestants
+from tacosim.scripts.load import own_random_state
+from tacosim.train.jobs import made_ready
+from tacosim.waiting import POLL_SECONDS, DaemonPool
 
 
 class Session:

@@ -1,23 +1,25 @@
-"""A session's story, as lines to read and as rows to analyse."""
+"""A game as one seat is told it: its story, its events and its menus."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from tacosim.engine.game import Game
-from tacosim.engine.narrator import Happening, Place, Reason
+from tacosim.engine.game import Game, Happening, Place, Reason
 from tacosim.engine.plainview import plain
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record
 from tacosim.engine.story import ENTRY
-from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
-from tacosim.render.film import Film, Scene
+from tacosim.render.html import Film, Scene
+from tacosim.rules.settings import Rules
 from tacosim.text import listed
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# A session's story, as lines to read and as rows to analyse.
 
 Columns: TypeAlias = dict[str, np.ndarray]
 Item = TypeVar("Item")
@@ -166,3 +168,50 @@ def session_events(session: Session, viewer: int | None) -> "pd.DataFrame":
     for entry, happening in zip(entries, happenings):
         entry["scores"][:players] = happening.scores[:players]
     return events_frame(session.game, session.arm.rules, event_columns(entries, session.game_id, players))
+
+
+# A decision's moves as a person meets them: grouped by card, and found by a few typed words.
+
+
+class Offer(NamedTuple):
+    """The moves that name one card, or else those that name none."""
+
+    card: int
+    is_spent: bool
+    moves: dict[int, str]  # what each is called, by its index
+
+
+def offers_of(teller: Storyteller) -> list[Offer]:
+    offers: dict[tuple[int, bool], Offer] = {}
+    for index, (move, name) in enumerate(zip(teller.session.moves(), teller.move_names())):
+        card, is_spent = teller.narrator.card_of(move)
+        key = (card, is_spent and card != NO_CARD)
+        offers.setdefault(key, Offer(*key, {})).moves[index] = name
+    return sorted(offers.values(), key=lambda offer: offer.card)
+
+
+def without_title(name: str, title: str) -> str:
+    """Beside its card, "serve Food +2 to Ana" is "serve to Ana"."""
+    return " ".join(name.replace(title, "", 1).split()) or "choose"
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", text.casefold())
+
+
+def _fits(typed: Sequence[str], words: Sequence[str]) -> bool:
+    """True if each typed word starts another word of the name. A number must be whole."""
+    left = list(words)
+    for word in typed:
+        found = [each for each in left if each == word or (each.startswith(word) and not word.isdecimal())]
+        if not found:
+            return False
+        left.remove(min(found, key=len))
+    return True
+
+
+def moves_meant(typed: str, names: dict[int, str]) -> list[int]:
+    """The moves that some words could mean, such as "food 2" or "crow ana". A move's whole name means only it."""
+    words = _words(typed)
+    exact = [move for move, name in names.items() if _words(name) == words]
+    return exact or [move for move, name in names.items() if words and _fits(words, _words(name))]

@@ -1,21 +1,26 @@
-"""Findings as HTML: a fragment for a notebook, and a page to share. Jinja escapes all text."""
+"""Findings and replays as HTML. Jinja escapes all text."""
 
 import base64
 import functools
+import html
 import itertools
 import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import jinja2
 
+from tacosim.engine.game import Face, Place
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.render.findings import Dots, Findings, plus_minus, shown
 from tacosim.text import printable
 from tacosim.version import VERSION
+
+# Findings as HTML: a fragment for a notebook, and a page to share. Jinja escapes all text.
 
 OWN_PAGE = b"<title>tacosim re"  # a report or a replay
 
@@ -100,3 +105,34 @@ def write_page(path: Path, text: str) -> None:
         write_whole(path, lambda file: file.write(text.encode()))
     except OSError as error:
         raise TacosimError(f"Cannot write the page to {path}: {error.strerror}.") from None
+
+
+# A game as scenes to step through, in a page of its own or in a notebook.
+
+
+class Scene(NamedTuple):
+    places: Sequence[Place]  # each seat, and then the middle
+    news: Sequence[str]
+
+
+class Film:
+    """Most places stay the same from scene to scene, so `steps` refer to each of the `looks` by its number."""
+
+    def __init__(self, title: str, faces: Mapping[int, Face], scenes: Sequence[Scene]) -> None:
+        self.title, self.faces = title, faces
+        self.steps: list[dict[str, Any]] = []
+        looks: dict[str, tuple[int, tuple[Place, str]]] = {}
+        for scene in scenes:
+            *seats, middle = scene.places
+            shown = [*((seat, "seat") for seat in seats), (middle, "middle")]
+            numbers = [looks.setdefault(repr(look), (len(looks), look))[0] for look in shown]
+            self.steps.append({"looks": numbers, "news": [printable(line.strip()) for line in scene.news]})
+        self.looks = [look for _, look in looks.values()]
+
+    def page(self) -> str:
+        return templates().get_template("film-page.html").render(film=self)
+
+    def frame(self) -> str:
+        """The page in a frame, where its styles and a notebook's cannot disturb each other."""
+        style, title, page = "width: 100%; height: 40rem; border: 0", html.escape(self.title), html.escape(self.page())
+        return f'<iframe title="{title}" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'

@@ -1,5 +1,7 @@
 """Charts as matplotlib figures, in one colour-blind-safe style."""
 
+import contextlib
+import functools
 import io
 import itertools
 import math
@@ -11,16 +13,56 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from tacosim.errors import TacosimError
+from tacosim.errors import TacosimError, warn
 from tacosim.files import write_whole
 from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
-from tacosim.render.fonts import fit_fonts
 from tacosim.stats.estimates import Estimate
 from tacosim.text import broken_at_joints, printable, shortened
+
+# Fonts for the letters in users' titles that the usual font lacks.
+
+USUAL = "DejaVu Sans"
+
+
+@functools.cache
+def _letters_of(file: str) -> frozenset[str]:
+    with contextlib.suppress(OSError, RuntimeError, ValueError):  # a font of coloured pictures, for one
+        font = FT2Font(file)
+        font.set_size(10, 100)
+        return frozenset(map(chr, font.get_charmap()))
+    return frozenset()
+
+
+def fit_fonts(figure: Figure) -> None:
+    """Give the figure's texts the installed fonts that they need, and warn once of letters that none has."""
+    texts = figure.findobj(Text)
+    letters = {letter for text in texts for letter in text.get_text() if letter.isprintable()}
+    missing, families = letters - _letters_of(font_manager.findfont(USUAL)), [USUAL]
+    if not missing:
+        return
+    plain = (each for each in font_manager.fontManager.ttflist if each.weight == 400 and each.style == "normal")
+    # The Last Resort font has a box for every letter.
+    for family, file in sorted({(each.name, each.fname) for each in plain if "Last Resort" not in each.name}):
+        if missing and missing & _letters_of(file):
+            families.append(family)
+            missing -= _letters_of(file)
+    for text in texts:
+        text.set_fontfamily(families)
+    if missing:
+        warn(
+            f"No font that matplotlib knows has {' '.join(sorted(missing)[:8])}, so the plot shows boxes there. "
+            "Install one, such as Noto Sans CJK or Symbola, and remove matplotlib's font cache."
+        )
+
+
+# Charts as matplotlib figures, in one colour-blind-safe style.
 
 # Okabe and Ito's palette. Each series also has a marker of its own.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -203,7 +245,9 @@ def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
                 if isinstance(panel, Dots):
                     _draw_dots(axes, panel, is_shared)
                 elif isinstance(panel, Lines):
-                    _draw_lines(axes, panel, 2 if chart.shares_labels else 0)  # the first two colours are then the levels'
+                    _draw_lines(
+                        axes, panel, 2 if chart.shares_labels else 0
+                    )  # the first two colours are then the levels'
                 else:
                     _draw_heat(axes, panel)
                 if is_shared and number:

@@ -1,6 +1,8 @@
-"""Findings in a terminal."""
+"""Findings as text: for a terminal, and as CSV or JSON."""
 
+import csv
 import io
+import json
 import textwrap
 
 import rich.table
@@ -10,7 +12,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 from tacosim.render.findings import Findings, Table
-from tacosim.text import broken_at_joints, printable
+from tacosim.text import broken_at_joints, inert_in_spreadsheet, printable
+
+# Findings in a terminal.
 
 WIDTH = 100
 NARROWEST_NAME = 12
@@ -74,3 +78,18 @@ def as_text(findings: Findings, verbose: bool = False) -> str:
     text = io.StringIO()
     print_findings(findings, verbose, Console(file=text, force_terminal=False, force_jupyter=False))
     return text.getvalue()
+
+
+# A table as CSV or JSON.
+
+
+def as_csv(table: Table) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in [table.columns, *(row.values() for row in table.rows)]:
+        writer.writerow(printable(inert_in_spreadsheet(cell)) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue()
+
+
+def as_json(table: Table) -> str:
+    return json.dumps(table.rows, indent=1, allow_nan=False) + "\n"

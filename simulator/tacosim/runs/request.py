@@ -9,26 +9,26 @@ from typing import Any, TypedDict
 from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, warn
-from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, variant_settings
-from tacosim.houserules.settings import Rules
-from tacosim.houserules.teams import side_count, team_count
-from tacosim.houserules.writing import rules_name
-from tacosim.learning.players import SavedPlayer, master_for
-from tacosim.runs.plans.pace import Pace, game_count, whole
-from tacosim.runs.plans.plan import (
+from tacosim.games import GameName, open_game
+from tacosim.learn.players import SavedPlayer, master_for
+from tacosim.rules.resolve import RulesSources, as_list, check_table, resolve_rules, rules_name, variant_settings
+from tacosim.rules.settings import Rules, side_count, team_count
+from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies, spec_list
+from tacosim.runs.plan import (
     Adaptation,
     Arm,
     Entrant,
     Networks,
+    Pace,
     Plan,
     assignments,
+    game_count,
     network_keys,
     option_words,
     typed_strategy,
+    whole,
 )
-from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies, spec_list
-from tacosim.games import GameName, open_game
-from tacosim.scripting.script import Script
+from tacosim.scripts.load import Script
 
 DEFAULT_GAMES = 100_000
 DEFAULT_ADAPT = 100_000  # games in which master learns new rules; docs/master.md has the evidence
@@ -105,7 +105,7 @@ class Request:
     def _seed(self) -> int:
         """A stored result lends its seed, so that the same command again finds its work."""
         if self.out is not None:
-            from tacosim.runs.plans.store import stored_seed
+            from tacosim.runs.store import stored_seed
 
             if (seed := stored_seed(self.out)) is not None:
                 return seed

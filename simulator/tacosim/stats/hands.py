@@ -10,12 +10,11 @@ from functools import partial
 
 import numpy as np
 
-from tacosim.engine.counting import MOMENTS, UNIT
+from tacosim.engine.cards import MOMENTS, UNIT
 from tacosim.engine.game import Game
 from tacosim.engine.records import USES
-from tacosim.houserules.settings import Rules
-from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.runs.plans.sums import Sums, moments as moments_of
+from tacosim.rules.settings import Rules
+from tacosim.runs.rows import Rows, Sums, in_deck, moments as moments_of
 from tacosim.stats.estimates import (
     LEVEL,
     MISSING,
@@ -28,8 +27,7 @@ from tacosim.stats.estimates import (
     paired_variance,
     widest,
 )
-from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric
-from tacosim.stats.tallies import Tallies
+from tacosim.stats.metrics import CARD, STRONGEST_CARD, Metric, Tallies
 
 ANY_CARD = ""
 

@@ -9,13 +9,11 @@ import numpy as np
 
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
-from tacosim.houserules.newcards import new_card_names
-from tacosim.houserules.settings import fold
-from tacosim.runs.plans.plan import MAIN, Arm, Plan
-from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.runs.plans.strategy import Strategy, load_strategies
-from tacosim.runs.plans.sums import Sums, moments
+from tacosim.rules.settings import fold, new_card_names
+from tacosim.runs.lineup import Strategy, load_strategies
+from tacosim.runs.plan import MAIN, Arm, Plan
 from tacosim.runs.request import Request, filled
+from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, apart
 from tacosim.stats.metrics import CARD, EXPERT_VS, SKILL, STRONGEST_CARD, Metric

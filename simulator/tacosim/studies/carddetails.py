@@ -14,7 +14,6 @@ import numpy as np
 from tacosim import limits
 from tacosim.engine.game import NOT_SERVED, SERVED_ON
 from tacosim.errors import InputError
-from tacosim.houserules.resolve import resolve_rules
 from tacosim.render.findings import (
     Cell,
     Column,
@@ -28,11 +27,11 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.plans.plan import Arm, Plan
-from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.runs.plans.strategy import Strategy, load_strategies
-from tacosim.runs.plans.sums import Sums, moments
+from tacosim.rules.resolve import resolve_rules
+from tacosim.runs.lineup import Strategy, load_strategies
+from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import Request
+from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import estimates, hands, metrics
 from tacosim.stats.estimates import MISSING, Estimate, extremes, share, share_difference
 from tacosim.stats.hands import ANY_CARD, Hands

@@ -8,20 +8,17 @@ from typing import Any
 
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, StuckScript, TacosimWarning, warn
-from tacosim.houserules.resolve import check_table, resolve_rules
-from tacosim.render.findings import Findings, Table
-from tacosim.runs.backends.batches import BatchPlayer
-from tacosim.runs.backends.driver import batches_in_order
-from tacosim.runs.backends.threads import Threads
-from tacosim.runs.checks.vetting import cross_check
-from tacosim.runs.execution import no_sums
-from tacosim.runs.plans.strategy import StrategySpec, load_strategies, script_games
-from tacosim.runs.request import Request
 from tacosim.games import GameName, code_of_game, is_game_file, open_game
-from tacosim.scripting.script import FORMS
-from tacosim.scripting.source import run_file
-from tacosim.studies.result import Summary
-from tacosim.training.adapting import TeachingRequest
+from tacosim.render.findings import Findings, Table
+from tacosim.rules.resolve import check_table, resolve_rules
+from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
+from tacosim.runs.checks import cross_check
+from tacosim.runs.execution import no_sums
+from tacosim.runs.lineup import StrategySpec, load_strategies, script_games
+from tacosim.runs.request import Request
+from tacosim.scripts.load import FORMS, run_file
+from tacosim.studies.driver import Summary
+from tacosim.train.jobs import TeachingRequest
 
 SECONDS_PER_TRY, SECONDS_IN_PYTHON = 0.2, 2.0
 FAULTS_SHOWN = 3
@@ -63,7 +60,7 @@ def _own_game_in(script: StrategySpec) -> Game | None:
 
 def _examined(game: Game, row: dict[str, Any], games: int) -> dict[str, Any]:
     """A try of a user's game, with what Python finds in it besides."""
-    from tacosim.runs.checks.gamecheck import examine_game
+    from tacosim.kit.code import examine_game
 
     code = code_of_game(game)
     assert code

@@ -8,10 +8,7 @@ from typing import Any, NamedTuple, Unpack
 import tacosim
 from tacosim.engine.records import USES
 from tacosim.errors import InputError, warn
-from tacosim.houserules.newcards import new_card_names
-from tacosim.houserules.resolve import as_list, check_table, resolve_rules
-from tacosim.houserules.settings import Rules
-from tacosim.houserules.writing import as_assignment, rules_name
+from tacosim.games import is_game
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -27,17 +24,17 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.plans.plan import MAIN, Arm, Plan
-from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.runs.plans.strategy import Strategy
-from tacosim.runs.plans.sums import Sums
+from tacosim.rules.resolve import as_assignment, as_list, check_table, resolve_rules, rules_name
+from tacosim.rules.settings import Rules, new_card_names
+from tacosim.runs.execution import check_rows, trusted_scripts
+from tacosim.runs.lineup import Strategy
+from tacosim.runs.plan import MAIN, Arm, Plan
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.runs.verifying import check_rows, trusted_scripts
-from tacosim.games import is_game
+from tacosim.runs.rows import Rows, Sums, in_deck
 from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import Estimate
 from tacosim.stats.metrics import SKILL, STRONGEST_CARD
-from tacosim.studies import flags, verdicts
+from tacosim.studies import verdicts
 from tacosim.studies.balance import (
     DIRECTIONS,
     HIGHER,
@@ -51,14 +48,12 @@ from tacosim.studies.balance import (
     with_draws,
     with_side_arms,
 )
-from tacosim.studies.driver import carry_out, plan_of
-from tacosim.studies.flags import Flag, Measured
-from tacosim.studies.result import Result, is_stored
+from tacosim.studies.driver import Result, carry_out, is_stored, plan_of
 from tacosim.studies.run import LEADS, Run, leads_panel
 from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
-from tacosim.studies.verdicts import FIXED, NOT_LEARNT, NOT_SETTLED, ByLevel
+from tacosim.studies.verdicts import FIXED, NOT_LEARNT, NOT_SETTLED, ByLevel, Flag, Measured
 from tacosim.text import shortened
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 SIDE_BY_SIDE = 3  # so many variants each get a column, and two changes in words
 PROBLEMS_TOLD = 2
@@ -144,7 +139,7 @@ def _nothing_shows(base: str, quiet: Mapping[str, list[dict[str, Reading]]]) -> 
 
 
 def _diagnosis(base: str, readings: Readings, raised: Sequence[Flag]) -> Diagnosis:
-    problems = flags.grouped(raised)
+    problems = verdicts.grouped(raised)
     old = [group for group in problems if group[0].variant == base]
     known = {flag[1:4] for group in old for flag in group}
     new = [group for group in problems if any(flag[1:4] not in known for flag in group)]
@@ -184,9 +179,9 @@ def _diagnosis(base: str, readings: Readings, raised: Sequence[Flag]) -> Diagnos
         *said,
     ]
     return Diagnosis(
-        list(map(flags.sentence, new)),
+        list(map(verdicts.sentence, new)),
         said,
-        [flags.sentence(group) + also_in(group[0]) for group in old],
+        [verdicts.sentence(group) + also_in(group[0]) for group in old],
         [*headlines, "These games give no verdict"][0],
     )
 
@@ -365,7 +360,7 @@ class Compare(Balance):
         readings = self._readings(levels)
         base = levels[0].plan.arms[0].facets["variant"]
         measured = {level.name: self._variants(level, readings) for level in levels}
-        raised = [flag for level in levels for flag in flags.find_flags(level.game, measured[level.name])]
+        raised = [flag for level in levels for flag in verdicts.find_flags(level.game, measured[level.name])]
         keys = [
             key for key in dict.fromkeys([*SCORECARD, *self.asked]) if len(readings.get((base, key), ())) == len(levels)
         ]
@@ -410,7 +405,7 @@ class Compare(Balance):
             ),
             self._cards(levels),
             tabulate("leads", "How safe a lead is", [LEVEL, VARIANT, *LEADS], leads),
-            flags.flags_table(raised),
+            verdicts.flags_table(raised),
         ]
         new, changes, old, headline = _diagnosis(base, readings, raised)
         more = len(new[PROBLEMS_TOLD:])

@@ -6,14 +6,12 @@ import os
 from pathlib import Path
 
 from tacosim.errors import InputError
-from tacosim.games import GAMES
-from tacosim.houserules.resolve import RulesSources
-from tacosim.houserules.writing import as_assignment, rules_as_toml
+from tacosim.games import GAMES, GameName, open_game
 from tacosim.render.findings import Column, Findings, tabulate
+from tacosim.rules.resolve import RulesSources, as_assignment, rules_as_toml
 from tacosim.runs.request import Request
-from tacosim.games import GameName, open_game
-from tacosim.scripting.script import built_in_files, load_built_in
-from tacosim.studies.result import Summary
+from tacosim.scripts.load import built_in_files, load_built_in
+from tacosim.studies.driver import Summary
 
 STRATEGIES = Path(str(importlib.resources.files("tacosim.strategies")))
 

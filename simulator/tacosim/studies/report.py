@@ -11,26 +11,24 @@ import msgspec
 
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
-from tacosim.houserules.newcards import new_card_names
-from tacosim.houserules.resolve import as_list
-from tacosim.houserules.settings import Rules
-from tacosim.houserules.writing import changes, rules_as_toml
+from tacosim.games import GameName, is_game
 from tacosim.render import plots
 from tacosim.render.findings import Chart, Dots, Lines, listed_briefly
 from tacosim.render.html import Chapter, NewCard, Page, as_html, page_path, write_page
-from tacosim.runs.plans.plan import MAIN, Arm
+from tacosim.rules.resolve import as_list, changes, rules_as_toml
+from tacosim.rules.settings import Rules, new_card_names
+from tacosim.runs.plan import MAIN, Arm
 from tacosim.runs.request import LEVELS, AtLevels
-from tacosim.games import GameName, is_game
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
 from tacosim.studies.compare import Compare, compare
-from tacosim.studies.result import Result, is_stored
+from tacosim.studies.driver import Result, is_stored
 from tacosim.studies.stored import load
 from tacosim.studies.study import PLAYERS, leaves_out_luck
 from tacosim.studies.sweep import sweep
 from tacosim.studies.tournament import tournament
 from tacosim.studies.value import value
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 ReportSource: TypeAlias = "Result | str | os.PathLike[str]"
 

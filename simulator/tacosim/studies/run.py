@@ -9,6 +9,7 @@ from typing import Unpack
 
 import numpy as np
 
+from tacosim.games import GameName
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -24,19 +25,16 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.rows import Rows
-from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.plans.sums import Sums, moments
+from tacosim.runs.lineup import StrategySpecs
+from tacosim.runs.plan import Plan
 from tacosim.runs.request import Adapting, typed
-from tacosim.games import GameName
+from tacosim.runs.rows import Rows, Sums, moments
 from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes, seat_gap, share
-from tacosim.stats.tallies import counted, histogram, percentiles
-from tacosim.studies.driver import carry_out, plan_of
-from tacosim.studies.result import Result
+from tacosim.stats.metrics import counted, histogram, percentiles
+from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 TRACKED_GAMES = 100_000  # noting who leads slows a game, and so many settle the curve to 0.3 points
 SPREAD = (10, 50, 90)
@@ -126,7 +124,13 @@ def leads_panel(title: str, curves: Mapping[str, Mapping[float, Estimate]]) -> L
     stages = sorted({progress for curve in curves.values() for progress in curve})
     series = {name: [curve.get(progress, MISSING) for progress in stages] for name, curve in curves.items()}
     return Lines(
-        title, "Percent of the game gone", "The leader goes on to win", [round(100 * each) for each in stages], series, y_range=(0, 1))
+        title,
+        "Percent of the game gone",
+        "The leader goes on to win",
+        [round(100 * each) for each in stages],
+        series,
+        y_range=(0, 1),
+    )
 
 
 LEADS = (Column("progress", "Share of the game gone"), Column("leader_wins", "The leader wins", prefix=""))

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from tacosim.errors import InputError
-from tacosim.runs.plans.pace import Pace
+from tacosim.runs.execution import check_rows, trusted_scripts
+from tacosim.runs.plan import Pace
 from tacosim.runs.request import DEFAULT_CAP, Running
-from tacosim.runs.verifying import check_rows, trusted_scripts
 from tacosim.studies import upgrade
-from tacosim.studies.driver import finish
-from tacosim.studies.result import Origin, Result
+from tacosim.studies.driver import Origin, Result, finish
 
 if TYPE_CHECKING:
     pass
@@ -23,7 +22,7 @@ class Resuming(Running, total=False):
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """A result stored with `out=`. This reads the folder, and runs none of its scripts."""
-    from tacosim.runs.plans.store import blaming_manifest, read_store
+    from tacosim.runs.store import blaming_manifest, read_store
 
     store = read_store(Path(folder).expanduser(), upgrade.upgraded)
     with blaming_manifest(store.folder):  # only a study knows what its arms and sums must hold
@@ -33,7 +32,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
 
 def resume(folder: str | os.PathLike[str], *, trust: bool = False, **options: Unpack[Resuming]) -> Result:
     """Finish a stored study, or extend it to `games` in all, or to a `precision`."""
-    from tacosim.runs.plans.store import claim, read_store
+    from tacosim.runs.store import claim, read_store
 
     pace, path = Pace(options, Resuming), Path(folder).expanduser()
     stored = load(path)  # which names any damage before the folder is touched

@@ -10,12 +10,10 @@ import msgspec
 
 from tacosim.engine.game import Game
 from tacosim.render.findings import Column, Findings, Table, as_percent, listed_briefly
-from tacosim.runs.plans.plan import MAIN, Arm, Plan
-from tacosim.runs.plans.progress import Progress
-from tacosim.runs.plans.rows import Rows
-from tacosim.runs.plans.sums import Sums
+from tacosim.runs.plan import MAIN, Arm, Plan
+from tacosim.runs.rows import Progress, Rows, Sums
 from tacosim.stats.estimates import Estimate, Moments
-from tacosim.stats.tallies import Tallies, by_training
+from tacosim.stats.metrics import Tallies, by_training
 from tacosim.text import listed
 
 PLAYERS = {"casual": "casual players", "master": "strong players"}

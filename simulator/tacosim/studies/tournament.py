@@ -12,14 +12,13 @@ import numpy as np
 from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
-from tacosim.houserules.teams import side_count, team_count
-from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Heat, plus_minus, shown, tabulate
-from tacosim.runs.plans.plan import SEED_STEP, Plan
-from tacosim.runs.plans.rows import Rows
-from tacosim.runs.plans.strategy import StrategySpecs, load_strategies, spec_list
-from tacosim.runs.plans.sums import Sums, merged, moments
-from tacosim.runs.request import Options, typed
 from tacosim.games import GameName
+from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Heat, plus_minus, shown, tabulate
+from tacosim.rules.settings import side_count, team_count
+from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
+from tacosim.runs.plan import SEED_STEP, Plan
+from tacosim.runs.request import Options, typed
+from tacosim.runs.rows import Rows, Sums, merged, moments
 from tacosim.stats.estimates import (
     LEVEL,
     MISSING,
@@ -33,11 +32,10 @@ from tacosim.stats.estimates import (
     wilson,
 )
 from tacosim.stats.ratings import Ratings
-from tacosim.studies.driver import carry_out, plan_of
-from tacosim.studies.result import Result
+from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
 from tacosim.text import listed
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
 

@@ -8,21 +8,19 @@ from typing import Any, Unpack
 
 from tacosim.errors import InputError, TacosimError, notify
 from tacosim.files import write_whole
-from tacosim.learning.players import SUFFIX, SavedPlayer, read_player
-from tacosim.render.findings import Chart, Column, Dots, Findings, Lines, plus_minus, shown, tabulate
-from tacosim.runs.plans.pace import game_count
-from tacosim.runs.plans.strategy import Strategy, StrategySpecs, load_strategies
-from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
 from tacosim.games import GameName
+from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
+from tacosim.render.findings import Chart, Column, Dots, Findings, Lines, plus_minus, shown, tabulate
+from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies
+from tacosim.runs.plan import game_count
+from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
 from tacosim.stats.estimates import share, wilson
-from tacosim.studies.driver import carry_out, earlier_work, plan_of
-from tacosim.studies.result import Result
+from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of
 from tacosim.studies.study import Level
 from tacosim.studies.tournament import Field
 from tacosim.text import listed
-from tacosim.training.adapting import TeachingRequest
-from tacosim.training.courses import Course, as_strategy, identity, trained
-from tacosim.training.trainer import read_checkpoint
+from tacosim.train.jobs import Course, TeachingRequest, as_strategy, identity, trained
+from tacosim.train.loop import read_checkpoint
 
 MOST_TEST_GAMES = 40_000
 

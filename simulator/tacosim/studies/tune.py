@@ -11,25 +11,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from tacosim.compiler.intrinsics import scramble
 from tacosim.errors import InputError, notify
 from tacosim.files import read_script, write_whole
 from tacosim.games import GAMES
-from tacosim.houserules.resolve import as_list
-from tacosim.progressbar import progress_bar
+from tacosim.jit.intrinsics import scramble
 from tacosim.render.findings import Column, Findings, plus_minus, tabulate
-from tacosim.runs.plans.pace import game_count, whole
-from tacosim.runs.plans.plan import Plan
-from tacosim.runs.plans.planfile import differences
-from tacosim.runs.plans.strategy import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games
+from tacosim.rules.resolve import as_list
+from tacosim.runs.lineup import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games
+from tacosim.runs.plan import Plan, differences, game_count, whole
 from tacosim.runs.request import Options, Request, typed
-from tacosim.scripting.script import Params
-from tacosim.scripting.source import own_random_state
-from tacosim.studies.driver import carry_out, earlier_work, plan_of, play_aside
-from tacosim.studies.result import Result
+from tacosim.scripts.load import Params, own_random_state
+from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of, play_aside
 from tacosim.studies.study import Level
 from tacosim.studies.tournament import Field
-from tacosim.training.adapting import TeachingRequest, made_ready
+from tacosim.train.jobs import TeachingRequest, made_ready
+from tacosim.waiting import progress_bar
 
 FIRST_STEP = 0.2  # of each parameter's range
 SIGNIFICANT_DIGITS = 3

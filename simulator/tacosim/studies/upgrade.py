@@ -15,8 +15,8 @@ import msgspec
 
 from tacosim.errors import InputError
 from tacosim.render.findings import Cell, Column, Findings, tabulate
-from tacosim.runs.plans.plan import MAIN, Arm, Plan
-from tacosim.runs.plans.rows import in_deck
+from tacosim.runs.plan import MAIN, Arm, Plan
+from tacosim.runs.rows import in_deck
 from tacosim.stats import estimates, hands
 from tacosim.stats.estimates import (
     LEVEL as MISSES,
@@ -30,8 +30,7 @@ from tacosim.stats.estimates import (
     share_difference,
     widest,
 )
-from tacosim.stats.metrics import CARD, EXPERT_VS, STRONGEST_CARD, Metric
-from tacosim.stats.tallies import PREFIX
+from tacosim.stats.metrics import CARD, EXPERT_VS, PREFIX, STRONGEST_CARD, Metric
 from tacosim.studies import carddetails, study
 from tacosim.studies.balance import Balance
 from tacosim.studies.carddetails import SPLITS, Detail
@@ -40,10 +39,10 @@ from tacosim.studies.design import Design
 from tacosim.studies.study import LEVEL, Level, study_of
 from tacosim.studies.sweep import Sweep
 from tacosim.studies.value import WHOLE_GAME, Value
-from tacosim.training.adapting import UNTRAINED
+from tacosim.train.jobs import UNTRAINED
 
 if TYPE_CHECKING:
-    from tacosim.runs.plans.store import Manifest, Store
+    from tacosim.runs.store import Manifest, Store
 
 LAST_FORMAT = 3
 ASIDE = "aside "  # before the keys of sums from games that were not kept

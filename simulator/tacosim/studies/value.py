@@ -9,12 +9,11 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from tacosim import limits
-from tacosim.engine.counting import MOMENTS
-from tacosim.engine.job import ASSOCIATED, KINDS_IN_A_FIGURE
+from tacosim.engine.cards import MOMENTS
+from tacosim.engine.loop import ASSOCIATED, KINDS_IN_A_FIGURE
 from tacosim.engine.records import USES
 from tacosim.errors import InputError, unknown
-from tacosim.houserules.resolve import as_list
-from tacosim.houserules.settings import fold
+from tacosim.games import GameName
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -28,24 +27,23 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.plans.plan import Arm, Plan
-from tacosim.runs.plans.rows import Rows, in_deck
-from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.plans.sums import Sums, moments
+from tacosim.rules.resolve import as_list
+from tacosim.rules.settings import fold
+from tacosim.runs.lineup import StrategySpecs
+from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.games import GameName
+from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import hands
 from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, clustered_share
 from tacosim.stats.hands import ANY_CARD, Hands
 from tacosim.stats.metrics import CARD
-from tacosim.studies import carddetails, flags, verdicts
+from tacosim.studies import carddetails, verdicts
 from tacosim.studies.carddetails import POINTS_AXIS, Detail, opening, series_name
-from tacosim.studies.driver import carry_out, plan_of
-from tacosim.studies.result import Result
+from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import LEVEL, Level, Study, among, at_level
 from tacosim.studies.verdicts import ByLevel, Claim, Judgement, judged
 from tacosim.text import listed
-from tacosim.training.adapting import TeachingRequest
+from tacosim.train.jobs import TeachingRequest
 
 WHOLE_GAME = ""  # as a stage
 DEALT = -1  # as a moment. The others go by the fewest cards that they leave in the pile
@@ -288,12 +286,12 @@ class Value(Study):
             ),
         ]
 
-    def _flags(self, level: Level) -> list[flags.Flag]:
+    def _flags(self, level: Level) -> list[verdicts.Flag]:
         effects = {CARD + card: self.lead(level, card, ANY_CARD) for card in self.dealt_cards(level.plan)}
-        measured = flags.Measured.of(level, level.plan.arms[0], level.plan.rules_name, effects)
+        measured = verdicts.Measured.of(level, level.plan.arms[0], level.plan.rules_name, effects)
         uses = {card: each for card, each in measured.uses.items() if card in self.cards}
         return [
-            flag for flag in flags.find_flags(level.game, [measured._replace(uses=uses)]) if flag.flag == "late_card"
+            flag for flag in verdicts.find_flags(level.game, [measured._replace(uses=uses)]) if flag.flag == "late_card"
         ]
 
     def asked_details(self, levels: Sequence[Level], card: Cell) -> Iterator[Detail]:
@@ -401,7 +399,7 @@ class Value(Study):
             )
         asked = list(self.asked_details(levels, Cell(self.cards[0], first)))
         raised = [flag for level in levels for flag in self._flags(level)]
-        problems = [flags.sentence(group) for group in flags.grouped(raised)]
+        problems = [verdicts.sentence(group) for group in verdicts.grouped(raised)]
         claims = {
             f"{titles[card]}, beside {titles.get(baseline, beside)}": (found, True)
             for (card, at), found in worths.items()
@@ -426,7 +424,7 @@ class Value(Study):
                 *verdicts.levels_table(claims),
                 *others,
                 *(table for each in (*details, *asked) for table in each.tables),
-                flags.flags_table(raised),
+                verdicts.flags_table(raised),
             ],
             Chart(
                 headline or "These games give no verdict",

@@ -1,22 +1,179 @@
-"""The games on one server. Each is saved after every change, and has a lock of its own."""
+"""What the server offers, and the games that it keeps."""
 
 import collections
 import contextlib
+import dataclasses
 import itertools
+import json
+import os
+import re
 import secrets
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import flask
+from werkzeug.exceptions import NotFound
 
 from tacosim import limits
-from tacosim.errors import InputError
-from tacosim.live.coaching.coach import Counsel
-from tacosim.live.match import Match, Progress
-from tacosim.live.sources import Games
-from tacosim.web.offerings import SETTING_UP, Offering
-from tacosim.web.saves import SavedGame, Saves
+from tacosim.engine.game import Game
+from tacosim.errors import InputError, TacosimError
+from tacosim.files import write_whole
+from tacosim.games import GAMES, GameName, open_game
+from tacosim.live.coach import Counsel
+from tacosim.live.match import Match, Progress, Venue
+from tacosim.live.replay import Games
+from tacosim.rules.resolve import StoredSettings, changes
+from tacosim.rules.settings import Rules
+from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
+from tacosim.runs.request import TableOptions
+from tacosim.scripts.identity import digest
+from tacosim.train.jobs import TeachingRequest
+
+# What the command line lets the browser choose from. The browser names nothing else.
+
+LEVELS = {
+    "casual": "Newcomers (casual)",
+    "master": "Strong (master)",
+    "grandmaster": "Strongest (grandmaster)",
+    "random": "Anything goes (random)",
+}
+Made = TypeVar("Made")
+# Setting a table up may compile or train, and loads scripts into shared modules.
+SETTING_UP = threading.RLock()
+
+
+class Offering:
+    """A game under one set of rules."""
+
+    def __init__(self, game: Game, opponents: StrategySpecs, options: Mapping[str, Any]) -> None:
+        request = TeachingRequest(game, options, TableOptions)
+        self.game, self.rules, self._options = game, request.rules, {**options, "strategy": None}
+        self.title = game.title + ("" if request.rules_name == "classic" else f": {request.rules_name}")
+        self.identity = digest(game.identity) if game.definition else game.name
+        self.changes = json.loads(json.dumps(changes(game, self.rules)))  # as a saved game gives them back
+        named = load_strategies(game, spec_list([opponents, options.get("strategy")]))  # type: ignore[list-item]
+        self._named = {", ".join(each.label for each in named): named} if named else {}
+        self.levels = {label: LEVELS.get(label, label) for label in (*self._named, *LEVELS)}
+        stand_ins = load_strategies(game, "random") * (len(named) + 1)
+        self.players = request.table_size(stand_ins)
+        request.arm("run", stand_ins, self.players)  # which refuses a table that cannot be played
+        self._kept: dict[Any, Any] = {}
+
+    def request(self, players: int, rules: Rules | None = None) -> TeachingRequest:
+        table = {"players": players, "variant": None, "rules": StoredSettings(rules)} if rules else {"players": players}
+        return TeachingRequest(self.game, self._options | table, TableOptions)
+
+    def kept(self, key: Any, make: Callable[[], Made]) -> Made:
+        """What is slow to set up is made once. Whoever needs something that is ready does not wait for it."""
+        if key not in self._kept:
+            with SETTING_UP:
+                self._kept[key] = self._kept.get(key) or make()
+        return self._kept[key]
+
+    def venue(self, players: int, opponents: str, rules: Rules | None = None) -> Venue:
+        """A saved game has `rules` of its own, in which its cards may have another order."""
+        rules = rules if rules and repr(rules) != repr(self.rules) else None
+        if opponents not in self.levels:
+            raise InputError("This server does not offer those opponents. Name them when you start it.")
+
+        def make() -> Venue:
+            lineup = self._named.get(opponents) or load_strategies(self.game, opponents)
+            return Venue(self.request(players, rules), lineup[: max(players - 1, 1)])
+
+        return self.kept((players, opponents, repr(rules)), make)
+
+
+def offerings_of(game: GameName | None, opponents: StrategySpecs, options: Mapping[str, Any]) -> list[Offering]:
+    """Without rules of the user's own, each variant is on offer."""
+    given = [name for name in ("variant", "rules", "strategy", "players") if options.get(name)]
+    if game is None and given:
+        raise InputError(f"--{given[0]} belongs to one game. Name it, as in `tacosim serve {next(iter(GAMES))}`.")
+    games = [open_game(each) for each in (GAMES if game is None else [game])]
+    if options.get("variant") or options.get("rules"):
+        return [Offering(games[0], opponents, options)]
+    return [Offering(each, opponents, {**options, "variant": name}) for each in games for name in each.variants]
+
+
+# The folder in which the server keeps its games and its token.
+
+FORMAT_VERSION = 1
+MOST_GAMES = 1000
+KEY = re.compile(r"[0-9a-f]{16}")
+TOKEN = re.compile(r"[\w-]{22}", re.ASCII)
+
+
+@dataclass
+class SavedGame:
+    game: str  # a built-in's name, or a digest of the text of a user's
+    game_version: int
+    changes: dict[str, Any]  # the settings that are not at their defaults
+    players: int
+    opponents: str
+    progress: Progress
+    status: str = ""  # for a list of games: "Turn 7"
+    is_over: bool = False
+    revision: int = 0  # it rises with every change, so that a page can tell that it is out of date
+
+
+class Saves:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self.token = self._kept_token()
+        except OSError as error:
+            raise InputError(f"Cannot keep games in {folder}: {error.strerror}. Name another with --saves.") from None
+
+    def _kept_token(self) -> str:
+        """An open page goes on working after a restart, since the address stays the same."""
+        with open(os.open(self.folder / "token", os.O_RDWR | os.O_CREAT, 0o600), "r+", errors="replace") as file:
+            if not TOKEN.fullmatch(token := file.read()):
+                file.seek(0)
+                file.truncate(file.write(token := secrets.token_urlsafe(16)))
+        return token
+
+    def _path(self, key: str) -> Path:
+        if not KEY.fullmatch(key):
+            raise NotFound
+        return self.folder / f"{key}.json"
+
+    def latest_first(self) -> list[str]:
+        paths = [path for path in self.folder.glob("*.json") if KEY.fullmatch(path.stem)]
+        return [path.stem for path in sorted(paths, key=lambda path: -path.stat().st_mtime)]
+
+    def new_key(self) -> str:
+        if len(self.latest_first()) >= MOST_GAMES:
+            raise InputError(f"There are {MOST_GAMES:,} saved games, which is the limit. Delete some.")
+        return secrets.token_hex(8)
+
+    def read(self, key: str) -> SavedGame:
+        path = self._path(key)
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format_version"] <= FORMAT_VERSION:
+                del stored["format_version"]
+                return SavedGame(**stored | {"progress": Progress(**stored["progress"])})
+        except FileNotFoundError:
+            raise NotFound from None
+        except (OSError, ValueError, TypeError, LookupError):
+            raise InputError(f"The saved game {key} is damaged. Start a new one.") from None
+        raise InputError(f"The game {key} was saved by a newer tacosim. Upgrade to open it.")
+
+    def write(self, key: str, game: SavedGame) -> None:
+        text = json.dumps({"format_version": FORMAT_VERSION, **dataclasses.asdict(game)})
+        try:
+            write_whole(self._path(key), lambda file: file.write(text.encode()))
+        except OSError as error:
+            raise TacosimError(f"Cannot save the game: {error.strerror}. Make room, and move again.") from None
+
+    def delete(self, key: str) -> None:
+        self._path(key).unlink(missing_ok=True)
+
+
+# The games on one server. Each is saved after every change, and has a lock of its own.
 
 MOST_IN_MEMORY, LOCKS = 32, 256
 

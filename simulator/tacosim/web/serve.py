@@ -1,35 +1,128 @@
-"""`serve`: listening, and telling people where."""
+"""`serve`: the app, who may reach it, and where it listens."""
 
 import ipaddress
 import logging
 import os
+import secrets
 import socket
 import threading
 import webbrowser
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
+from urllib.parse import urlsplit
 
+import flask
 import ifaddr
+import jinja2
 import platformdirs
 import segno
 import waitress
 from waitress import wasyncore
+from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.wrappers import Request
 
-from tacosim.daemons import POLL_SECONDS
-from tacosim.errors import InputError, notify
-from tacosim.houserules.resolve import as_list
-from tacosim.live.sources import find_games
-from tacosim.runs.plans.pace import whole
-from tacosim.runs.plans.strategy import StrategySpecs
-from tacosim.runs.request import TableOptions
+from tacosim.errors import InputError, ScriptError, TacosimError, notify
 from tacosim.games import GameName
+from tacosim.live.replay import find_games
+from tacosim.render import html
+from tacosim.rules.resolve import as_list
+from tacosim.runs.lineup import StrategySpecs
+from tacosim.runs.plan import whole
+from tacosim.runs.request import TableOptions
 from tacosim.studies.load import load
-from tacosim.web.app import app_for
-from tacosim.web.guard import MOST_BYTES, Guard
-from tacosim.web.lobby import Lobby
-from tacosim.web.offerings import SETTING_UP, Offering, offerings_of
-from tacosim.web.saves import Saves
+from tacosim.waiting import POLL_SECONDS
+from tacosim.web import screens
+from tacosim.web.lobby import SETTING_UP, Lobby, Offering, Saves, offerings_of
+
+# Who may talk to the server, and what a page may load.
+
+MOST_BYTES = 16_384  # of a request's body, and of its address with its headers
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class Guard:
+    """It stands before the app, which it mounts under the token."""
+
+    def __init__(self, app: Callable[..., Iterable[bytes]], token: str, hosts: Collection[str]) -> None:
+        self._app, self._token, self._hosts = app, token, hosts
+
+    def _complaint(self, request: Request, token: str) -> str:
+        host = request.headers.get("Host", "")
+        try:
+            is_ours = urlsplit(f"//{host}").hostname in self._hosts and "@" not in host
+        except ValueError:
+            is_ours = False
+        if not is_ours:  # another site could otherwise point a name of its own at this machine
+            return "This server answers only to the address that it printed."
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            return "This server takes requests only from its own pages."
+        if not secrets.compare_digest(token.encode(), self._token.encode()):
+            return "Open the whole address that `tacosim serve` printed, with the token at its end."
+        return ""
+
+    def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        token, slash, rest = environ["PATH_INFO"].removeprefix("/").partition("/")
+        if complaint := self._complaint(Request(environ), token):
+            return Forbidden(complaint)(environ, start_response)
+        return self._app(environ | {"SCRIPT_NAME": f"/{token}", "PATH_INFO": slash + rest}, start_response)
+
+
+# The three screens as one Flask app.
+
+OWN, SHARED = Path(__file__).with_name("pages"), Path(html.__file__).with_name("pages")
+FILES = {"cards.css": SHARED, "film.js": SHARED, "screens.css": OWN, "screens.js": OWN}
+EXPLANATIONS = {
+    404: "There is no such page or game here. It may have been deleted.",
+    500: "Something went wrong. The server's terminal says what, and your game is saved.",
+}
+
+
+def _file(name: str) -> Any:
+    return flask.send_from_directory(FILES[name], name) if name in FILES else flask.abort(404)
+
+
+def _refusal(error: Exception) -> tuple[str, int]:
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        message = EXPLANATIONS.get(status, str(error.description))
+    elif isinstance(error, ScriptError):
+        notify(f"Error: {error}")  # it names the seed, from which the hidden cards follow
+        message, status = "A script failed in that game. The server's terminal says where.", 500
+    else:
+        message, status = str(error), 400 if isinstance(error, InputError) else 500
+    return flask.render_template("refusal.html", message=message), status
+
+
+def _with_headers(response: flask.Response) -> flask.Response:
+    response.headers.update(HEADERS)
+    return response
+
+
+def app_for(lobby: Lobby) -> flask.Flask:
+    app = flask.Flask(__name__, static_folder=None)
+    app.config.update(LOBBY=lobby, MAX_CONTENT_LENGTH=MOST_BYTES)
+    shared = html.templates()
+    app.jinja_options = {"finalize": shared.finalize, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_loader = jinja2.FileSystemLoader([OWN, SHARED])
+    app.jinja_env.globals.update(runs=shared.globals["runs"], enumerate=enumerate, zip=zip)
+    for screen in (screens.PLAYING, screens.ADVISING, screens.REPLAYING):
+        app.register_blueprint(screen)
+    app.add_url_rule("/files/<name>", "file", _file)
+    for kind in (TacosimError, HTTPException):
+        app.register_error_handler(kind, _refusal)
+    app.after_request(_with_headers)
+    return app
+
+
+# `serve`: listening, and telling people where.
 
 LOOPBACK, USUAL_PORT, THREADS = "127.0.0.1", 8765, 8
 Folder = str | os.PathLike[str]

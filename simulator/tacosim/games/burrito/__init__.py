@@ -1,7 +1,7 @@
 """Taco vs. Burrito: the constants and helpers that a strategy script imports."""
 
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN
-from tacosim.games.burrito.cards import (
+from tacosim.games.burrito.codes import (
     ACHE1,
     ACHE2,
     ACHE3,

@@ -1,50 +1,477 @@
-"""Taco vs. Burrito as a learner sees it: only the view, and a few sums that any player could do."""
+"""A view as a network's inputs, and each move as one of its actions."""
 
 from typing import Any
 
-from tacosim.compiler.bits import at_least, new_word
-from tacosim.compiler.routines import routine
+from tacosim.engine.cards import kinds_in
 from tacosim.engine.encoding import (
+    NO_OUTLOOK,
     Encoding,
     Layout,
+    at_least_names,
+    at_most_names,
     bit_of,
+    entry_names,
+    one_of_names,
     put_at_least,
     put_bits,
     put_flag,
     put_one_of,
     put_plane,
     put_signed,
+    signed_names,
 )
-from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View, side_of
-from tacosim.games.burrito import cards, ending, entrynames, extended
-from tacosim.games.burrito.kinds import card_numbers, is_meal_key, points_of
-from tacosim.games.burrito.newcards import has_victim, is_playable
-from tacosim.games.burrito.sums import (
-    FAR,
-    kinds_elsewhere,
-    lead_after,
-    likely_score,
-    shifts_by_move,
-    turns_to_last_card,
-    work_out,
+from tacosim.games.burrito import codes
+from tacosim.games.burrito.cards.build import is_extended
+from tacosim.games.burrito.cards.english import ZONES
+from tacosim.games.burrito.cards.formulas import meal_points
+from tacosim.games.burrito.codes import (
+    ALL_KINDS,
+    CRAFTY_CROW,
+    HIDDEN,
+    HOT_SAUCE_BOSS,
+    NO_BUENO,
+    ORDER_ENVY,
+    TRASH_PANDA,
+    card_numbers,
+    is_meal_key,
+    points_of,
 )
-from tacosim.houserules.settings import Rules
+from tacosim.games.burrito.rules import has_victim, is_playable
+from tacosim.games.burrito.state import MAX_MULTIPLIERS
+from tacosim.games.burrito.table import goes_in_meals
+from tacosim.jit.bits import at_least, bit_count, lowest_bit, new_word, steps_reached, without_lowest_bit
+from tacosim.jit.build import rare_routine, routine
+from tacosim.jit.intrinsics import clear
+from tacosim.jit.simd import add_counts
+from tacosim.rules.settings import Rules
+
+# Sums that a player can do from the view: the likely scores, who runs out of cards first, and what a move shifts.
+
+FAR = 10**6
+HIDDEN_POINTS, SCORES = range(2)  # the rows of `by_seat` in the thoughts
+
+
+@routine
+def guess_hidden_points(view: View, seat: int) -> int:
+    """Unknown cards count +2 if the meal's owner played them, or a former owner is likely to have, and else -1."""
+    player = view.seats[seat]
+    if player.hidden == 0:
+        return 0
+    wanted = int(player.hidden_by[seat])
+    for other in range(len(player.hidden_by)):
+        wanted += player.hidden_by[other] if other != seat and player.hidden_by[other] >= 3 else 0
+    return 3 * wanted - player.hidden
+
+
+@routine
+def work_out(view: View, players: int) -> None:
+    """Do the sums that the rest of this file reads again and again. It must come first at each decision."""
+    by_seat, left = view._thoughts.by_seat, view._thoughts.by_kind
+    clear(left)
+    add_counts(left, view.rules.deck, 1)
+    add_counts(left, view.hand, -1)
+    add_counts(left, view.trash, -1)
+    add_counts(left, view.flipped, -1)
+    for seat in range(players):
+        player, hidden_points = view.seats[seat], guess_hidden_points(view, seat)
+        by_seat[HIDDEN_POINTS, seat] = hidden_points
+        by_seat[SCORES, seat] = player.score + hidden_points * player.multiplier
+        add_counts(left, player.meal, -1)
+    if view.pending_card < codes.ALL_KINDS:
+        left[view.pending_card] -= 1
+
+
+@routine
+def likely_score(view: View, seat: int) -> int:
+    return int(view._thoughts.by_seat[SCORES, seat])
+
+
+@routine
+def elsewhere(view: View, card: int) -> int:
+    """The copies that are in the pile, in other hands or face down."""
+    return int(view._thoughts.by_kind[card])
+
+
+@routine
+def kinds_elsewhere(view: View, least: int) -> int:
+    """A bit for each kind with at least so many such copies."""
+    return at_least(view._thoughts.by_kind, least)
+
+
+@routine
+def kinds_unplaced(view: View, players: int) -> int:
+    """A bit for each kind with such a copy that is not known to be in a hand. Call it last: it spends the counts."""
+    for seat in range(1, players):
+        add_counts(view._thoughts.by_kind, view.seats[seat].hand, -1)
+    return kinds_elsewhere(view, 1)
+
+
+@routine
+def turns_to_last_card(view: View, players: int, seat: int, first_without_draw: int) -> int:
+    """The turns from the pile's end to a seat's last card, if everyone plays one card a turn."""
+    size = view.seats[seat].hand_size - int(seat == view.current and view.phase == codes.TURN)
+    if view.seats[seat].hand_size == HIDDEN:
+        size = view.rules.hand_size - 1
+    waits = first_without_draw - seat if view.is_reversed else seat - first_without_draw
+    return waits + players * (size + int(waits < 0))
+
+
+@rare_routine
+def shift_by_formulas(view: View, seat: int, card: int, copies: int) -> int:
+    player, hidden_points = view.seats[seat], view._thoughts.by_seat[HIDDEN_POINTS, seat]
+    bosses = max(0, min(player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS), MAX_MULTIPLIERS))
+    points = meal_points(view.rules, view, seat, card, copies) + hidden_points
+    return points * view.rules.multipliers[bosses] + player.head_start - likely_score(view, seat)
+
+
+@routine
+def shift_by_card(view: View, seat: int, card: int, copies: int) -> int:
+    """How a seat's likely score moves if its meal gains a card, or with -1 copies loses one."""
+    player = view.seats[seat]
+    if view.rules._has_formulas and card < codes.ALL_KINDS:
+        return shift_by_formulas(view, seat, card, copies)
+    if card != HOT_SAUCE_BOSS:
+        return copies * int(view.rules.points[card]) * int(player.multiplier) if card < codes.ALL_KINDS else 0
+    bosses = max(0, min(player.meal[HOT_SAUCE_BOSS] + copies, MAX_MULTIPLIERS))
+    return (player.points + view._thoughts.by_seat[HIDDEN_POINTS, seat]) * (
+        view.rules.multipliers[bosses] - player.multiplier
+    )
+
+
+@routine
+def best_lift(view: View, thief: int, owner: int) -> tuple[int, int]:
+    """The shifts of both scores, if a Crow takes the known card that opens the widest gap between them."""
+    left, gain, loss = kinds_in(view.seats[owner].meal), 0, 0
+    while left:
+        card = lowest_bit(left)
+        left = without_lowest_bit(left)
+        more, less = shift_by_card(view, thief, card, 1), shift_by_card(view, owner, card, -1)
+        if more - less > gain - loss:
+            gain, loss = more, less
+    return gain, loss
+
+
+@routine
+def shifts_by_play(view: View, player: int, card: int, target: int) -> tuple[int, int]:
+    """How the scores of a card's player and of its target move, if it takes effect."""
+    if goes_in_meals(view.rules, card):
+        return 0, shift_by_card(view, target, card, 1)
+    if card == codes.ORDER_ENVY:
+        gap = likely_score(view, target) - likely_score(view, player)
+        return gap, -gap
+    if card == codes.CRAFTY_CROW:
+        return best_lift(view, player, target)
+    return 0, 0
+
+
+@routine
+def shifts_by_move(view: View, move: Move) -> tuple[int, int, int]:
+    """How the scores move for whoever has the turn and for a target, and that target. Nobody blocks afterwards."""
+    action, card, target = move.action, int(move.card), int(move.target)
+    is_played = action == codes.PLAY
+    if action in (codes.PASS, codes.BLOCK):
+        is_played = (view.blocks & 1) == (action == codes.BLOCK)
+        card, target = int(view.pending_card), int(view.pending_target)
+    if is_played:
+        own, other = shifts_by_play(view, view.current, card, target)
+        return own, other, target
+    if action in (codes.LIFT, codes.SPOIL, codes.SEND_BACK):
+        own = shift_by_card(view, 0, card, 1) if action == codes.LIFT else 0
+        return own, shift_by_card(view, target, card, -1), target
+    if action in (codes.TAKE, codes.SEND):
+        own = shift_by_card(view, 0, card, 1) if action == codes.TAKE and view.pick_to == codes.IN_MEAL else 0
+        return (
+            own * (view.current == 0),
+            shift_by_card(view, target, card, -1) * (view.pick_from == codes.IN_MEAL),
+            target,
+        )
+    if action == codes.GIVE:
+        return 0, shift_by_card(view, target, view.lifted_card, 1), target
+    if card == codes.HEALTH_INSPECTOR and (action == codes.INSPECT or not view.rules.inspector_targeted):
+        target = target if action == codes.INSPECT else 0
+        return 0, view.seats[target].head_start - likely_score(view, target), target
+    return 0, 0, 0
+
+
+@rare_routine
+def team_lead_after(view: View, own: int, other: int, target: int) -> int:
+    ours, best = 0, -FAR
+    for team in range(view.rules.teams):
+        score = 0
+        for seat in range(team, view.players, view.rules.teams):
+            score += likely_score(view, seat) + own * (seat == view.current) + other * (seat == target)
+        ours, best = (ours, max(best, score)) if team else (score, best)
+    return ours - best
+
+
+@routine
+def lead_after(view: View, own: int, other: int, target: int) -> int:
+    """My side's likely score minus the best other, after these shifts for whoever has the turn and for a target."""
+    if view.rules.teams:
+        return team_lead_after(view, own, other, target)
+    best = -FAR
+    for seat in range(1, view.players):
+        best = max(best, likely_score(view, seat) + own * (seat == view.current) + other * (seat == target))
+    return likely_score(view, 0) + own * (view.current == 0) + other * (target == 0) - best
+
+
+# What a learner is shown only as the pile runs out, when exact sums decide the game.
+
+KNOWN_HAND_BITS = 7
+ENDING_INPUTS = Layout(table=102, planes=1, seat=3 + KNOWN_HAND_BITS)
+EARLY, LATE, WITHOUT_PILE = STAGES = range(3)
+LATE_PILE = 6
+LEAD_STEPS = (-6, -3, -2, -1, 0, 1, 2, 3, 4, 7)
+
+
+@routine
+def stage_of(view: View) -> int:
+    if view.reshuffles_left or view.pile_size > LATE_PILE:
+        return EARLY
+    return LATE if view.pile_size else WITHOUT_PILE
+
+
+@routine
+def outlook_of(view: View, move: Move) -> int:
+    """The class of my lead after the move."""
+    own, other, target = shifts_by_move(view, move)
+    return NO_OUTLOOK + 1 + bit_count(steps_reached(lead_after(view, own, other, target), LEAD_STEPS))
+
+
+@routine
+def encode_swings(view: View, rival: int, lead: int, words: Any, place: int) -> int:
+    """Where my lead over my nearest rival can go: up and down, by my cards and by those that others may hold."""
+    my_up = my_down = their_up = their_down = all_up = all_down = my_plain = their_plain = 0
+    left = int(view.rules._meal_cards)
+    while left:
+        card, left = lowest_bit(left), without_lowest_bit(left)
+        mine, theirs = int(view.hand[card]), max(elsewhere(view, card), 0)
+        on_me, on_rival = shift_by_card(view, 0, card, 1), shift_by_card(view, rival, card, 1)
+        up, down = max(on_me, -on_rival, 0), max(-on_me, on_rival, 0)
+        my_up, my_down = max(my_up, up * (mine > 0)), max(my_down, down * (mine > 0))
+        their_up, their_down = max(their_up, up * (theirs > 0)), max(their_down, down * (theirs > 0))
+        all_up += mine * up - theirs * down
+        all_down += theirs * up - mine * down
+        my_plain += mine
+        their_plain += theirs
+    crows, their_crows = int(view.hand[CRAFTY_CROW]), max(elsewhere(view, CRAFTY_CROW), 0)
+    gain, loss = best_lift(view, 0, rival)
+    their_gain, my_loss = best_lift(view, rival, 0)
+    my_up = max(my_up, (gain - loss) * (crows > 0))
+    their_down = max(their_down, (their_gain - my_loss) * (their_crows > 0))
+    all_up += crows * (gain - loss) - their_crows * (their_gain - my_loss)
+    word, width = new_word(), 0
+    width = put_signed(word, width, lead + my_up, (1, 4))
+    width = put_signed(word, width, lead - their_down, (1, 4))
+    width = put_signed(word, width, lead + my_up - their_down, (1, 3))
+    width = put_signed(word, width, lead - my_down, (1, 4))
+    width = put_signed(word, width, lead + their_up, (1, 4))
+    width = put_signed(word, width, lead - my_down + their_up, (1, 3))
+    width = put_signed(word, width, lead + all_up, (1, 3, 6))
+    width = put_signed(word, width, lead + all_down, (1, 3, 6))
+    width = put_one_of(word, width, my_plain, 5)
+    width = put_one_of(word, width, their_plain, 7)
+    return put_bits(words, place, word[0], width)
+
+
+@routine
+def encode_race(view: View, players: int, race_lead: int, words: Any, place: int) -> int:
+    """Who holds the cards that decide the race to the last card. A block sheds a card out of turn."""
+    blocks, their_blocks = int(view.hand[NO_BUENO]), elsewhere(view, NO_BUENO)
+    steps = (1, players + 1)
+    word, width = new_word(), 0
+    width = put_signed(word, width, race_lead + players * blocks, steps)
+    width = put_signed(word, width, race_lead - players * their_blocks, steps)
+    width = put_signed(word, width, race_lead + players * (blocks - their_blocks), steps)
+    width = put_signed(word, width, blocks - their_blocks, (1, 2, 3))
+    width = put_signed(word, width, view.hand[ORDER_ENVY] - elsewhere(view, ORDER_ENVY), (1, 2))
+    width = put_signed(word, width, view.hand[TRASH_PANDA] - elsewhere(view, TRASH_PANDA), (1, 2))
+    width = put_one_of(word, width, view.seats[0].hand_size - blocks, 6)
+    width = put_at_least(word, width, their_blocks, (4, 5))
+    width = put_flag(word, width, blocks >= 4)
+    width = put_at_least(word, width, view.trash[NO_BUENO], (2, 3))
+    width = put_flag(word, width, view.trash[ORDER_ENVY] >= 2)
+    width = put_flag(word, width, view.trash[TRASH_PANDA] >= 2)
+    return put_bits(words, place, word[0], width)
+
+
+@routine
+def encode_known_hand(view: View, seat: int, words: Any, place: int) -> int:
+    player, known = view.seats[seat], 0
+    for card in range(ALL_KINDS):
+        known += player.hand[card]
+    word, width = new_word(), 0
+    width = put_at_least(word, width, player.hand[NO_BUENO], (2, 3))
+    width = put_flag(word, width, player.hand[TRASH_PANDA] >= 2)
+    width = put_one_of(word, width, player.hand_size - known, 4)
+    return put_bits(words, place, word[0], width)
+
+
+@routine
+def encode_ending(view: View, kinds: int, players: int, lead: int, race_lead: int, words: Any, place: int) -> int:
+    rival = 1
+    for seat in range(2, players):
+        is_ahead = likely_score(view, seat) > likely_score(view, rival)
+        rival = seat if is_ahead and side_of(view.rules.teams, seat) else rival
+    place = encode_swings(view, rival, lead, words, place)
+    place = encode_race(view, players, race_lead, words, place)
+    lead_if_it_stands = 0
+    if view.phase == codes.BLOCKING:
+        own, other = shifts_by_play(view, view.current, view.pending_card, view.pending_target)
+        lead_if_it_stands = lead_after(view, own, other, view.pending_target)
+    place = put_signed(words, place, lead_if_it_stands, (1, 2, 4, 7))
+    place = put_signed(words, place, lead, (5, 7, 11))
+    place = put_flag(words, place, view.pile_size == LATE_PILE)
+    place = put_plane(words, place, kinds_unplaced(view, players), kinds)
+    best_score = max(likely_score(view, 0), likely_score(view, rival))
+    for seat in range(players):
+        place = put_at_least(words, place, best_score - likely_score(view, seat), (2, 4, 7))
+        place = encode_known_hand(view, seat, words, place) if seat else place + KNOWN_HAND_BITS
+    return place
+
+
+# A third block of a learner's inputs, for what teams and the language of cards add. Other rules leave it off.
+
+GAINS, SCORE_STEPS = (1, 3, 6), (1, 4, 9, 16, 30)
+EXTENDED_TABLE = [
+    "play goes backwards",
+    *(f"phase: {phase}" for phase in ("picking", "choosing", "reacting")),
+    *(f"the card to pick {way} a {zone}" for way in ("leaves", "goes to") for zone in ZONES.values()),
+]
+EXTENDED_PLANES = ["{card} is acting", *at_least_names("points that {card} from my hand would add to my meal", GAINS)]
+SEAT = ["is on my side", "has the card to pick", "gets the card to pick", *signed_names("known score", SCORE_STEPS)]
+SEAT_PLANES = at_least_names("{card} in the meal", (2, 3))
+EXTENDED_INPUTS = Layout(len(EXTENDED_TABLE), len(EXTENDED_PLANES), len(SEAT), len(SEAT_PLANES), is_usually_off=True)
+
+
+def extended_names(kinds: list[str], players: int) -> list[str]:
+    seat, seat_planes = ([f"{{seat}}: {each}" for each in names] for names in (SEAT, SEAT_PLANES))
+    return entry_names(kinds, players, EXTENDED_TABLE, EXTENDED_PLANES, seat, seat_planes)
+
+
+@routine
+def encode_gains(view: View, kinds: int, words: Any, place: int) -> int:
+    left = kinds_in(view.hand) & view.rules._meal_cards
+    while left:
+        card, left = lowest_bit(left), without_lowest_bit(left)
+        gain = meal_points(view.rules, view, 0, card, 1) - view.seats[0].points
+        for plane, least in enumerate(GAINS):
+            put_flag(words, place + plane * kinds + card, gain >= least)
+    return place + len(GAINS) * kinds
+
+
+@rare_routine
+def encode_extended(view: View, kinds: int, players: int, words: Any, place: int) -> int:
+    place = put_flag(words, place, view.is_reversed)
+    for phase in (codes.PICKING, codes.CHOOSING, codes.REACTING):
+        place = put_flag(words, place, view.phase == phase)
+    for zone in (view.pick_from, view.pick_to):
+        place = put_plane(words, place, bit_of(zone), codes.ZONE_COUNT)
+    place = encode_gains(view, kinds, words, put_plane(words, place, bit_of(view.acting_card), kinds))
+    for seat in range(players):
+        player = view.seats[seat]
+        place = put_flag(words, place, side_of(view.rules.teams, seat) == 0)
+        place = put_flag(words, place, seat == view.pick_owner)
+        place = put_flag(words, place, seat == view.receiver)
+        place = put_signed(words, place, player.score, SCORE_STEPS)
+        place = put_plane(words, place, at_least(player.meal, 2), kinds)
+        place = put_plane(words, place, at_least(player.meal, 3), kinds)
+    return place
+
+
+# A name for each of the bits and action numbers of encoding.py, in their order.
+
+PHASES = ("turn", "blocking", "salvaging", "claiming", "lifting or spoiling", "giving", "sending back", "inspecting")
+TABLE = [
+    *(f"phase: {phase}" for phase in (*PHASES, "spoiling")),
+    *at_most_names("pile size", (0, 1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32)),
+    "the play stands blocked",
+    "blocks >= 2",
+    "a last card has been played",
+    "the pending or lifted card is face down",
+    *at_least_names("plays left", (2, 3)),
+    *at_least_names("reshuffles left", (1, 2)),
+    "rules: meals are super-secret",
+    "rules: hand sizes are hidden",
+    "rules: the Crow swaps",
+    "rules: the Inspector is targeted",
+    "rules: a second Boss less than doubles a score",
+    *signed_names("my likely score minus the best other", (1, 2, 3, 4, 6, 9, 13, 20)),
+    *signed_names("turns by which I run out of cards first", (1, 2, 3, 5, 8)),
+]
+PLANES = [
+    "{card} in my hand >= 1",
+    "{card} is pending",
+    "{card} is flipped or lifted",
+    *at_least_names("{card} in my hand", (2, 3)),
+    "{card} in the trash >= 1",
+    *(f"{{card}} out of sight = {copies}" for copies in range(3)),
+]
+
+
+def input_names(rules: Rules, players: int) -> list[str]:
+    seat = [
+        "has the best likely score",
+        "runs out of cards first",
+        "is the first with nothing to draw",
+        *signed_names("likely score minus mine", (1, 2, 4, 7, 12, 20)),
+        *signed_names("turns to the last card minus mine", (1, players + 1, 2 * players + 1)),
+        "has the turn",
+        "is the target",
+        "played last, or receives the lifted card",
+        "may retake no Panda",
+        "must miss a turn",
+        *one_of_names("hand size", 0, 8),
+        *at_least_names("known points", (1, 3, 5, 7, 10, 14)),
+        *at_most_names("known points", (-1, -3, -6)),
+        *at_least_names("multiplier", (2, 3)),
+        *at_least_names("hidden cards played by the meal's owner", (1, 2, 4, 6)),
+        *at_least_names("hidden cards played by others", (1, 2, 3, 5)),
+    ]
+    known = ["{seat}: {card} is in the meal, or known to be in the hand"]
+    kinds = list(card_numbers(rules))
+    names = entry_names(kinds, players, TABLE, PLANES, [f"{{seat}}: {each}" for each in seat], known)
+    return names + extended_names(kinds, players) if is_extended(rules) else names
+
+
+def _has_no_target(rules: Rules, key: str) -> bool:
+    return is_playable(rules, key) and not (is_meal_key(rules, key) or has_victim(rules, key))
+
+
+def action_names(rules: Rules, players: int) -> list[str]:
+    """A play with no target has the number of a play on myself."""
+    names = entry_names(
+        list(card_numbers(rules)),
+        players,
+        ["pass", "block", "send nothing back", "take, spoil or send back a hidden card"],
+        ["discard {card}", "take {card} into my hand", "send {card} back", "lift or spoil {card}"],
+        ["give the lifted card to {seat}", "inspect {seat}"],
+        ["play {card} on {seat}"],
+    )
+    if is_extended(rules):
+        more = ("option 1, or do not react", "option 2, or react", "option 3", "option 4")
+        names[: len(more)] = [f"{name}; or {also}" for name, also in zip(names, more)]
+    untargeted = {f"play {key} on me": f"play {key}" for key in card_numbers(rules) if _has_no_target(rules, key)}
+    return [untargeted.get(name, name) for name in names]
+
+
+# Taco vs. Burrito as a learner sees it: only the view, and a few sums that any player could do.
 
 INPUTS = Layout(table=60, planes=9, seat=54, seat_planes=1)
 ACTIONS = Layout(table=4, planes=4, seat=2, seat_planes=1)
 TABLE_ACTIONS, SEAT_ACTIONS, ACTION_PLANES = ACTIONS.table, ACTIONS.seat, ACTIONS.planes
 TAKING, SENDING, LIFTING = range(1, 4)  # the planes of actions after that of discards
-ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ending.ENDING_INPUTS[:3]
+ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ENDING_INPUTS[:3]
 AGAINST_A_PARTNER = 60  # of oddness, which comes to over two points of the chance to win
 
 
 @routine
 def encode_table(view: View, words: Any, score_lead: int, race_lead: int) -> int:
     rules = view.rules
-    is_for_new_card = cards.SPOILING <= view.phase <= cards.REACTING
-    place = put_one_of(words, 0, cards.LIFTING if is_for_new_card else view.phase, 8)
-    place = put_flag(words, place, view.phase == cards.SPOILING)
+    is_for_new_card = codes.SPOILING <= view.phase <= codes.REACTING
+    place = put_one_of(words, 0, codes.LIFTING if is_for_new_card else view.phase, 8)
+    place = put_flag(words, place, view.phase == codes.SPOILING)
     place = put_at_least(words, place, -view.pile_size, (0, -1, -2, -3, -4, -5, -7, -10, -14, -19, -25, -32))
     place = put_flag(words, place, view.blocks & 1)
     place = put_flag(words, place, view.blocks > 1)
@@ -52,7 +479,7 @@ def encode_table(view: View, words: Any, score_lead: int, race_lead: int) -> int
     place = put_flag(words, place, view.pending_card == UNKNOWN or view.lifted_card == UNKNOWN)
     place = put_at_least(words, place, view.plays_left, (2, 3))
     place = put_at_least(words, place, view.reshuffles_left, (1, 2))
-    place = put_flag(words, place, rules.meals == cards.SUPER_SECRET)
+    place = put_flag(words, place, rules.meals == codes.SUPER_SECRET)
     place = put_flag(words, place, not rules.show_hand_sizes)
     place = put_flag(words, place, rules.crow_swaps)
     place = put_flag(words, place, rules.inspector_targeted)
@@ -119,9 +546,9 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
         width = put_signed(word, width, end - my_end, (1, players + 1, 2 * players + 1))
         place = encode_seat(view, seat, kinds, words, put_bits(words, place, word[0], width))
     after_ending = place + ENDING_TABLE + ENDING_PLANES * kinds + ENDING_SEAT * players
-    if stage != ending.EARLY:
-        place = ending.encode_ending(view, kinds, players, lead, first_end - my_end, words, place)
-    return extended.encode_extended(view, kinds, players, words, after_ending) if view.rules._is_extended else place
+    if stage != EARLY:
+        place = encode_ending(view, kinds, players, lead, first_end - my_end, words, place)
+    return encode_extended(view, kinds, players, words, after_ending) if view.rules._is_extended else place
 
 
 @routine
@@ -130,22 +557,22 @@ def action_of(move: Move, kinds: int) -> int:
     seat_start = TABLE_ACTIONS + ACTION_PLANES * kinds
     if move.target != NO_TARGET:
         seat_start += int(move.target) * (SEAT_ACTIONS + kinds)
-    if action == cards.PLAY:
+    if action == codes.PLAY:
         return seat_start + SEAT_ACTIONS + card
-    if action == cards.DISCARD:
+    if action == codes.DISCARD:
         return TABLE_ACTIONS + card
-    if action in (cards.PASS, cards.BLOCK, cards.DECLINE, cards.REACT):
-        return int(action in (cards.BLOCK, cards.REACT))
-    if action == cards.OPTION:
+    if action in (codes.PASS, codes.BLOCK, codes.DECLINE, codes.REACT):
+        return int(action in (codes.BLOCK, codes.REACT))
+    if action == codes.OPTION:
         return (move.count - 1) % TABLE_ACTIONS
-    if action in (cards.GIVE, cards.INSPECT):
-        return seat_start + int(action == cards.INSPECT)
-    if action == cards.KEEP or card == UNKNOWN:
+    if action in (codes.GIVE, codes.INSPECT):
+        return seat_start + int(action == codes.INSPECT)
+    if action == codes.KEEP or card == UNKNOWN:
         return 2 + int(card == UNKNOWN)
-    if action in (cards.SALVAGE, cards.CLAIM, cards.TAKE):
+    if action in (codes.SALVAGE, codes.CLAIM, codes.TAKE):
         return TABLE_ACTIONS + TAKING * kinds + card
-    is_my_own = action in (cards.SEND, cards.SPOIL) and move.target == 0
-    return TABLE_ACTIONS + (SENDING if action == cards.SEND_BACK or is_my_own else LIFTING) * kinds + card
+    is_my_own = action in (codes.SEND, codes.SPOIL) and move.target == 0
+    return TABLE_ACTIONS + (SENDING if action == codes.SEND_BACK or is_my_own else LIFTING) * kinds + card
 
 
 @routine
@@ -156,17 +583,17 @@ def episode_of(view: View) -> tuple[int, int]:
 @routine
 def oddness_of(view: View, move: Move) -> int:
     """Wasting points is a little odd. Helping a rival or harming myself is odder, and hitting a partner very odd."""
-    if move.action == cards.DISCARD:
-        return int(view.rules.points[move.card] > 0 or move.card == cards.HOT_SAUCE_BOSS)
-    if move.action in (cards.PASS, cards.BLOCK):
+    if move.action == codes.DISCARD:
+        return int(view.rules.points[move.card] > 0 or move.card == codes.HOT_SAUCE_BOSS)
+    if move.action in (codes.PASS, codes.BLOCK):
         return 0
     own, other, target = shifts_by_move(view, move)
     is_ours = target < view.players and side_of(view.rules.teams, target) == 0
-    is_on_partner = move.action == cards.PLAY and is_ours and target != 0
-    if is_on_partner and (view.rules.points[move.card] < 0 or move.card in (cards.CRAFTY_CROW, cards.ORDER_ENVY)):
+    is_on_partner = move.action == codes.PLAY and is_ours and target != 0
+    if is_on_partner and (view.rules.points[move.card] < 0 or move.card in (codes.CRAFTY_CROW, codes.ORDER_ENVY)):
         return AGAINST_A_PARTNER
     gain = own + other if is_ours else own - other
-    is_boss_given = move.action == cards.PLAY and move.card == cards.HOT_SAUCE_BOSS and not is_ours
+    is_boss_given = move.action == codes.PLAY and move.card == codes.HOT_SAUCE_BOSS and not is_ours
     return 2 * int(gain < 0 or (gain == 0 and is_boss_given))
 
 
@@ -180,18 +607,18 @@ def nearest_card(rules: Rules, key: str) -> str:
 
 
 ENCODING = Encoding(
-    inputs=[INPUTS, ending.ENDING_INPUTS, extended.EXTENDED_INPUTS],
+    inputs=[INPUTS, ENDING_INPUTS, EXTENDED_INPUTS],
     actions=ACTIONS,
     encode=encode,
     action_of=action_of,
     episode_of=episode_of,
     kinds=lambda rules: list(card_numbers(rules)),
-    input_names=entrynames.input_names,
-    action_names=entrynames.action_names,
+    input_names=input_names,
+    action_names=action_names,
     shown_blocks=lambda view: (0, 2) if view.rules._is_extended else (0,),
-    stages=len(ending.STAGES),
-    stage_of=ending.stage_of,
-    outlook_of=ending.outlook_of,
+    stages=len(STAGES),
+    stage_of=stage_of,
+    outlook_of=outlook_of,
     oddness_of=oddness_of,
     nearest_card=nearest_card,
     borrowed_planes=3,

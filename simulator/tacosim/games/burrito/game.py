@@ -2,26 +2,24 @@
 
 from tacosim import limits
 from tacosim.engine.game import Correction, Engine, Game, StarCard
-from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
-from tacosim.games.burrito import (
-    acting,
-    engine,
-    figures,
-    kinds,
-    memory,
-    moves,
-    newcards,
-    reasons,
-    rules,
-    state,
-    view,
-    worlds,
-)
-from tacosim.games.burrito.described import TABLE_FORMAT
+from tacosim.engine.loop import FORGETFUL_PLAYOUTS
+from tacosim.games.burrito import codes, knowledge, play, rules, state, table, words
+from tacosim.games.burrito.cards import run
 from tacosim.games.burrito.encoding import ENCODING
-from tacosim.games.burrito.narration import narrator
-from tacosim.games.burrito.position import set_position
-from tacosim.houserules.newcards import new_card_names
+from tacosim.games.burrito.rules import (
+    FATES,
+    FIGURES,
+    NEW_CARDS,
+    finish_rules,
+    plain_figures,
+    scored_again,
+    seat_figures,
+    with_partners_as_opponents,
+    write_figures,
+)
+from tacosim.games.burrito.tables import TABLE_FORMAT, set_position
+from tacosim.games.burrito.words import narrator
+from tacosim.rules.settings import new_card_names
 
 GAME = Game(
     name="burrito",
@@ -31,16 +29,16 @@ GAME = Game(
         state=state.STATE,
         view=state.VIEW,
         notes=state.NOTES,
-        deal=engine.deal,
-        list_moves=moves.list_moves,
-        apply=engine.apply,
-        observe=view.observe,
-        take_notes=memory.take_notes,
-        sample_world=worlds.sample_world,
-        cards_held=worlds.cards_held,
-        write_figures=figures.write_figures,
-        reasons_met=reasons.reasons_met,
-        rare_rules=acting.carry_on,
+        deal=play.deal,
+        list_moves=play.list_moves,
+        apply=play.apply,
+        observe=knowledge.observe,
+        take_notes=table.take_notes,
+        sample_world=knowledge.sample_world,
+        cards_held=knowledge.cards_held,
+        write_figures=write_figures,
+        reasons_met=words.reasons_met,
+        rare_rules=run.carry_on,
         view_parts=state.VIEW_PARTS,
     ),
     encoding=ENCODING,
@@ -54,18 +52,18 @@ GAME = Game(
     pack_rules=rules.pack_rules,
     set_position=set_position,
     table_format=TABLE_FORMAT,
-    reasons=reasons.REASONS,
+    reasons=words.REASONS,
     plain_card="food2",
     counts_draws=True,
     script_view=rules.script_view,
-    new_cards=newcards.NEW_CARDS,
-    finish_rules=newcards.finish_rules,
-    cards=kinds.card_numbers,
-    card_titles=kinds.card_titles,
+    new_cards=NEW_CARDS,
+    finish_rules=finish_rules,
+    cards=codes.card_numbers,
+    card_titles=codes.card_titles,
     dealt_copies=rules.dealt_copies,
-    figures=figures.FIGURES,
-    seat_figures=figures.seat_figures,
-    plain_figures=figures.plain_figures,
+    figures=FIGURES,
+    seat_figures=seat_figures,
+    plain_figures=plain_figures,
     metrics={"tied": "Ties"},
     switches=("tied",),
     association="ends with the card in its meal, or played it if it is an action card",
@@ -76,14 +74,14 @@ GAME = Game(
         Correction(
             "some new cards did not do what they said",
             lambda rules, uses_playouts: bool(new_card_names(rules)),
-            newcards.with_partners_as_opponents,
+            with_partners_as_opponents,
         ),
     ),
     star=StarCard(
         key="hot_sauce_boss",
-        fates=figures.FATES,
+        fates=FATES,
         stackings={"x4 for two": {"hot_sauce_multipliers": [2, 4]}, "x3 for two": {"hot_sauce_multipliers": [2, 3]}},
         first_pile=rules.first_pile,
-        scored_again=figures.scored_again,
+        scored_again=scored_again,
     ),
 )

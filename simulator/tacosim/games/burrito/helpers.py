@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from tacosim.compiler.intrinsics import scramble
-from tacosim.compiler.routines import helper
 from tacosim.engine.records import NO_CARD, View, side_of
-from tacosim.games.burrito.cards import HOT_SAUCE_BOSS, KINDS
-from tacosim.games.burrito.formulas import meal_points
-from tacosim.games.burrito.seats import goes_in_meals
+from tacosim.games.burrito.cards.formulas import meal_points
+from tacosim.games.burrito.codes import HOT_SAUCE_BOSS, KINDS
 from tacosim.games.burrito.state import MAX_MULTIPLIERS
+from tacosim.games.burrito.table import goes_in_meals
+from tacosim.jit.build import helper
+from tacosim.jit.intrinsics import scramble
 
 
 @helper

@@ -4,10 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from tacosim.engine.records import record, retyped, state_record, view_record
-from tacosim.engine.viewparts import parts_among
-from tacosim.games.burrito.cards import ALL_KINDS, KINDS
-from tacosim.games.burrito.program import ACT, BLOW, BOOK, MOMENTS, MOST_OPTIONS
+from tacosim.engine.records import parts_among, record, retyped, state_record, view_record
+from tacosim.games.burrito.cards.program import ACT, BLOW, BOOK, MOMENTS, MOST_OPTIONS
+from tacosim.games.burrito.codes import ALL_KINDS, KINDS
 from tacosim.limits import CARDS, SEATS
 
 MAX_MULTIPLIERS = 16

@@ -1,7 +1,7 @@
 """Tacocat Spelled Backwards: the constants and helpers that a strategy script imports."""
 
 from tacosim.engine.records import NO_CARD, NO_TARGET
-from tacosim.games.tacocat.cards import (
+from tacosim.games.tacocat.codes import (
     ANSWERING,
     ATTACK,
     ATTACKING,
@@ -26,8 +26,10 @@ from tacosim.games.tacocat.cards import (
     SACRIFICE,
     SET_ASIDE,
     STOP,
+    highest,
+    lowest,
+    unseen,
 )
-from tacosim.games.tacocat.helpers import highest, lowest, unseen
 
 __all__ = [
     "ANSWERING",

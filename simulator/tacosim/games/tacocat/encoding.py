@@ -1,24 +1,83 @@
-"""Tacocat Spelled Backwards as a learner sees it. Each round is an episode, since only winning it matters."""
+"""A view as a network's inputs, and each move as one of its actions."""
 
 from typing import Any
 
-from tacosim.compiler.bits import at_least, lowest_bit
-from tacosim.compiler.routines import routine
+from tacosim.engine.cards import kinds_in
 from tacosim.engine.encoding import (
     Encoding,
     Layout,
+    at_least_names,
+    at_most_names,
     bit_of,
+    entry_names,
+    one_of_names,
     put_at_least,
     put_flag,
     put_one_of,
     put_plane,
     put_signed,
+    signed_names,
 )
-from tacosim.engine.listing import kinds_in
 from tacosim.engine.records import Move, View
-from tacosim.games.tacocat import cards
-from tacosim.games.tacocat.cards import CARDS, KINDS
-from tacosim.games.tacocat.entrynames import LONGEST_ATTACK, action_names, input_names
+from tacosim.games.tacocat import codes
+from tacosim.games.tacocat.codes import CARDS, KINDS
+from tacosim.jit.bits import at_least, lowest_bit
+from tacosim.jit.build import routine
+from tacosim.rules.settings import Rules
+
+# A name for each of the bits and action numbers of encoding.py, in their order.
+
+LONGEST_ATTACK = 11
+RANK_NAMES = ["rank0 (unused)", *CARDS]
+TABLE = [
+    *(f"phase: {phase}" for phase in ("exchanging", "duelling", "attacking", "answering")),
+    *at_most_names("my hand size", (2, 3, 4, 5, 6, 7, 8, 10)),
+    *one_of_names("the opponent's hand size", 1, 10),
+    *at_least_names("cards that I may still exchange", (1, 2, 3, 4, 6)),
+    *at_least_names("cards set aside", (1, 2, 3, 4, 5, 7)),
+    *at_least_names("cards that the opponent exchanged", (1, 2, 3, 4, 5, 7)),
+    "the arrow is mine",
+    "the arrow is the opponent's",
+    "there is no arrow",
+    *one_of_names("cards dealt on this space", 3, 10),
+    *at_least_names("attacking cards left", (2, 3, 4)),
+    "the attack is a run",
+    "I have sacrificed to this attack",
+    "rules: no exchange",
+    "rules: no jumbo attacks",
+    "rules: must defend",
+    "rules: no tiles",
+    *at_least_names("rounds that I have won", (1, 2, 3)),
+    *at_least_names("rounds that the opponent has won", (1, 2, 3)),
+    *signed_names("spaces from the centre, away from my goal", (1, 2, 3, 4)),
+    "I hold more cards than the opponent",
+]
+PLANES = [
+    *at_least_names("{card} in my hand", (1, 2, 3)),
+    *at_most_names("{card} out of sight", range(4)),
+    "{card} is my lowest card",
+    "{card} is my second lowest card",
+    "{card} attacks me",
+    "{card} is below the opponent's lowest",
+    "{card} is the highest that the opponent can hold",
+    "{card} is set aside",
+]
+ACTION_PLANES = [
+    *("set {card} aside", "duel with {card}", "defend with {card}", "sacrifice {card}", "attack with {card}"),
+    *(f"attack with {copies} of {{card}}" for copies in range(2, LONGEST_ATTACK + 1)),
+    *(f"attack with a run of {length} from {{card}}" for length in range(3, LONGEST_ATTACK + 1)),
+]
+
+
+def input_names(rules: Rules, players: int) -> list[str]:
+    return entry_names(RANK_NAMES, players, TABLE, PLANES)
+
+
+def action_names(rules: Rules, players: int) -> list[str]:
+    return entry_names(RANK_NAMES, players, ["stop exchanging"], ACTION_PLANES)
+
+
+# Tacocat Spelled Backwards as a learner sees it. Each round is an episode, since only winning it matters.
 
 SINGLE_PLANES = 4  # set aside, duel, defend and sacrifice; then attacks by their size, and runs by theirs
 INPUTS = Layout(table=74, planes=13)
@@ -76,14 +135,14 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
 @routine
 def action_of(move: Move, kinds: int) -> int:
     action = move.action
-    if action == cards.STOP:
+    if action == codes.STOP:
         return 0
-    if action == cards.ATTACK:
+    if action == codes.ATTACK:
         plane = SINGLE_PLANES + int(move.count) - 1
-    elif action == cards.RUN:
+    elif action == codes.RUN:
         plane = SINGLE_PLANES + LONGEST_ATTACK + int(move.count) - 3
     else:
-        plane = 0 if action == cards.SET_ASIDE else 1 if action == cards.DUEL else 2 if action == cards.DEFEND else 3
+        plane = 0 if action == codes.SET_ASIDE else 1 if action == codes.DUEL else 2 if action == codes.DEFEND else 3
     return 1 + plane * KINDS + int(move.card)
 
 

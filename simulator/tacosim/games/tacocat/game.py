@@ -1,12 +1,108 @@
-"""Tacocat Spelled Backwards, as the core sees it."""
+"""Tacocat Spelled Backwards as the core sees it, with its settings and variants."""
 
+from tacosim import limits
 from tacosim.engine.game import Engine, Game
-from tacosim.engine.playouts import FORGETFUL_PLAYOUTS
-from tacosim.games.tacocat import cards, engine, figures, moves, rounds, rules, state, view, worlds
-from tacosim.games.tacocat.described import TABLE_FORMAT
+from tacosim.engine.loop import FORGETFUL_PLAYOUTS
+from tacosim.engine.records import NO_TARGET, State
+from tacosim.errors import InputError
+from tacosim.games.tacocat import codes, play, state
+from tacosim.games.tacocat.codes import CARDS
 from tacosim.games.tacocat.encoding import ENCODING
-from tacosim.games.tacocat.narration import NARRATOR
-from tacosim.games.tacocat.position import set_position
+from tacosim.games.tacocat.play import turn_board
+from tacosim.games.tacocat.state import (
+    FIGURES,
+    MAX_SPACES,
+    REASONS,
+    SEAT_FIGURES,
+    breakdowns,
+    reasons_met,
+    write_figures,
+)
+from tacosim.games.tacocat.tables import TABLE_FORMAT, set_position
+from tacosim.games.tacocat.words import NARRATOR
+from tacosim.rules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
+
+# The settings and variants of Tacocat Spelled Backwards.
+
+ASSUMED = (
+    Setting(
+        "deck",
+        [2, 3, 5, 5, 5, 5, 3, 2, 2, 2, 2, 2],
+        ListOf(Whole(0, limits.CARDS), len(CARDS), len(CARDS)),
+        "Copies of ranks 1 to 12 (partly assumed)",
+        entries=[(f"deck.{key}", f"deck.{rank}") for key, rank in CARDS.items()],
+    ),
+    Setting(
+        "board",
+        [4, 6, 9, 7, 9, 6, 4],
+        ListOf(Whole(2, 12), 1, MAX_SPACES),
+        "The hand size on each space, from seat 0's goal (partly assumed)",
+    ),
+    Setting(
+        "arrows",
+        "away",
+        OneOrList(ListOf(Word(("away", "toward")), 1, MAX_SPACES)),
+        'Where arrows point: "away" is at the player whose goal is farther (assumed)',
+    ),
+)
+SETTINGS = (
+    *ASSUMED,
+    Setting("exchange", True, Switch(), "Whether a round opens with an exchange"),
+    Setting("jumbo_attacks", True, Switch(), "Whether sets and runs can attack"),
+    Setting("must_defend", False, Switch(), "Whether a player who can defend has to"),
+    Setting("tiles", True, Switch(), "Whether the space that the pawn leaves is covered"),
+)
+
+VARIANTS: dict[str, Rules] = {
+    "classic": {},
+    "no-jumbo": {"jumbo_attacks": False},
+    "no-exchange": {"exchange": False},
+    "must-defend": {"must_defend": True},
+    "no-tiles": {"tiles": False},
+}
+
+
+def dealt_copies(rules: Rules) -> dict[str, int]:
+    return dict(zip(CARDS, rules["deck"]))
+
+
+def caveat(rules: Rules) -> str:
+    assumed = [setting.key for setting in ASSUMED if rules[setting.key] == setting.default]
+    if not assumed:
+        return ""
+    return f"Partly assumed: {', '.join(assumed)}. Own the box? `tacosim rules tacocat` shows what to type in."
+
+
+def check_rules(rules: Rules, players: int) -> None:
+    total, board = sum(rules["deck"]), rules["board"]
+    if len(board) % 2 == 0:
+        raise InputError(f"The board has {len(board)} spaces and needs an odd number, to have a centre.")
+    if total > limits.CARDS:
+        raise InputError(f"The deck has {total} cards, and the limit is {limits.CARDS}. Lower a count.")
+    if total < 4 * max(board):
+        raise InputError(
+            f"The deck has {total} cards, but two hands of {max(board)} and their exchanges can take "
+            f"{4 * max(board)}. Add cards to deck, or lower the largest number in board."
+        )
+    if isinstance(rules["arrows"], list) and len(rules["arrows"]) != len(board):
+        raise InputError(f"arrows has {len(rules['arrows'])} entries. Give one for each of {len(board)} spaces.")
+
+
+def pack_rules(rules: Rules, state: State) -> None:
+    board, arrows = rules["board"], rules["arrows"]
+    state.rules.deck = [0, *rules["deck"]]
+    state.rules.spaces = len(board)
+    for key in ("exchange", "jumbo_attacks", "must_defend", "tiles"):
+        state.rules[key] = rules[key]
+    centre = len(board) // 2
+    for space, word in enumerate(arrows if isinstance(arrows, list) else [arrows] * len(board)):
+        farther = int(space < centre)
+        state.boards[0].hand_size[space] = board[space]
+        state.boards[0].arrow[space] = NO_TARGET if space == centre else farther ^ (word == "toward")
+    turn_board(state)
+
+
+# Tacocat Spelled Backwards, as the core sees it.
 
 GAME = Game(
     name="tacocat",
@@ -16,40 +112,40 @@ GAME = Game(
         state=state.STATE,
         view=state.VIEW,
         notes=state.NOTES,
-        deal=rounds.deal,
-        list_moves=moves.list_moves,
-        apply=engine.apply,
-        observe=view.observe,
-        take_notes=worlds.take_notes,
-        sample_world=worlds.sample_world,
-        cards_held=worlds.cards_held,
-        write_figures=figures.write_figures,
-        reasons_met=figures.reasons_met,
+        deal=play.deal,
+        list_moves=play.list_moves,
+        apply=play.apply,
+        observe=play.observe,
+        take_notes=play.take_notes,
+        sample_world=play.sample_world,
+        cards_held=play.cards_held,
+        write_figures=write_figures,
+        reasons_met=reasons_met,
     ),
     encoding=ENCODING,
     narrator=lambda rules: NARRATOR,
-    settings=rules.SETTINGS,
-    variants=rules.VARIANTS,
+    settings=SETTINGS,
+    variants=VARIANTS,
     seats=range(2, 3),
     usual_seats=2,
-    check_rules=rules.check_rules,
-    pack_rules=rules.pack_rules,
+    check_rules=check_rules,
+    pack_rules=pack_rules,
     set_position=set_position,
     table_format=TABLE_FORMAT,
-    reasons=figures.REASONS,
-    cards=lambda rules: cards.CARDS,
-    card_titles=lambda rules: cards.TITLES,
-    dealt_copies=rules.dealt_copies,
-    figures=figures.FIGURES,
-    seat_figures=lambda rules: figures.SEAT_FIGURES,
+    reasons=REASONS,
+    cards=lambda rules: codes.CARDS,
+    card_titles=lambda rules: codes.TITLES,
+    dealt_copies=dealt_copies,
+    figures=FIGURES,
+    seat_figures=lambda rules: SEAT_FIGURES,
     plain_figures=lambda rules: ("rounds",),
     metrics={"rounds": "Rounds"},
     association="holds the rank after the first exchange",
     roster=("expert", "counter", "guard", "jumbo", "greedy"),
     stages={"round": "first_round_winner"},
     breakdown_title="Who takes the round",
-    breakdowns=figures.breakdowns,
+    breakdowns=breakdowns,
     shows_last_cards=True,
     corrections=(FORGETFUL_PLAYOUTS,),
-    caveat=rules.caveat,
+    caveat=caveat,
 )

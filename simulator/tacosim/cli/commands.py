@@ -1,0 +1,541 @@
+"""The commands. Each parses its options, calls a function and prints what that returns."""
+
+import contextlib
+import functools
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import tacosim
+from tacosim.errors import Interrupted, notify
+from tacosim.text import command_line
+
+# The options that commands share, each defined once.
+
+PLOT_KINDS = (".png", ".svg", ".pdf")
+
+
+def _check_plot(context: click.Context, option: click.Parameter, path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in PLOT_KINDS:
+        raise click.BadParameter(f"the name must end in {', '.join(PLOT_KINDS)}.")
+    if path and not next(folder for folder in path.absolute().parents if os.path.exists(folder)).is_dir():
+        raise click.BadParameter(f"{path.parent} is not a folder.")
+    return path
+
+
+def _several(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+RULES = _several(
+    click.option("--variant", metavar="A+B", help="Variants to play; see `tacosim list`."),
+    click.option("--rules", metavar="FILE", multiple=True, help="A rules file, applied after --variant."),
+    click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, applied last."),
+)
+TIMEOUT = click.option(
+    "--timeout", type=float, metavar="S", help="Seconds that a script may take over a decision [20]."
+)
+ADAPT = _several(
+    click.option("--adapt", metavar="N", help="Games in which master learns new rules first, or 0 [100k]."),
+    click.option("--training-seed", type=int, metavar="N", help="The seed of that learning [0]."),
+)
+TABLE = _several(
+    click.option(
+        "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
+    ),
+    click.option("--players", type=int, metavar="N", help="Repeat the last strategy until N seats are filled."),
+    click.option(
+        "--fixed-seats", is_flag=True, default=None, help="Entrant k sits in seat k, where by default they rotate."
+    ),
+    click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
+    RULES,
+    ADAPT,
+    TIMEOUT,
+)
+RUNNING = _several(
+    click.option("--games", metavar="N", help="Games in each arm, such as 200k or 1m [100k]."),
+    click.option("--precision", metavar="P", help="Stop at this half-width, such as 0.1%; --games is the cap."),
+    click.option("--workers", type=int, metavar="N", help="Cores to use [all cores]."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
+)
+OUT = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
+PLOT = click.option(
+    "--plot", type=click.Path(dir_okay=False, path_type=Path), callback=_check_plot, help="Draw a PNG, SVG or PDF."
+)
+FORM = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    default="table",
+    help="CSV and JSON give the main table alone.",
+)
+TRUST = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
+TRAININGS = click.option(
+    "--trainings", type=int, metavar="K", help="Share the games among K trainings of master, from 1 to 5."
+)
+LEVELS = click.option(
+    "--levels", is_flag=True, default=None, help="Answer for master too, however many rules it must learn."
+)
+VERBOSE = click.option("--verbose", is_flag=True, help="Print every table and note.")
+OUTPUT = _several(PLOT, FORM, VERBOSE)
+STUDY = _several(TABLE, RUNNING, OUT, OUTPUT)
+
+
+def _assignments(text: str) -> list[str]:
+    """One --set may hold several, as `design` prints them."""
+    from tacosim.rules.resolve import split_outside_brackets
+
+    parts = split_outside_brackets(text)
+    return parts if all("=" in part for part in parts) else [text]
+
+
+def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
+    """Parsed options as a Python function takes them: --set joins --rules, and what was not given is left out."""
+    arguments = dict(options)
+    if "settings" in arguments:
+        from tacosim.rules.resolve import parse_assignments
+
+        # One at a time, so that a later --set overrides an earlier one.
+        settings = [parse_assignments(_assignments(text)) for text in arguments.pop("settings")]
+        arguments["rules"] = [*map(Path, arguments["rules"]), *settings]
+    return {name: value for name, value in arguments.items() if value not in (None, (), [])}
+
+
+# Calling a function for a command, and printing what it returns.
+
+
+def call(function: str, *arguments: Any, **options: Any) -> Any:
+    """Whatever scripts print goes to standard error, so that standard output holds only the result."""
+    with contextlib.redirect_stdout(sys.stderr):
+        return getattr(tacosim, function)(*arguments, **as_arguments(options))
+
+
+def save_plot(result: Any, path: Path | None) -> None:
+    if path:
+        from tacosim.render import plots
+
+        plots.save(result.plot(), path)
+        notify(f"Wrote {path}.")
+
+
+def show(result: Any, form: str, verbose: bool) -> None:
+    from tacosim.render import terminal
+
+    findings = result._findings
+    if form == "table":
+        terminal.print_findings(findings, verbose)
+        return
+    sys.stdout.write((terminal.as_csv if form == "csv" else terminal.as_json)(findings.tables[0]))
+    notify("\n".join([findings.title, *findings.said(verbose), *(findings.notes if verbose else ()), findings.method]))
+
+
+def call_and_show(
+    function: str, *arguments: Any, form: str, plot: Path | None = None, verbose: bool = False, **options: Any
+) -> Any:
+    try:
+        result = call(function, *arguments, **options)
+    except Interrupted as interruption:
+        if interruption.result is not None:
+            show(interruption.result, form, verbose)
+        raise
+    show(result, form, verbose)
+    save_plot(result, plot)
+    return result
+
+
+# The commands that play many games, or show what was played.
+
+AGAINST = click.option(
+    "--against", metavar="S", multiple=True, help="An opponent. Repeatable; the last fills the table."
+)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@TRAININGS
+@STUDY
+def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """Win rates by strategy and by seat.
+
+    \b
+    Examples:
+      tacosim run burrito greedy my_bot.py random --players 4 --games 1m
+      tacosim run tacocat greedy random --set jumbo_attacks=false
+    """
+    call_and_show("run", game, strategies, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@click.option("--card", metavar="KEY", multiple=True, help="A card's key, or all [Hot Sauce Boss, or every rank].")
+@click.option(
+    "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking, pairs or all."
+)
+@click.option("--instead-of", metavar="KEY", help="Measure beside this card [a Food +2, or an average card].")
+@LEVELS
+@TRAININGS
+@STUDY
+def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """What a card is worth, when dealt and when drawn.
+
+    \b
+    Examples:
+      tacosim value burrito --players 3
+      tacosim value burrito --card all --plot cards.png
+      tacosim value burrito --detail all
+      tacosim value burrito --card hot_sauce_boss --instead-of food3
+    """
+    call_and_show("value", game, strategies, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("variants", nargs=-1)
+@click.option("--skill/--no-skill", default=True, help="Also measure the edge from skill [yes].")
+@click.option("--metric", metavar="NAME", multiple=True, help="Also show this one, such as card.KEY; or all.")
+@LEVELS
+@TRUST
+@TRAININGS
+@STUDY
+def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
+    """What each variant changes, and what is wrong with it.
+
+    \b
+    Examples:
+      tacosim compare burrito
+      tacosim compare burrito classic secret+craftiest-crow ours.toml
+      tacosim compare burrito classic classic:deck.hot_sauce_boss=1
+      tacosim compare burrito classic ours.toml --metric card.order_envy
+      tacosim compare runs/before runs/after
+    """
+    call_and_show("compare", game, variants, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("axes", nargs=-1)
+@click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
+@LEVELS
+@TRAININGS
+@STUDY
+def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
+    """Every metric over a grid of settings, parameters and players.
+
+    \b
+    Examples:
+      tacosim sweep burrito deck.hot_sauce_boss=0..6 players=2..4
+      tacosim sweep burrito param.spite=0..1:0.25 --strategy greedy
+    """
+    call_and_show("sweep", game, axes, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("axes", nargs=-1)
+@click.option(
+    "--goal",
+    metavar="METRIC<X",
+    multiple=True,
+    help="Also > and =, as in win_rate=0.5+-0.03. Repeatable [a balanced game].",
+)
+@TRAININGS
+@LEVELS
+@STUDY
+def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
+    """Find the smallest change of rules that meets your goals.
+
+    \b
+    Finalists are confirmed on 20k games unless you give --games. Examples:
+      tacosim design burrito --players 2
+      tacosim design burrito deck.order_envy=0..3 last_card_blockable=true,false --goal "last_play_turns<0.2"
+    """
+    call_and_show("design", game, axes, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("strategies", nargs=-1)
+@AGAINST
+@STUDY
+def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
+    """Rank strategies, by default the built-in ones, head to head.
+
+    \b
+    Examples:
+      tacosim tournament burrito --players 4 --plot ranks.png
+      tacosim tournament burrito v1.py v2.py --against casual
+    """
+    call_and_show("tournament", game, strategies, **given)
+
+
+@click.command()
+@click.argument("script")
+@click.option("--game", help="Needed if the script could play either game.")
+@AGAINST
+@click.option("--only", metavar="NAME", multiple=True, help="Tune this parameter and hold the rest. Repeatable.")
+@click.option("--generations", type=int, metavar="N", help="Rounds of the optimiser [30].")
+@click.option("--trial-games", metavar="N", help="Games for each candidate [a twentieth of --games].")
+@click.option("--save", metavar="FILE", help="Write the tuned strategy as a script.")
+@STUDY
+def tune(script: str, **given: Any) -> None:
+    """Optimise a script's PARAMS, and test the gain on fresh deals.
+
+    \b
+    Examples:
+      tacosim tune my_bot.py --against master --players 3
+      tacosim tune greedy --game burrito --only spite
+    """
+    call_and_show("tune", script, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.option("--save", metavar="FILE", help="Where to keep the player [GAME-PLAYERS.npz].")
+@click.option("--start", metavar="S", help="master, scratch or a saved player [master].")
+@AGAINST
+@click.option("--test-games", metavar="N", help="Games in each final test [--games, up to 40k].")
+@STUDY
+def train(game: str, **given: Any) -> None:
+    """Train a player against itself, or to exploit --against.
+
+    It learns from --games games, and is then tested.
+
+    \b
+    Examples:
+      tacosim train burrito --players 3 --rules ours.toml --games 300k --save ours.npz
+      tacosim train burrito --against my_bot.py --games 300k --save counter.npz
+    """
+    call_and_show("train", game, **given)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@RUNNING
+@TIMEOUT
+@TRUST
+@OUTPUT
+def resume(folder: str, **given: Any) -> None:
+    """Finish a stored study, or extend it to --games in all.
+
+    \b
+    Example:
+      tacosim resume runs/first --games 10m
+    """
+    call_and_show("resume", folder, **given)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR")
+@OUTPUT
+def load(folder: str, **given: Any) -> None:
+    """Print a stored result again, without playing.
+
+    \b
+    Example:
+      tacosim load runs/first --plot first.svg
+    """
+    call_and_show("load", folder, **given)
+
+
+@click.command()
+@click.argument("sources", metavar="DIR...|GAME", nargs=-1, required=True)
+@click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
+@click.option("--title", metavar="TEXT", help="Your own title for it.")
+@LEVELS
+@TRAININGS
+@TABLE
+@RUNNING
+@OUT
+def report(sources: tuple[str, ...], **given: Any) -> None:
+    """One HTML page to share, on stored results or on a game.
+
+    \b
+    Examples:
+      tacosim report runs/first runs/boss --html boss.html
+      tacosim report burrito --rules ours.toml --players 3
+    """
+    click.echo(f"Wrote {call('report', sources, **given)}.")
+
+
+STUDIES = (run, value, compare, sweep, design, tournament, tune, train, resume, load, report)
+
+
+# The commands for one game, one script or one set of rules.
+
+
+@click.command()
+@click.argument("source", metavar="DIR|GAME")
+@click.argument("strategies", nargs=-1)
+@click.option("--game-id", type=int, default=0, metavar="N", help="Which game [0].")
+@click.option("--arm", metavar="NAME", help="Which arm of a stored study [the first].")
+@click.option("--seat", type=int, metavar="N", help="Show only what this seat knew.")
+@click.option("--explain", is_flag=True, help="Show the open moves, with a script's ratings or master's chances.")
+@click.option("--debug", is_flag=True, help="Interpret your scripts, for tracebacks, print and breakpoint().")
+@click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
+@click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
+@click.option("--hold-until", type=int, metavar="N", help="Make it serve --card with N cards left, as `value` does.")
+@click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
+@TABLE
+@TRUST
+@PLOT
+def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given: Any) -> None:
+    """Retell one game in plain sentences.
+
+    \b
+    Examples:
+      tacosim replay runs/first --game-id 7 --explain
+      tacosim replay tacocat master casual --seed 1 --seat 0
+    """
+    from tacosim.live.replay import told
+
+    try:
+        save_plot(told(source, strategies, click.echo, **as_arguments(given)), plot)
+    except Exception as error:
+        if not given["debug"] or isinstance(error, tacosim.TacosimError):
+            raise
+        traceback.print_exception(error)
+        sys.exit(2)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("opponents", nargs=-1)
+@click.option("--seat", type=int, metavar="N", help="Your seat; 0 plays first [drawn].")
+@click.option("--name", metavar="TEXT", help="What the game calls you [Player].")
+@TABLE
+def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
+    """Play a game yourself, with a coach.
+
+    \b
+    Examples:
+      tacosim play burrito master casual --variant secret
+      tacosim play tacocat search
+    """
+    tacosim.play(game, opponents, **as_arguments(given))
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.argument("opponents", nargs=-1)
+@click.option("--host", metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets a phone in [127.0.0.1].")
+@click.option("--port", type=int, metavar="N", help="0 takes any free port [8765].")
+@click.option("--browser/--no-browser", default=True, help="Whether to open the page at once.")
+@click.option("--saves", metavar="DIR", help="Where to keep the games [your user data folder].")
+@click.option("--results", metavar="DIR", multiple=True, help="A stored result to replay. Repeatable.")
+@TABLE
+@TRUST
+def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
+    """Play, get advice and replay games in a browser.
+
+    \b
+    Examples:
+      tacosim serve
+      tacosim serve burrito --rules ours.toml --host 0.0.0.0
+    """
+    tacosim.serve(game, opponents, **as_arguments(given))
+
+
+@click.command()
+@click.argument("game")
+@click.argument("file", required=False)
+@click.option("--strategy", metavar="S", help="How you play after this move [master].")
+@click.option("--opponents", metavar="S", multiple=True, help="How the others play [as you do]. Repeatable.")
+@click.option("--games", metavar="N", help="Playouts for each move [60k, shared among the moves].")
+@click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
+@click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
+@RULES
+@ADAPT
+@OUTPUT
+def advise(game: str, file: str | None, **given: Any) -> None:
+    """What to play at a real table, from what you can see.
+
+    \b
+    Without a file, it prints one to fill in. Examples:
+      tacosim advise burrito > table.toml
+      tacosim advise burrito table.toml
+    """
+    if file is None:
+        click.echo(call("advise", game), nl=False)
+    else:
+        call_and_show("advise", game, file, **given)
+
+
+@click.command()
+@click.argument("game")
+@click.argument("file")
+def new(game: str, file: str) -> None:
+    """Write a commented strategy script to start from.
+
+    \b
+    Example:
+      tacosim new burrito my_bot.py
+    """
+    path = call("new", game, file)
+    click.echo(f"Wrote {path}. Try: {command_line('tacosim', 'run', game, path, 'casual')}")
+
+
+@click.command()
+@click.argument("file")
+def invent(file: str) -> None:
+    """Write a small game of your own to start from.
+
+    \b
+    Its path then stands wherever a game's name does. Example:
+      tacosim invent my_game.py
+    """
+    path = call("invent", file)
+    click.echo(f"Wrote {path}. Try: {command_line('tacosim', 'run', path, 'master', 'random')}")
+
+
+@click.command()
+@click.argument("script")
+@click.option("--game", help="Only this game [all that the script can play].")
+@click.option("--games", metavar="N", help="The most games in each try [1000].")
+@click.option("--seed", type=int, metavar="N", help="The seed of every try [0].")
+@TIMEOUT
+@FORM
+def check(script: str, **given: Any) -> None:
+    """Try a script, or your own game, at every table and variant.
+
+    \b
+    Example:
+      tacosim check my_bot.py
+    """
+    tries = call_and_show("check", script, **given)._findings.tables[0].rows
+    sys.exit(2 if any(row["fault"] for row in tries) else 0)
+
+
+@click.command("list")
+@click.argument("game", required=False)
+@FORM
+def list_choices(game: str | None, **given: Any) -> None:
+    """The games, their variants and the built-in strategies.
+
+    \b
+    Example:
+      tacosim list burrito
+    """
+    call_and_show("list", game, **given)
+
+
+@click.command()
+@click.argument("game")
+@RULES
+def rules(game: str, **given: Any) -> None:
+    """Print the rules in force, as a file that --rules reads.
+
+    \b
+    Example:
+      tacosim rules burrito --variant secret > ours.toml
+    """
+    click.echo(call("rules", game, **given), nl=False)
+
+
+TOOLS = (replay, play, serve, advise, new, invent, check, list_choices, rules)

@@ -1,0 +1,211 @@
+"""A table as a person describes it: in a file, as a set position, or in a form."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tacosim import limits
+from tacosim.engine.cards import add_to_pile
+from tacosim.engine.records import State
+from tacosim.errors import InputError, unknown
+from tacosim.rules.settings import Kind, Whole, as_toml, cards_named, find_card, fold, plain_text
+
+# Reading a table as one of its players typed it: the parts that every game shares.
+
+COUNTED = (
+    re.compile(r"(?P<count>\d{1,3})(?:\s*[x×*]\s*|\s+(?=[^\W\dx]|[+-]))(?P<name>.+)", re.IGNORECASE),
+    re.compile(r"(?P<name>.+?)\s*\(?[x×*]\s*(?P<count>\d{1,3})\)?", re.IGNORECASE),
+)
+
+
+class Section:
+    """One table of the file, whose keys may be spelt as people vary them."""
+
+    def __init__(self, given: Any, known: Sequence[str], owner: str = "") -> None:
+        self.where = f" of {owner}" if owner else ""
+        if not isinstance(given, Mapping):
+            raise InputError(f"{owner} cannot be {as_toml(given)[:60]}. Write it as the example from `advise` does.")
+        self.parts: dict[str, Any] = {}
+        for typed, value in given.items():
+            key = next((key for key in known if fold(key) == fold(typed)), None)
+            if key is None:
+                raise unknown("key", typed, known, self.where)
+            if key in self.parts:
+                raise InputError(f"{key}{self.where} is set twice. Keep one.")
+            self.parts[key] = value
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.parts
+
+    def read(self, key: str, kind: Kind, default: Any = None) -> Any:
+        """Read a key. It must be there unless it has a default."""
+        if key not in self.parts and default is None:
+            raise InputError(f"{key}{self.where} is missing. Give {kind.wanted}.")
+        try:
+            return kind.clean(self.parts[key]) if key in self.parts else default
+        except (ValueError, OverflowError):
+            raise InputError(
+                f"{key}{self.where} cannot be {as_toml(self.parts[key])[:60]}. Write {kind.wanted}."
+            ) from None
+
+    def count(self, key: str, default: int | None = None, highest: int = limits.CARDS) -> int:
+        return self.read(key, Whole(0, highest), default)
+
+    def names(self, key: str) -> list[Any]:
+        listed = self.parts.get(key, [])
+        names = list(listed) if isinstance(listed, list | tuple) else [listed]
+        if len(names) > limits.CARDS:
+            raise InputError(f"{key}{self.where} has {len(names)} cards, and the limit is {limits.CARDS}.")
+        return names
+
+
+class Deck:
+    """Finds cards by any of their names, and counts those that the description has not placed."""
+
+    def __init__(self, copies: Sequence[int], names: Mapping[int, Sequence[str]]) -> None:
+        """A card's names are its title, its key, and then any nicknames."""
+        self.titles = {card: each[0] for card, each in names.items()}
+        self.left = Counter({card: int(copies[card]) for card in names})
+        self._copies, self._names = dict(self.left), names
+
+    def _singular(self, name: Any) -> Any:
+        shorter = (plain_text(name).removesuffix(ending) for ending in ("s", "S", "es"))
+        return next((each for each in (name, *shorter) if cards_named(each, self._names)), name)
+
+    def take(self, name: Any, where: str) -> int:
+        return self.take_card(find_card(self._singular(name), self._names, f" in {where}"), where)
+
+    def take_several(self, entry: Any, where: str) -> list[int]:
+        """An entry may give a count before or after its card: "2x food3", "2 No Buenos" or "Food +3 x2"."""
+        readings = [found for pattern in COUNTED if (found := pattern.fullmatch(plain_text(entry)))]
+        if not readings or cards_named(self._singular(entry), self._names):
+            return [self.take(entry, where)]
+        if len(readings) > 1:  # a count clings to its x, so "5 x2" is two fives
+            words = plain_text(entry).split()
+            readings = [each for each in readings if each["name"] in words and each["count"] not in words]
+        if len(readings) != 1:
+            raise InputError(f"In {where}, either number of '{entry}' could be the count. List the cards one by one.")
+        return [self.take(readings[0]["name"], where) for _ in range(int(readings[0]["count"]))]
+
+    def take_card(self, card: int, where: str) -> int:
+        self.left[card] -= 1
+        if self.left[card] < 0:
+            raise InputError(
+                f"With {where}, the table has {self._copies[card] + 1} of {self.titles[card]}, but the deck has only "
+                f"{self._copies[card]}. Count that card again, or give the rules that you play."
+            )
+        return card
+
+    def take_all(self, section: Section, key: str) -> list[int]:
+        return [card for entry in section.names(key) for card in self.take_several(entry, key + section.where)]
+
+
+# Reading a set position: the parts that every game shares.
+
+
+class Position:
+    """A user's description of a position, with a count of the cards that it has not placed."""
+
+    def __init__(
+        self,
+        parts: Mapping[str, Any],
+        known: Sequence[str],
+        cards: Mapping[str, int],
+        titles: Mapping[str, str],
+        state: State,
+    ) -> None:
+        for name in parts:
+            if name not in known:
+                raise unknown("part of a position", name, known)
+        self.parts, self.state = parts, state
+        self.deck = Deck(state.rules.deck, {card: (titles[key], key) for key, card in cards.items()})
+
+    def _take(self, name: Any, part: str) -> int:
+        """A card may also be given by the number that scripts know it by."""
+        is_number = name in list(self.deck.titles)
+        return self.deck.take_card(int(name), part) if is_number else self.deck.take(name, part)
+
+    def cards(self, part: str) -> list[int]:
+        return [self._take(name, part) for name in self.parts.get(part, ())]
+
+    def cards_by_seat(self, part: str) -> list[list[int]]:
+        lists = self.parts.get(part, [()] * self.state.players)
+        if len(lists) != self.state.players or not all(isinstance(each, list | tuple) for each in lists):
+            raise InputError(f"'{part}' needs a list of cards for each of the {self.state.players} seats.")
+        return [[self._take(name, part) for name in each] for each in lists]
+
+    def number(self, part: str, default: int, highest: int) -> int:
+        kind = Whole(0, highest)
+        try:
+            return kind.clean(self.parts.get(part, default))
+        except ValueError:
+            raise InputError(f"'{part}' of a position must be {kind.wanted}.") from None
+
+    def stack(self, top_first: Sequence[int]) -> None:
+        """Put cards on the pile, to be drawn in this order."""
+        for card in reversed(top_first):
+            add_to_pile(self.state, card, 1)
+        self.state.stacked = len(top_first)
+
+
+# The form on which a person taps in a real table. Its keys are paths into the description that `advise` reads.
+
+OWN_KEY = "_"  # a key that starts so only steers the form
+
+
+class Cards(NamedTuple):
+    key: str  # "opponents.0.meal"
+    label: str
+    kinds: Sequence[str]  # the keys of the cards that can lie there
+
+
+class Count(NamedTuple):
+    key: str
+    label: str
+    usual: int  # what the game makes of the rest of the form. It stands until the person types another number
+    highest: int
+    lowest: int = 0
+
+
+class Choice(NamedTuple):
+    key: str
+    label: str
+    options: Mapping[Any, str]  # the label of each value. The first is the usual one
+
+
+class Several(NamedTuple):
+    key: str
+    label: str
+    options: Mapping[Any, str]
+
+
+Entry = Cards | Count | Choice | Several
+NO_OR_YES = {False: "No", True: "Yes"}
+
+
+class Group(NamedTuple):
+    title: str
+    entries: Sequence[Entry]
+    rare: Sequence[Entry] = ()  # these are folded away
+    tally: str = ""  # what the game has counted: "score 7"
+    seat: int = 0  # an opponent's group has a name to type
+
+
+class Filled:
+    """What has been typed so far: a list of texts for each key. Whatever does not fit an entry is left out."""
+
+    def __init__(self, texts: Mapping[str, Sequence[str]]) -> None:
+        self.texts = texts
+
+    def is_typed(self, entry: Count) -> bool:
+        return any(text.isdecimal() and len(text) < 9 for text in self.texts.get(entry.key, ())[:1])
+
+    def __getitem__(self, entry: Entry) -> Any:
+        texts = self.texts.get(entry.key, ())
+        if isinstance(entry, Cards):
+            return sorted((text for text in texts if text in entry.kinds), key=entry.kinds.index)
+        if isinstance(entry, Count):
+            return max(entry.lowest, min(int(texts[0]) if self.is_typed(entry) else entry.usual, entry.highest))
+        chosen = [value for value in entry.options if str(value) in texts]
+        return chosen if isinstance(entry, Several) else next(iter(chosen or entry.options))

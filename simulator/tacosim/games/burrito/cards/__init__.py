@@ -1,0 +1,1 @@
+"""The language of new cards: reading them, building their programs, and running those."""

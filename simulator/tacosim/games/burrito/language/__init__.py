@@ -1,1 +1,0 @@
-"""The language in which rules files write new cards: reading it, explaining it, and turning it into data."""

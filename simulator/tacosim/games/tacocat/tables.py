@@ -1,0 +1,205 @@
+"""A table as a person describes it: in a form, in a file, or as a set position."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tacosim.engine.cards import add_to_pile
+from tacosim.engine.game import TableFormat
+from tacosim.engine.records import NO_TARGET, State
+from tacosim.engine.tables import (
+    NO_OR_YES,
+    Cards,
+    Choice,
+    Count,
+    Deck,
+    Entry,
+    Filled,
+    Group,
+    Position,
+    Section,
+    Several,
+)
+from tacosim.errors import InputError
+from tacosim.games.tacocat import codes
+from tacosim.games.tacocat.codes import CARDS, RANK12, TITLES
+from tacosim.games.tacocat.play import clear_round, gain, give_attack_to, open_round, set_table, turn_board
+from tacosim.rules.settings import ListOf, Rules, Switch, Text, Whole, Word
+
+# The form for a real table of Tacocat Spelled Backwards.
+
+KINDS = list(CARDS)
+DECISION = Choice(
+    "decision",
+    "Now",
+    {"attack": "I attack", "answer": "I answer an attack", "duel": "We duel", "exchange": "I exchange"},
+)
+ONLY_WITH: dict[str, list[Entry]] = {
+    "answer": [Cards("attack", "Cards to answer", KINDS), Choice("breached", "I have sacrificed to it", NO_OR_YES)],
+    "exchange": [Cards("set_aside", "Already set aside", KINDS)],
+}
+
+
+def sheet(rules: Rules, names: Sequence[str], filled: Filled) -> list[Group]:
+    spaces = range(len(rules["board"]))
+    pawn = Count("pawn", "Spaces between the pawn and my goal", len(spaces) // 2, len(spaces) - 1)
+    covered = Several("covered", "Covered spaces, counted so", {space: str(space) for space in spaces})
+    seat = Count("seat", "My end of a lopsided board: 0 or 1", 0, 1)
+    board = rules["board"][::-1] if filled[seat] else rules["board"]
+    opponent = [
+        Count("opponents.0.exchanged", "Cards exchanged", 0, RANK12),
+        Count("opponents.0.sacrificed", "Last sacrifice of the round, or 1", 1, RANK12, lowest=1),
+    ]
+    middle: list[Entry] = [Cards("discards", "Face up in this round", KINDS), pawn, covered]
+    return [
+        Group("Me", [Cards("hand", "Hand", KINDS)]),
+        Group(names[1], opponent, seat=1),
+        Group("Table", middle, [seat], f"this space deals {board[filled[pawn]]}"),
+        Group("The decision", [DECISION, *ONLY_WITH.get(filled[DECISION], [])]),
+    ]
+
+
+# A table of Tacocat Spelled Backwards as one of its players describes it.
+
+PARTS = ("decision", "hand", "pawn", "covered", "discards", "set_aside", "attack", "breached", "seat", "opponents")
+OPPONENT_PARTS = ("name", "hand_size", "exchanged", "sacrificed")
+DECISIONS = ("exchange", "duel", "attack", "answer")  # in the order of the phases
+EXAMPLE = """\
+# A table of Tacocat Spelled Backwards, as you see it. Fill it in, then: tacosim advise tacocat FILE
+# A card is its rank. House rules go here too, such as: variant = "no-jumbo"
+decision = "attack"  # "exchange", "duel", "attack" or "answer"
+hand = [1, 5, 5, 9, 12]
+pawn = 3  # its space, counted from your goal, where 0 is
+covered = []  # spaces with a tile on them
+discards = [8, 4, 10, 6]  # all the face-up cards of this round; others are taken to be unseen
+
+# set_aside = [6]  # in an exchange: what you have already chosen to give up
+# attack = [7, 7]  # for an answer: the attacking cards that you have yet to answer
+# breached = true  # if you have already sacrificed a card to this attack
+
+[[opponents]]
+name = "Ana"
+# exchanged = 2  # how many cards she exchanged; needed if you exchange after her
+# sacrificed = 3  # her last sacrifice of this round
+"""
+
+
+def _opponent(table: Section) -> Section:
+    listed = table.names("opponents") or [{}]
+    if len(listed) > 1:
+        raise InputError(f"The table has {len(listed)} opponents, and this game is for two. Keep one.")
+    return Section(listed[0], OPPONENT_PARTS, "the opponent")
+
+
+def player_names(parts: Mapping[str, Any]) -> list[str]:
+    return ["me", _opponent(Section(parts, PARTS)).read("name", Text(40, "a name"), "the opponent")]
+
+
+def _set_board(state: State, table: Section) -> None:
+    set_table(state, 0)
+    if table.count("seat", 0, 1):
+        state.boards[0] = state.boards[1]
+    last = int(state.rules.spaces) - 1
+    state.rounds, state.pawn = 1, table.count("pawn", last // 2, last)
+    for space in table.read("covered", ListOf(Whole(0, last), 0, last), []):
+        if space == state.pawn or not state.rules.tiles:
+            raise InputError(f"Space {space} cannot be covered: the pawn is on it, or these rules have no tiles.")
+        state.boards[0].covered[space] = True
+    turn_board(state)
+    clear_round(state)
+
+
+def _set_attack(state: State, table: Section, attack: list[int]) -> None:
+    ranks = sorted(attack, reverse=True)
+    step = ranks[0] - ranks[1] if len(ranks) > 1 else 0
+    if not ranks or step > 1 or ranks != [ranks[0] - step * place for place in range(len(ranks))]:
+        raise InputError("attack must hold the cards that you have yet to answer: one, a set or a run.")
+    state.attack_card, state.attack_left, state.attack_step = ranks[0], len(ranks), step
+    state.breached = table.read("breached", Switch(), False)
+    if not state.rules.jumbo_attacks and (len(ranks) > 1 or state.breached):
+        raise InputError("Under these rules an attack is one card. Give one in attack, without breached.")
+
+
+def _check_exchange(state: State, opponent: Section) -> None:
+    me, other = state.seats[0], state.seats[1]
+    dealt = state.boards[0].hand_size[state.pawn]
+    if not state.rules.exchange:
+        raise InputError("These rules have no exchange. Choose another decision.")
+    if me.hand_size + me.set_aside_count != dealt:
+        held = me.hand_size + me.set_aside_count
+        raise InputError(f"hand and set_aside have {held} cards, but space {state.pawn} deals {dealt}. Check pawn.")
+    if state.arrow == 1 and opponent.count("exchanged", None, dealt) <= me.set_aside_count:
+        raise InputError("There is nothing to decide: you may not exchange more cards than your opponent did.")
+    if state.pile_size < me.set_aside_count + me.hand_size + other.hand_size * (state.arrow != 1):
+        raise InputError("discards leaves too few cards in the pile for the exchange. Count them again.")
+
+
+def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
+    table, me, other = Section(parts, PARTS), state.seats[0], state.seats[1]
+    opponent = _opponent(table)
+    deck = Deck(state.rules.deck, {rank: (TITLES[key], key, str(rank)) for key, rank in CARDS.items()})
+    _set_board(state, table)
+    state.decider = 0
+    state.phase = DECISIONS.index(table.read("decision", Word(DECISIONS), "answer" if "attack" in table else None))
+    for key, phase in (("set_aside", codes.EXCHANGING), ("attack", codes.ANSWERING)):
+        if table.names(key) and state.phase != phase:
+            raise InputError(f'{key} goes with decision = "{DECISIONS[phase]}". Remove it, or change the decision.')
+    for card in deck.take_all(table, "hand"):
+        gain(state, 0, card)
+    for card in deck.take_all(table, "set_aside"):
+        me.set_aside[card] += 1
+        me.set_aside_count += 1
+    attack = deck.take_all(table, "attack")
+    for card in (*attack, *deck.take_all(table, "discards")):
+        state.discards[card] += 1
+    if state.phase == codes.ANSWERING:
+        _set_attack(state, table, attack)
+    size = int(me.hand_size + me.set_aside_count) - len(attack)
+    if not 1 + (not attack) <= size <= state.boards[0].hand_size[state.pawn]:
+        dealt = state.boards[0].hand_size[state.pawn]
+        raise InputError(
+            f"hand has {me.hand_size} cards. Space {state.pawn} deals {dealt}, and one is kept for the showdown. "
+            "Check hand and pawn."
+        )
+    if opponent.count("hand_size", size) != size:
+        raise InputError(f"hand_size of the opponent must be {size}: both hands shrink together. Count again.")
+    other.hand_size, other.exchanged = size, opponent.count("exchanged", 0, RANK12)
+    other.floor = opponent.read("sacrificed", Whole(1, RANK12), 1)
+    if sum(copies for rank, copies in deck.left.items() if rank >= other.floor) < size:
+        raise InputError(f"The table leaves too few cards for the opponent's {size}. Count the discards again.")
+    state.pile_size = deck.left.total() - size
+    if state.phase == codes.EXCHANGING:
+        other.has_chosen = state.arrow not in (0, NO_TARGET)
+        _check_exchange(state, opponent)
+
+
+TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE, sheet)
+
+
+# Starting a game from a set position.
+
+
+def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
+    """A round's start or, with `to_play`, an attack. Cards that are not named lie under the pile."""
+    position = Position(parts, ("hands", "discards", "pile", "pawn", "to_play"), CARDS, TITLES, state)
+    set_table(state, int(state.deal_key))
+    state.rounds = 1
+    state.pawn = position.number("pawn", int(state.pawn), state.rules.spaces - 1)
+    clear_round(state)
+    hands = position.cards_by_seat("hands")
+    if len(hands[0]) != len(hands[1]) or not 2 <= len(hands[0]) <= 12:
+        raise InputError("Both hands of a position need the same number of cards, from 2 to 12.")
+    for seat, hand in enumerate(hands):
+        for card in hand:
+            gain(state, seat, card)
+    for card in position.cards("discards"):
+        state.discards[card] += 1
+    top = position.cards("pile")
+    for card, copies in position.deck.left.items():
+        add_to_pile(state, card, copies)
+    position.stack(top)
+    if "to_play" in parts:
+        give_attack_to(state, position.number("to_play", 0, 1))
+    elif state.rules.exchange and state.pile_size < 2 * len(hands[0]):
+        raise InputError("The pile is too small for both exchanges. Discard fewer cards, or give to_play.")
+    else:
+        open_round(state)

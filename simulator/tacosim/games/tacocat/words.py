@@ -1,0 +1,140 @@
+"""Tacocat Spelled Backwards in plain words."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+from tacosim.engine.game import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
+from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
+from tacosim.games.tacocat import codes
+
+ACTIONS = {
+    getattr(codes, name.upper()): name
+    for name in (
+        *("set_aside", "stop", "duel", "attack", "run", "defend", "sacrifice", "begin", "deal", "exchange"),
+        *("draw", "stand", "duel_won", "duel_tied", "show", "round_won", "round_tied"),
+    )
+}
+HAPPENINGS = {
+    codes.BEGIN: "\nA round is dealt on space {space}; {arrow}.",
+    codes.EXCHANGE: "{seat} discards {cards}.",
+    codes.DRAW: "{seat} draws {cards}.",
+    codes.STAND: "{seat} exchanges nothing.",
+    codes.DUEL: "{seat} duels with {cards}.",
+    codes.DUEL_WON: "{seat} wins the duel.",
+    codes.DUEL_TIED: "The duel is tied.",
+    codes.ATTACK: "{seat} attacks with {cards}.",
+    codes.DEFEND: "{seat} defends with {cards}.",
+    codes.SACRIFICE: "{seat} sacrifices {cards}.",
+    codes.SHOW: "{seat} shows {cards}.",
+    codes.ROUND_WON: "{seat} wins the round, and has won {won}.",
+    codes.ROUND_TIED: "A tie on the centre moves nothing.",
+}
+MOVES = {
+    codes.SET_ASIDE: "set aside {}",
+    codes.STOP: "stop exchanging",
+    codes.DUEL: "duel with {}",
+    codes.ATTACK: "attack with {}",
+    codes.RUN: "attack with {}",
+    codes.DEFEND: "defend with {}",
+    codes.SACRIFICE: "sacrifice {}",
+}
+
+
+def _words(ranks: Sequence[int]) -> str:
+    return f"{len(ranks)} hidden" if UNKNOWN in ranks else " ".join(map(str, ranks)) or "none"
+
+
+def _listing(counts: Any) -> str:
+    return _words(spread_out(counts))
+
+
+def _arrow(seat: int, names: Sequence[str]) -> str:
+    return "there is no arrow" if seat == NO_TARGET else f"the arrow points at {names[seat]}"
+
+
+def narrate(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
+    lines = []
+    for (action, seat), group in itertools.groupby(happenings, lambda each: (each.action, each.seat)):
+        if action in HAPPENINGS:
+            alike = list(group)
+            name, won = ("", 0) if seat == NO_TARGET else (names[seat], alike[0].scores[seat])
+            ranks = _words([happening.card for happening in alike])
+            fields = {"space": alike[0].gauge, "arrow": _arrow(seat, names)}
+            lines.append(HAPPENINGS[action].format(seat=name, cards=ranks, won=won, **fields))
+    return lines
+
+
+def describe_move(move: Move, names: Sequence[str]) -> str:
+    ranks = [move.card + place * (move.action == codes.RUN) for place in range(move.count)]
+    return MOVES[move.action].format(_words(ranks))
+
+
+def describe_table(view: View, names: Sequence[str], truth: State | None) -> list[str]:
+    spaces = [
+        f"[{size}]" if space == view.pawn else "#" if view.board.covered[space] else str(size)
+        for space, size in enumerate(view.board.hand_size[: view.rules.spaces])
+    ]
+    aside = f" | set aside {_listing(view.set_aside)}" if any(view.set_aside) else ""
+    other = f"{view.opponent_hand_size} hidden" if truth is None else _listing(truth.seats[1].hand)
+    return [
+        f"Board: {names[0]} < {' '.join(spaces)} > {names[1]}",
+        f"{names[0]}: rounds won {view.rounds_won[0]} | hand {_listing(view.hand)}{aside}",
+        f"{names[1]}: rounds won {view.rounds_won[1]} | hand {other}",
+        f"Discards: {_listing(view.discards)}",
+    ]
+
+
+def describe_question(view: View, names: Sequence[str]) -> str:
+    if view.phase == codes.EXCHANGING:
+        return f"You may set aside {view.exchange_left} more, to be replaced from the pile."
+    if view.phase == codes.ANSWERING:
+        waiting = [view.attack_card - place * view.attack_step for place in range(1, view.attack_left)]
+        question = f"How do you answer the {view.attack_card}?"
+        return f"{question} Next: {_words(waiting)}." if waiting else question
+    return "Which card do you duel with?" if view.phase == codes.DUELLING else "What do you attack with?"
+
+
+def opens_scene(state: State) -> bool:
+    untouched = not any(player.has_chosen or player.set_aside_count for player in state.seats)
+    return state.phase == codes.ATTACKING or (untouched and state.phase != codes.ANSWERING)
+
+
+def _face(rank: int) -> Face:
+    text, family = "Middling: weak in fights and at the end.", DEFENCE
+    if rank <= 3:
+        text, family = "Low: the lower last card takes the round.", GOOD
+    elif rank >= 8:
+        text, family = "High: it wins duels, and stops attacks.", ACTION
+    return Face(str(rank), text, str(rank), family)
+
+
+def places(view: View, names: Sequence[str], truth: State | None) -> list[Place]:
+    hands = spread_out(view.hand), spread_out([] if truth is None else truth.seats[1].hand, view.opponent_hand_size)
+    aside = [Zone("set aside", spread_out(view.set_aside))] if any(view.set_aside) else []
+    seats = [
+        Place(name, [("rounds won", str(won))], [*zones, Zone("hand", hand, is_hand=True)])
+        for name, won, hand, zones in zip(names, view.rounds_won, hands, (aside, []))
+    ]
+    spaces = [
+        "✕" if view.board.covered[space] else str(view.board.hand_size[space]) for space in range(view.rules.spaces)
+    ]
+    facts = [("a tie goes to", "nobody" if view.arrow == NO_TARGET else names[view.arrow])]
+    attack = [view.attack_card - place * view.attack_step for place in range(view.attack_left)]
+    zones = [*([Zone("to answer", attack)] if attack else []), Zone("discards", spread_out(view.discards))]
+    return [*seats, Place("Table", facts, zones, [names[0], *spaces, names[1]], view.pawn + 1)]
+
+
+NARRATOR = Narrator(
+    actions=ACTIONS,
+    gauge="pawn",
+    narrate=narrate,
+    describe_move=describe_move,
+    describe_table=describe_table,
+    describe_question=describe_question,
+    opens_scene=opens_scene,
+    faces={rank: _face(rank) for rank in codes.CARDS.values()},
+    places=places,
+    card_of=lambda move: (move.card, move.card != NO_CARD),
+    plots_gauge="The pawn's space (seat 0's goal is at -1)",
+)

@@ -1,0 +1,178 @@
+"""Saved players: a network's weights with what it was trained for, as a .npz file. Loading one runs no code."""
+
+import functools
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tacosim import limits
+from tacosim.engine.game import Game
+from tacosim.errors import InputError
+from tacosim.games import find_game
+from tacosim.learn.network import Weights, fitted, grown, shapes, with_stages
+from tacosim.rules.resolve import StoredSettings, changes, check_table, resolve_rules
+from tacosim.rules.settings import Rules, team_count
+
+FORMAT_VERSION = 2
+SUFFIX = ".npz"
+DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    MemoryError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class SavedPlayer:
+    game: Game
+    weights: Weights  # as integers
+    players: int
+    rules: Sequence[Rules]  # all that it was trained under; they have the same cards
+    games: int  # the budget of its latest training
+    history: Mapping[str, Any] = field(default_factory=dict)  # that training's start, opponent, seed and so on
+    is_learning: bool = False  # its weights will change, so it is not the player that it starts as
+    as_read: tuple[str, bytes] | None = None  # a file's own key and content, which outlast its encoding
+
+    def is_trained_for(self, rules: Rules, players: int) -> bool:
+        return players == self.players and rules in self.rules
+
+    def fits(self, game: Game) -> bool:
+        """A user's game may have been edited since, so long as it shows and asks the same things."""
+        if self.game.dialect and game.dialect:
+            return self.game.dialect.key == game.dialect.key
+        return self.game is game
+
+    def weights_for(self, rules: Rules, players: int) -> Weights:
+        return fitted(self.game.encoding, self.weights, self.rules[0], self.players, rules, players)
+
+    @functools.cached_property
+    def content(self) -> bytes:
+        if self.as_read:
+            return self.as_read[1]
+        about = {
+            "format_version": FORMAT_VERSION,
+            "game": self.game.name,
+            "encoding_version": self.game.encoding.version,
+            "players": self.players,
+            "rules": [changes(self.game, each) for each in self.rules],
+            "games": self.games,
+            "history": self.history,
+        }
+        if self.game.definition:
+            about["game_definition"] = self.game.definition
+        file = io.BytesIO()
+        np.savez_compressed(file, about=np.array(json.dumps(about)), **self.weights._asdict())
+        return file.getvalue()
+
+    @functools.cached_property
+    def key(self) -> str:
+        """A digest of all that decides how it plays."""
+        return self.as_read[0] if self.as_read else _key(self, self.game.encoding.version, self.weights)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_player, (self.content, "A pickled player")
+
+
+def _key(player: SavedPlayer, encoding_version: int, weights: Weights) -> str:
+    game = player.game
+    table: tuple[Any, ...] = (game.name, player.players, game.encoding.kinds(player.rules[0]), player.is_learning)
+    table += (encoding_version,) if encoding_version > 1 else ()  # stored keys must stay as they are
+    return hashlib.sha256(repr(table).encode() + b"".join(each.tobytes() for each in weights)).hexdigest()[:16]
+
+
+def _unpacked(about: Mapping[str, Any], arrays: Any, content: bytes) -> SavedPlayer:
+    game, version = find_game(about["game"], about.get("game_definition")), about["encoding_version"]
+    rules = [resolve_rules(game, StoredSettings(each)) for each in about["rules"]]
+    players, games = about["players"], about["games"]
+    if not (type(players) is type(games) is type(version) is int and isinstance(about["history"], dict)):
+        raise ValueError("its description makes no sense")
+    check_table(game, rules[0], players)
+    stored, kinds = Weights(*(arrays[name] for name in Weights._fields)), len(game.encoding.kinds(rules[0]))
+    weights = with_stages(stored) if about["format_version"] == 1 else stored
+    own_encoding = replace(game.encoding, inputs=game.encoding.inputs[:version], stages=len(weights.second))
+    expected = shapes(own_encoding, kinds, players)
+    if any(each.dtype != np.int16 or each.shape != shape for each, shape in zip(weights, expected)):
+        raise ValueError("its weights do not fit its game")
+    weights = grown(weights, shapes(game.encoding, kinds, players))
+    player = SavedPlayer(game, weights, players, rules, games, about["history"])
+    return replace(player, as_read=(_key(player, version, stored), content))
+
+
+def parse_player(content: bytes, name: str) -> SavedPlayer:
+    too_large = InputError(
+        f"{name} is larger than the limit of 10 MB for a player. Check that it is the file you meant."
+    )
+    if len(content) > limits.PLAYER_BYTES:
+        raise too_large
+    try:
+        unpacked_size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        if unpacked_size <= limits.PLAYER_BYTES:
+            arrays = np.load(io.BytesIO(content), allow_pickle=False)
+            about = json.loads(arrays["about"].item())
+            is_newer = (
+                about["format_version"] > FORMAT_VERSION
+                or about["encoding_version"] > find_game(about["game"], about.get("game_definition")).encoding.version
+            )
+            if not is_newer:
+                return _unpacked(about, arrays, content)
+    except DAMAGE as error:
+        raise InputError(
+            f"{name} is damaged, or is no player from `tacosim train` ({str(error).rstrip('.')[:200]}). "
+            "Restore it, or train again."
+        ) from None
+    if unpacked_size > limits.PLAYER_BYTES:
+        raise too_large
+    raise InputError(f"{name} has a newer format than this tacosim reads. Upgrade tacosim.")
+
+
+def read_player(game: Game | None, path: Path) -> SavedPlayer:
+    try:
+        with path.open("rb") as file:
+            player = parse_player(file.read(limits.PLAYER_BYTES + 1), str(path))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    if game and game.definition and player.game.name == game.name and not player.fits(game):
+        raise InputError(f"{path} was trained before {game.name} had its present fields and texts. Train it again.")
+    if game and not player.fits(game):
+        raise InputError(f"{path} is a player for {player.game.name}, not {game.name}. Train one for {game.name}.")
+    return player
+
+
+SHIPPED = Path(__file__).with_name("shipped")
+
+
+@functools.cache
+def shipped_players(game: Game, training: int, players: int, has_teams: bool) -> list[SavedPlayer]:
+    """List a training's player of each sort for the nearest table size, with the nearest first.
+
+    A file is named for its game, its table size and its sort, as burrito-3.npz and burrito-3-hidden.npz are.
+    """
+    nearest: dict[str, Path] = {}
+    paths = sorted(SHIPPED.glob(f"{training}/{game.name}-*{SUFFIX}"))
+    for path in sorted(paths, key=lambda path: abs(int(path.stem.split("-")[1]) - players)):
+        nearest.setdefault("".join(path.stem.split("-")[2:]), path)
+    return [read_player(game, path) for sort, path in nearest.items() if (sort == "teams") == has_teams]
+
+
+def master_for(game: Game, rules: Rules, players: int, training: int = 1) -> SavedPlayer:
+    """The shipped player that was trained with or without teams, for the nearest rules and table size."""
+
+    def settings_apart(player: SavedPlayer) -> int:
+        return min(sum(own[key] != rules[key] for key in own) for own in player.rules)
+
+    return min(shipped_players(game, training, players, team_count(rules) > 0), key=settings_apart)

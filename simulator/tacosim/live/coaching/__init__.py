@@ -1,1 +1,0 @@
-"""The coach: it plays moves out, picks one, and says why."""

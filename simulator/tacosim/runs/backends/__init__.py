@@ -1,1 +1,0 @@
-"""Playing a plan's batches on threads, processes or a Dask cluster."""

@@ -1,1 +1,0 @@
-"""Plans, the rows and sums that their games give, and the store that keeps them."""

@@ -1,1 +1,0 @@
-"""Seating a plan's scripts at the compiled loop's table."""

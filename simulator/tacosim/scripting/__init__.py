@@ -1,1 +1,0 @@
-"""Loading, compiling and interpreting strategy scripts."""

@@ -1,0 +1,1 @@
+"""Users' strategies: loading, identifying, and compiling or interpreting them."""

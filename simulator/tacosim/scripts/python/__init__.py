@@ -1,0 +1,1 @@
+"""Ordinary Python, as compiled code runs it."""

@@ -1,1 +1,0 @@
-"""Training a network by playing."""

@@ -1,0 +1,295 @@
+"""The three screens: Play, At a real table, and Replay."""
+
+import collections
+import contextlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+import flask
+
+from tacosim.engine.records import NO_CARD
+from tacosim.engine.tables import OWN_KEY, Cards, Entry, Filled, Group
+from tacosim.errors import InputError
+from tacosim.live.advise import coach_for, described_table, table_format_of
+from tacosim.live.match import BOTS, NAME, PERSON, Match, Progress
+from tacosim.live.replay import retell
+from tacosim.live.telling import ME, Storyteller, offers_of, without_title
+from tacosim.rules.settings import fold, team_count
+from tacosim.runs.plan import whole
+from tacosim.runs.seats import Asker
+from tacosim.web.lobby import LEVELS, SETTING_UP, Offering, Sitting, lobby
+
+# Reading what a page sent, and answering with one.
+
+Item = TypeVar("Item")
+
+
+def number(name: str, usual: int | None = None) -> int:
+    text = flask.request.values.get(name, "").strip()
+    if not text and usual is not None:
+        return usual
+    if not (text.isdecimal() and len(text) < 19):
+        raise InputError(f"The {name} must be a whole number. Go back, and try again.")
+    return int(text)
+
+
+def one_of(items: Sequence[Item], name: str) -> Item:
+    """The browser picks by place in a list, and so can name nothing that is not in it."""
+    place = number(name, 0)
+    if place >= len(items):
+        raise InputError(f"This server has no such {name}. Go back, and reload the page.")
+    return items[place]
+
+
+def go_to(screen: str, **values: Any) -> Any:
+    return flask.redirect(flask.url_for(screen, **values), 303)
+
+
+# The screen for playing against bots. It is drawn only from the person's own view and story.
+
+EARLIER_LINES = 40
+PLAYING = flask.Blueprint("play", __name__)
+
+
+@PLAYING.get("/")
+def start_page() -> str:
+    offering, games = one_of(lobby().offerings, "game"), list(lobby().games())
+    name = flask.request.args.get("name") or (games[0][2].progress.name if games else PERSON)
+    return flask.render_template("start.html", offerings=lobby().offerings, offering=offering, games=games, name=name)
+
+
+@PLAYING.post("/play")
+def start() -> Any:
+    offering, form = one_of(lobby().offerings, "game"), flask.request.form
+    progress = Progress(lobby().new_seed(), form.get("name", "").strip() or PERSON)
+    opponents = form.get("opponents", next(iter(offering.levels)))
+    return go_to(".table", key=lobby().start(offering, number("players", offering.players), opponents, progress))
+
+
+def _turn(match: Match, hand: list[int]) -> dict[str, Any]:
+    """The moves: those of each card in the hand, those of other cards, and those that name none."""
+    offers, interruption = offers_of(match.teller), match.interruption()
+    if interruption:  # a yes or a no needs no card to tap
+        offers = [offer._replace(card=NO_CARD) for offer in offers]
+    held = {offer.card: offer for offer in offers if offer.is_spent and offer.card in hand}
+    others = [offer for offer in offers if offer not in held.values()]
+    return {
+        "question": match.teller.question(),
+        "held": held,
+        "on_offer": [offer for offer in others if offer.card != NO_CARD],
+        "plain": {move: name for offer in others if offer.card == NO_CARD for move, name in offer.moves.items()},
+        "names": match.teller.move_names(),
+        "interruption": interruption,
+    }
+
+
+def _coaching(sitting: Sitting) -> dict[str, Any]:
+    match, asked = sitting.match, flask.request.args
+    if ("review" if match.is_over else "hint") not in asked:
+        return {}
+    sitting.prepare_coach()
+    if match.is_over:
+        return {"review": match.review, "assumption": match.coach.assumption}
+    sitting.hint = sitting.hint or match.coach.counsel(match.teller.decision())
+    return {"hint": sitting.hint, "assumption": match.coach.assumption}
+
+
+@PLAYING.get("/play/<key>")
+def table(key: str) -> str:
+    with lobby().sitting(key) as sitting:
+        match, teller = sitting.match, sitting.match.teller
+        mine, *others, middle = teller.places()
+        hand = [card for zone in mine.zones if zone.is_hand for card in zone.cards]
+        story, news = teller.story(), teller.story(match.news_start)
+        return flask.render_template(
+            "play.html",
+            key=key,
+            title=sitting.offering.title,
+            about=match.session.game.about,
+            revision=sitting.saved.revision,
+            faces=teller.narrator.faces,
+            mine=mine,
+            others=others,
+            middle=middle,
+            hand=hand,
+            styles=match.styles(),
+            earlier=story[: len(story) - len(news)][-EARLIER_LINES:],
+            news=news,
+            can_undo=bool(match.progress.asked),
+            spared=match.progress.spared,
+            is_stale="stale" in flask.request.args,
+            turn=None if match.is_over else _turn(match, hand),
+            outcome=teller.outcome()[-2:] if match.is_over else None,
+            has_won=match.is_over and match.seat in match.session.winners,
+            without_title=without_title,
+            **_coaching(sitting),
+        )
+
+
+@PLAYING.post("/play/<key>")
+def act(key: str) -> Any:
+    form = flask.request.form
+    with lobby().sitting(key) as sitting:
+        match, saved = sitting.match, sitting.saved
+        if number("revision") != saved.revision:
+            return go_to(".table", key=key, stale=1)
+        if "again" in form:
+            if not match.is_over:
+                raise InputError("That game is not over yet. Use undo to go back.")
+            progress = match.back_to(number("again"))
+            return go_to(".table", key=lobby().start(sitting.offering, saved.players, saved.opponents, progress))
+        if "undo" in form:
+            match.undo()
+        elif "spare" in form:
+            match.spare()
+        elif "ask" in form:
+            match.progress.spared.remove(one_of(match.progress.spared, "ask"))
+        else:
+            match.choose(number("move"))
+        lobby().save(sitting)
+    return go_to(".table", key=key)
+
+
+@PLAYING.post("/play/<key>/delete")
+def delete(key: str) -> Any:
+    lobby().saves.delete(key)
+    return go_to(".start_page")
+
+
+# The screen for a real table. All that has been tapped in is in the page's address, so the server keeps nothing.
+
+OPPONENTS = {level: LEVELS[level] for level in ("casual", "master")}
+Texts = dict[str, list[str]]
+ADVISING = flask.Blueprint("advice", __name__)
+
+
+def _names(players: int) -> list[str]:
+    names = [ME]
+    for seat in range(1, players):
+        usual = next(name for name in BOTS if fold(name) not in map(fold, names))
+        name = usual
+        with contextlib.suppress(ValueError):
+            name = NAME.clean(flask.request.args.get(f"name{seat}"))
+        names.append(usual if fold(name) in map(fold, names) else name)
+    return names
+
+
+def _changed(texts: Texts, change: str) -> Texts:
+    """Carry out a button's order: "set|KEY|TEXT", or "move|FROM|TO|CARD", where either place may be left empty."""
+    texts = {key: list(values) for key, values in texts.items() if key not in ("do", "advise")}
+    match change.split("|", 3):
+        case ["set", key, text]:
+            texts[key] = [text]
+        case ["move", source, target, card]:
+            if card in texts.get(source, []):
+                texts[source].remove(card)
+            texts.setdefault(target, []).append(card)
+        case ["advise"]:
+            texts |= {"advise": ["1"], "open": []}
+    return {key: [text for text in values if text] for key, values in texts.items() if key}
+
+
+def _description(entries: Sequence[Entry], names: Sequence[str], filled: Filled) -> dict[str, Any]:
+    """The table as `advise` takes it."""
+    parts: dict[str, Any] = {"opponents": [{"name": name} for name in names[1:]]}
+    for entry in entries:
+        if not entry.key.startswith(OWN_KEY) and filled[entry] is not None:
+            *path, last = entry.key.split(".")
+            holder: Any = parts
+            for step in path:
+                holder = holder[int(step)] if step.isdecimal() else holder.setdefault(step, {})
+            holder[last] = filled[entry]
+    return parts
+
+
+def _advice(offering: Offering, parts: dict[str, Any], players: int, opponents: str) -> dict[str, Any]:
+    request = offering.kept(("request", players), lambda: offering.request(players))
+    try:
+        with SETTING_UP:
+            teller = described_table(request, parts)
+    except InputError as error:
+        return {"complaint": str(error)}
+    coach = offering.kept(("coach", players, opponents), lambda: coach_for(request, teller, "master", opponents))
+    decision = teller.decision()
+    counsel = coach.counsel(decision)
+    return {"hint": counsel, "question": teller.question(), "moves": decision.names, "assumption": coach.assumption}
+
+
+def _entries(groups: Sequence[Group]) -> list[Entry]:
+    return [entry for group in groups for entry in (*group.entries, *group.rare)]
+
+
+@ADVISING.get("/table")
+def sheet() -> Any:
+    offerings = [each for each in lobby().offerings if each.game.table_format]
+    if not offerings:
+        raise InputError(f"{lobby().offerings[0].title} has no advice at a real table, as its turns begin in its code.")
+    texts, given = flask.request.args.to_dict(flat=False), flask.request.args
+    if "do" in given:
+        return flask.redirect(f"{flask.url_for('.sheet')}?{urlencode(_changed(texts, given['do']), True)}", 303)
+    offering = one_of(offerings, "game")
+    game, rules = offering.game, offering.rules
+    players = max(game.seats[0], min(number("players", offering.players if team_count(rules) else 2), game.seats[-1]))
+    names, filled = _names(players), Filled(texts)
+    opponents = given["opponents"] if given.get("opponents") in OPPONENTS else next(iter(OPPONENTS))
+    groups = table_format_of(game).sheet(rules, names, filled)
+    zones = {each.key: (group.title, each) for group in groups for each in group.entries if isinstance(each, Cards)}
+    placed = collections.Counter(card for each in _entries(groups) if isinstance(each, Cards) for card in filled[each])
+    faces, copies = game.narrator(rules).faces, game.dealt_copies(rules)
+    description = _description(_entries(groups), names, filled)
+    return flask.render_template(
+        "sheet.html",
+        offerings=offerings,
+        offering=offering,
+        players=players,
+        levels=OPPONENTS,
+        opponents=opponents,
+        groups=groups,
+        zones=zones,
+        filled=filled,
+        faces={key: faces[card] for key, card in game.cards(rules).items()},
+        used_up=[key for key, count in copies.items() if placed[key] >= count],
+        opened=given.get("open", ""),
+        kind_of=lambda entry: type(entry).__name__,
+        **(_advice(offering, description, players, opponents) if "advise" in given else {}),
+    )
+
+
+# The screen for stepping through a finished game.
+
+REPLAYING = flask.Blueprint("replay", __name__)
+
+
+def _viewer() -> int | None:
+    return number("seat") if flask.request.args.get("seat") else None
+
+
+def _page(teller: Storyteller, title: str, **kept: Any) -> str:
+    return flask.render_template("replay.html", film=teller.film(title), teller=teller, kept=kept)
+
+
+@REPLAYING.get("/replay")
+def choices() -> str:
+    games = [(key, offering, saved) for key, offering, saved in lobby().games() if saved.is_over]
+    return flask.render_template("replays.html", games=games, stored=lobby().stored)
+
+
+@REPLAYING.get("/replay/<key>")
+def played(key: str) -> str:
+    with lobby().sitting(key) as sitting:
+        match, viewer = sitting.match, _viewer()
+        if not match.is_over:
+            raise InputError("That game is not over, and a replay would show its secrets. Finish it first.")
+        viewer = None if viewer is None else whole("seat", viewer, 0, len(match.names) - 1)
+        return _page(Storyteller(match.session, viewer, match.names), sitting.offering.title)
+
+
+@REPLAYING.get("/stored")
+def stored() -> str:
+    games = one_of(list(lobby().stored.values()), "result")
+    with SETTING_UP, Asker.lock:
+        told = retell(replace(games, arm=one_of(games.plan.arms, "arm")), number("game_id", 0), _viewer())
+    kept = {name: number(name, 0) for name in ("result", "arm", "game_id")}
+    return _page(told._teller, told.text.splitlines()[0], **kept)
