@@ -12,8 +12,9 @@ import tacosim
 from support import ROOT, standard_error
 from tacosim.runs import request
 from tacosim.runs.rows import moments
-from tacosim.stats import forcedcards, hands
+from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate, Moments
+from tacosim.studies import upgrade
 from tacosim.studies.design import Candidate, Misses, second_thoughts
 
 CASUAL = {"strategy": "casual", "players": 2, "seed": 1}
@@ -114,7 +115,7 @@ def test_card_metrics_agree_with_value_and_a_card_instead_of_itself_is_nothing()
 def from_forced_arms(chance):
     won = chance.random((10, 400)) < 0.3
     own, both = Moments(moments(*won[:5])), Moments(moments(*won))
-    return forcedcards.largest_effect(own, 4), forcedcards.largest_effect_difference(both)
+    return upgrade._largest_effect(own, 4), upgrade._largest_effect_difference(both)
 
 
 def from_every_hand(chance):

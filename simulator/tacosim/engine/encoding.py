@@ -1,12 +1,18 @@
 """How a game shows itself to a learner: a view as a string of bits, and each move as a number."""
 
+import itertools
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tacosim.engine.records import Move, View
+import numpy as np
+from numba import types
+
+from tacosim.engine.records import INPUT_WORDS, Move, View
 from tacosim.jit.bits import shift_left, steps_reached
-from tacosim.jit.build import routine
+from tacosim.jit.build import primitive, routine
 from tacosim.rules.settings import Rules
 
 
@@ -46,17 +52,53 @@ def at_least_names(what: str, steps: Iterable[int]) -> list[str]:
     return [f"{what} >= {step}" for step in steps]
 
 
-def at_most_names(what: str, steps: Iterable[int]) -> list[str]:
-    return [f"{what} <= {step}" for step in steps]
+FLAG, ONE_OF, AT_LEAST, AT_MOST, SIGNED = range(5)  # the ways in which a value becomes bits
+_recorded: ContextVar[list[str]] = ContextVar("recorded")
 
 
-def signed_names(what: str, steps: Sequence[int]) -> list[str]:
-    return at_least_names(what, steps) + at_most_names(what, [-step for step in steps])
+def _bit_names(way: int, name: str, numbers: Sequence[int]) -> list[str]:
+    if way == ONE_OF and "|" not in name:  # the two ends also stand for the values beyond them
+        first, last = numbers
+        return [f"{name} <= {first}", *(f"{name} = {value}" for value in range(first + 1, last)), f"{name} >= {last}"]
+    at_most = [f"{name} <= {-step if way == SIGNED else step}" for step in numbers]
+    at_least = at_least_names(name, numbers)
+    return {AT_LEAST: at_least, AT_MOST: at_most, SIGNED: at_least + at_most}.get(way) or name.split("|")
 
 
-def one_of_names(what: str, first: int, last: int) -> list[str]:
-    """The two ends also stand for the values beyond them."""
-    return [f"{what} <= {first}", *(f"{what} = {value}" for value in range(first + 1, last)), f"{what} >= {last}"]
+@primitive(types.none, lambda context, *_: context.get_dummy_value())
+def _declare(way: int, name: str, numbers: Any) -> None:
+    """Compiled, this is nothing."""
+    if (names := _recorded.get(None)) is not None:
+        names += _bit_names(way, name, numbers)
+
+
+def _templates(encode: Callable[[int, Any], Any], players: int) -> list[str]:
+    names: list[str] = []
+    token = _recorded.set(names)
+    try:
+        encode(players, np.zeros(INPUT_WORDS, np.int64))
+    finally:
+        _recorded.reset(token)
+    return names
+
+
+class Block:
+    """A block of inputs. The code that puts their bits also names them, so running it once gives names and sizes.
+
+    A name has {card} if it is a plane's, and {seat} if it is a seat's. Several names have | between them.
+    """
+
+    def __init__(self, encode: Callable[[int, Any], Any], is_usually_off: bool = False) -> None:
+        """`encode` takes the number of players and the words, and puts the bits of any view."""
+        self._encode, counts = encode, Counter(("{seat}" in name, "{card}" in name) for name in _templates(encode, 2))
+        self.layout = Layout(
+            counts[False, False], counts[False, True], counts[True, False] // 2, counts[True, True] // 2, is_usually_off
+        )
+
+    def names(self, kinds: Sequence[str], players: int) -> list[str]:
+        templates, (table, planes, seat, seat_planes, _) = _templates(self._encode, players), self.layout
+        ends = list(itertools.accumulate([0, table, planes, seat, seat_planes]))
+        return entry_names(kinds, players, *(templates[start:end] for start, end in itertools.pairwise(ends)))
 
 
 NO_OUTLOOK = 0
@@ -119,35 +161,46 @@ def put_bits(words: Any, place: int, bits: int, width: int) -> int:
 
 
 @routine
-def put_flag(words: Any, place: int, is_on: int) -> int:
+def put_flag(words: Any, place: int, is_on: int, name: str = "") -> int:
+    _declare(FLAG, name, ())
     words[place >> 6] |= shift_left(int(is_on != 0), place & 63)
     return place + 1
 
 
 @routine
-def put_one_of(words: Any, place: int, value: int, choices: int) -> int:
-    """One bit among several. A value past either end takes the nearest."""
-    chosen = max(0, min(value, choices - 1))
+def put_one_of(words: Any, place: int, value: int, choices: int, name: str = "", first: int = 0) -> int:
+    """One bit among several, for the values from `first`. A value past either end takes the nearest."""
+    _declare(ONE_OF, name, (first, first + choices - 1))
+    chosen = max(0, min(value - first, choices - 1))
     if choices <= 63:  # a write to a fixed place lets a `new_word` stay in its register
         return put_bits(words, place, 1 << chosen, choices)
-    put_flag(words, place + chosen, 1)
+    put_bits(words, place + chosen, 1, 1)
     return place + choices
 
 
 @routine
-def put_at_least(words: Any, place: int, value: int, steps: tuple[int, ...]) -> int:
+def put_at_least(words: Any, place: int, value: int, steps: tuple[int, ...], name: str = "") -> int:
     """A bit for each step that the value reaches."""
+    _declare(AT_LEAST, name, steps)
     return put_bits(words, place, steps_reached(value, steps), len(steps))
 
 
 @routine
-def put_signed(words: Any, place: int, value: int, steps: tuple[int, ...]) -> int:
+def put_at_most(words: Any, place: int, value: int, steps: tuple[int, ...], name: str) -> int:
+    _declare(AT_MOST, name, steps)
+    return put_bits(words, place, steps_reached(value - 1, steps) ^ ((1 << len(steps)) - 1), len(steps))
+
+
+@routine
+def put_signed(words: Any, place: int, value: int, steps: tuple[int, ...], name: str) -> int:
+    _declare(SIGNED, name, steps)
     bits = steps_reached(value, steps) | steps_reached(-value, steps) << len(steps)
     return put_bits(words, place, bits, 2 * len(steps))
 
 
 @routine
-def put_plane(words: Any, place: int, bits: int, kinds: int) -> int:
+def put_plane(words: Any, place: int, bits: int, kinds: int, name: str) -> int:
+    _declare(FLAG, name, ())
     return put_bits(words, place, bits & ((1 << kinds) - 1), kinds)
 
 

@@ -15,7 +15,7 @@ from tacosim.engine.game import Correction, Engine, Game, once_for_each_engine
 from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, View, record
 from tacosim.engine.story import leads_by_stage, story_at, tension
 from tacosim.jit import cache
-from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint, helper, routine
+from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint, engine_entry, helper, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
 
 # The record that one thread plays games in, and the layout of the figures that a game leaves there.
@@ -319,20 +319,20 @@ def _play_games(engine: Engine) -> Callable[..., int]:
 
 
 def is_compiled(game: Game) -> bool:
-    return cache.holds(f"{game.engine.name} play_on")
+    return cache.holds(cache.code_digest((_play_on(game.engine), (table_record(game.engine), *THREE_INTEGERS))))
 
 
 @once_for_each_engine
 def play_on(game: Game) -> EntryPoint:
     notice = f"Compiling the {game.title} engine. This happens once."
     arguments = (table_record(game.engine), *THREE_INTEGERS)
-    return EntryPoint(_play_on(game.engine), arguments, f"{game.engine.name} play_on", notice)
+    return engine_entry(_play_on(game.engine), arguments, notice)
 
 
 @once_for_each_engine
 def play_games(game: Game) -> EntryPoint:
     arguments = (job_record(game.engine), types.int32[:, ::1], types.int64)
-    return EntryPoint(_play_games(game.engine), arguments, f"{game.engine.name} play_games")
+    return engine_entry(_play_games(game.engine), arguments)
 
 
 @once_for_each_engine
@@ -340,7 +340,7 @@ def rare_rules(game: Game) -> EntryPoint | None:
     engine = game.engine
     if engine.rare_rules is None:
         return None
-    return EntryPoint(engine.rare_rules, (engine.state, *THREE_INTEGERS), f"{engine.name} rare_rules")
+    return engine_entry(engine.rare_rules, (engine.state, *THREE_INTEGERS))
 
 
 @once_for_each_engine
@@ -348,7 +348,7 @@ def consult(game: Game) -> EntryPoint | None:
     engine = game.engine
     if not engine.consults:
         return None
-    return EntryPoint(_consult(engine), (engine.state, *THREE_INTEGERS), f"{engine.name} consult")
+    return engine_entry(_consult(engine), (engine.state, *THREE_INTEGERS))
 
 
 def seed_libraries(_stream: Record, game_key: int, _second: int, _third: int) -> int:
@@ -361,7 +361,7 @@ def seed_libraries(_stream: Record, game_key: int, _second: int, _third: int) ->
 
 @functools.cache
 def reseed() -> EntryPoint:
-    return EntryPoint(seed_libraries, (STREAM, *THREE_INTEGERS), "reseed", options=SCRIPT_OPTIONS)
+    return engine_entry(seed_libraries, (STREAM, *THREE_INTEGERS), options=SCRIPT_OPTIONS)
 
 
 # Sampled worlds, and playing them out. Scripts reach this through `tacosim.toolkit`.
@@ -434,4 +434,4 @@ def _explore(engine: Engine) -> Callable[..., int]:
 def explore(game: Game) -> EntryPoint:
     arguments = (job_record(game.engine), *THREE_INTEGERS)
     notice = f"Compiling playouts for {game.title}. This happens once."
-    return EntryPoint(_explore(game.engine), arguments, f"{game.engine.name} explore", notice)
+    return engine_entry(_explore(game.engine), arguments, notice)

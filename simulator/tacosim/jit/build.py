@@ -347,7 +347,14 @@ ENTRY_POINTS: "weakref.WeakValueDictionary[int, EntryPoint | Callback]" = weakre
 
 
 class Routine(CPUDispatcher):
-    def __init__(self, function: Callable[..., Any], options: dict[str, Any], pipeline: type = RoutinePipeline) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        options: dict[str, Any],
+        pipeline: type = RoutinePipeline,
+        inlining: str = "",
+    ) -> None:
+        self.inlining = inlining
         inner = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         super().__init__(function, targetoptions=inner | options, pipeline_class=pipeline)
 
@@ -376,13 +383,13 @@ def routine(function: Function) -> Function:
 def rare_routine(function: Function) -> Function:
     """A routine that most games never reach. It is called, not inlined, which keeps the loop small."""
     RARE.add(function.__qualname__)
-    return routine(function)
+    return cast(Function, Routine(function, ENGINE_OPTIONS, inlining="never"))
 
 
 def hot_routine(function: Function) -> Function:
     """A large routine that runs in every turn. It is inlined in spite of its size."""
     HOT.add(function.__qualname__)
-    return routine(function)
+    return cast(Function, Routine(function, ENGINE_OPTIONS, inlining="always"))
 
 
 def helper(function: Function) -> Function:
@@ -407,7 +414,19 @@ def interrupting_helper(function: Function) -> Function:
 
 def by_type(function: Any, **options: Any) -> Callable[[Function], Function]:
     """Register a function that, given the types of `function`'s arguments, returns the code to compile for them."""
-    return numba.extending.overload(function, strict=False, **options)  # strict would compare annotations
+
+    def register(choose: Function) -> Function:
+        cache.OVERLOADS.setdefault(function, []).append(choose)
+        return numba.extending.overload(function, strict=False, **options)(choose)  # strict would compare annotations
+
+    return register
+
+
+def engine_entry(
+    function: Callable[..., int], arguments: Sequence[Any], notice: str = "", **options: Any
+) -> "EntryPoint":
+    """One of our own entry points. It is compiled again only when code or data that it reaches has changed."""
+    return EntryPoint(function, arguments, cache.code_digest((function, arguments)), notice, **options)
 
 
 class EntryPoint:

@@ -1,7 +1,7 @@
 """The compile cache: one checksummed file of machine code for each entry point.
 
-numba's own cache misses edits to callees and to globals, so callers name everything that the
-code depends on in its key. A file appears by an atomic rename, so processes need no lock.
+numba's own cache misses edits to callees and to globals, so a key here digests all the code and data that its entry
+point can reach. A file appears by an atomic rename, so processes need no lock.
 """
 
 import contextlib
@@ -9,7 +9,10 @@ import functools
 import hashlib
 import os
 import pickle
+import re
 import sys
+import time
+import types
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,7 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
@@ -25,6 +29,8 @@ from tacosim.files import write_whole
 
 PACKAGE = Path(__file__).parent.parent
 CHECKS_ENGINE_BOUNDS = bool(os.environ.get("TACOSIM_BOUNDS_CHECKS"))
+DAYS_KEPT = 90
+OWN_FILE = re.compile(r"[0-9a-f]{32}|(adapted|master)-[0-9a-f]+\.(npz|checkpoint)")
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
@@ -42,8 +48,82 @@ def engine_hash() -> str:
     )
 
 
+@functools.cache
+def _compiler_hash() -> str:
+    return source_hash([PACKAGE / "jit", PACKAGE / "scripts" / "python"])
+
+
+OVERLOADS: dict[Any, list[Any]] = {}  # the functions that choose what is compiled for a function
+_digests: dict[int, tuple[Any, str]] = {}  # by id, with the value itself, which keeps that id taken
+
+
+def _names_in(code: types.CodeType) -> list[str]:
+    inner = (name for each in code.co_consts if isinstance(each, types.CodeType) for name in _names_in(each))
+    return list(dict.fromkeys([*code.co_names, *inner]))
+
+
+def _parts_of(value: Any) -> Any:
+    """All that decides how compiled code uses a value. Another library's code goes by its name."""
+    if isinstance(value, types.CodeType):
+        return [value.co_code, value.co_names, value.co_exceptiontable, value.co_consts]
+    if isinstance(value, np.dtype) and (value.fields or value.shape):
+        return [value.itemsize, value.subdtype, [(name, *field) for name, field in (value.fields or {}).items()]]
+    if isinstance(value, np.ndarray):
+        return [value.dtype, value.shape, value.tobytes()]
+    if isinstance(value, tuple | list | dict):
+        return list(value.items() if isinstance(value, dict) else value)
+    if hasattr(value, "py_func"):
+        return [value.py_func, sorted(value.targetoptions.items()), getattr(value, "inlining", "")]
+    if not (isinstance(value, types.FunctionType) and value.__module__.partition(".")[0] == "tacosim"):
+        return getattr(value, "__qualname__", None) or getattr(value, "__name__", type(value).__name__)
+    names = _names_in(value.__code__)
+    used = [value.__globals__[name] for name in names if name in value.__globals__]
+    ours = [vars(each) for each in used if isinstance(each, types.ModuleType) and each.__name__.startswith("tacosim")]
+    members = [module[name] for module in ours for name in names if name in module]
+    cells = [cell.cell_contents for cell in value.__closure__ or ()]
+    is_of_compiler = value.__module__.startswith("tacosim.jit.")  # whose source is digested whole
+    return [
+        value.__qualname__,
+        cells,
+        OVERLOADS.get(value),
+        *(() if is_of_compiler else (value.__code__, value.__defaults__, used, members)),
+    ]
+
+
+def code_digest(value: Any) -> str:
+    with global_compiler_lock:
+        return _digest(value)
+
+
+def _digest(value: Any) -> str:
+    if value is None or isinstance(value, int | float | str | bytes | range | np.generic | numba.types.Type):
+        return repr(value)
+    if isinstance(value, frozenset | set):
+        return repr(sorted(map(_digest, value)))
+    if id(value) in _digests:
+        return _digests[id(value)][1]
+    is_lasting = not isinstance(value, tuple | list | dict)
+    if is_lasting:
+        _digests[id(value)] = value, "itself"
+    parts = _parts_of(value)
+    text = parts if isinstance(parts, str) else ",".join(map(_digest, parts))
+    found = hashlib.sha256(text.encode()).hexdigest()[:16]
+    if is_lasting:
+        _digests[id(value)] = value, found
+    return found
+
+
 def cache_folder() -> Path:
-    return Path(os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim"), engine_hash())
+    return Path(os.environ.get("TACOSIM_CACHE") or platformdirs.user_cache_dir("tacosim"))
+
+
+@functools.cache
+def _prune(folder: Path) -> None:
+    """Remove our own files that nothing has read for months, once in a process."""
+    for path in folder.glob("*"):
+        with contextlib.suppress(OSError):
+            if OWN_FILE.fullmatch(path.name) and time.time() - path.stat().st_mtime > DAYS_KEPT * 86400:
+                path.unlink()
 
 
 def is_writable() -> bool:
@@ -61,8 +141,15 @@ def _path(key: str) -> Path:
         numba.config.BOUNDSCHECK,
         CHECKS_ENGINE_BOUNDS,
         processor,
+        _compiler_hash(),
     )
     return Path(cache_folder(), hashlib.sha256(repr((key, toolchain)).encode()).hexdigest()[:32])
+
+
+def keep(path: Path) -> None:
+    """Mark a file as in use, so that it is not pruned."""
+    with contextlib.suppress(OSError):
+        os.utime(path)
 
 
 def _read(key: str) -> bytes | None:
@@ -71,6 +158,7 @@ def _read(key: str) -> bytes | None:
         stored = _path(key).read_bytes()
     except OSError:
         return None
+    keep(_path(key))
     checksum, payload = stored[:CHECKSUM_BYTES], stored[CHECKSUM_BYTES:]
     return payload if hashlib.sha256(payload).digest() == checksum else None
 
@@ -93,6 +181,7 @@ def _write(key: str, payload: bytes) -> None:
     path = _path(key)
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
+        _prune(path.parent)
         write_whole(path, lambda file: file.write(hashlib.sha256(payload).digest() + payload))
 
 

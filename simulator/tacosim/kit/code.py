@@ -8,7 +8,6 @@ import random
 import sys
 import time
 import types
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -16,13 +15,11 @@ import numpy as np
 from numba import types as numba_types
 
 from tacosim import limits
-from tacosim.engine import loop
 from tacosim.engine.game import Game
 from tacosim.engine.plainview import quick
 from tacosim.engine.records import NO_CARD, NOBODY, Record, State, blank
 from tacosim.errors import GameFault, ScriptError, warn
-from tacosim.jit import cache
-from tacosim.jit.build import JIT_DISABLED, SCRIPT_OPTIONS, Callback, EntryPoint, TooSlow, by_type, helper
+from tacosim.jit.build import Callback, by_type, helper
 from tacosim.jit.intrinsics import RAISED, as_argument, copy, not_none, pointer_to
 from tacosim.kit import engine
 from tacosim.kit.game import declaration_of
@@ -32,12 +29,11 @@ from tacosim.rules.resolve import check_table, default_rules
 from tacosim.rules.settings import Rules
 from tacosim.scripts.identity import Reach, digest
 from tacosim.scripts.load import describe_failure
-from tacosim.scripts.player import explain
+from tacosim.scripts.player import UserCode, kit_hash
 from tacosim.scripts.python.rewrites import MOST_ROUNDS
 
 # The set-up and the turn of a user's game, made ready to run: compiled if that keeps their meaning.
 
-COMPILING_SECONDS = 4 * limits.COMPILING_SECONDS
 MOST_LINES = 10 * MOST_ROUNDS
 _state_at = pointer_to(STATE)
 
@@ -150,61 +146,31 @@ def deals_hands(game: Game, module: types.ModuleType) -> bool:
     return bool(state["card_counts"]["dealt"][: game.usual_seats].any(axis=1).all())
 
 
-class GameCode:
+class GameCode(UserCode):
     """`address` is what the engine calls."""
 
+    seconds = 4 * limits.COMPILING_SECONDS
+
     def __init__(self, game: Game, module: types.ModuleType) -> None:
-        self.game, self.python = game, InPython(game, module)
-        self.entry: EntryPoint | None = None
-        self.reached, self.function = self.python.reached, module.turn
-        self.file = module.turn.__code__.co_filename
-        self._key = digest("game", declaration_of(game).shape, list(declaration_of(game).settings), self.reached.text)
-        self._interpreter = Callback(self.python.run)
-        self.fallback = ""  # why it is not compiled
-        self.is_vetted = False
-        if JIT_DISABLED:
-            return
-        if code := self.reached.recursion:
-            self.fallback = f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself. Use a loop"
-        elif self.difference:
-            self.fallback = self.difference
-        else:
-            self._compile(module)
+        self.game, self.python, self._module = game, InPython(game, module), module
+        declaration, reached = declaration_of(game), self.python.reached
+        key = digest("game", declaration.shape, list(declaration.settings), reached.text, kit_hash())
+        super().__init__(module.turn, reached, module.turn.__code__.co_filename, key)
+        self._interpreter, self.is_vetted = Callback(self.python.run), False
+        self.compile(STATE, f"Compiling the rules of {game.title}.")
 
-    def _compile(self, module: types.ModuleType) -> None:
-        def translated(_: Any) -> Callable[..., int]:
-            from tacosim.scripts.python.translator import Translator
+    def _translated(self, floats: set[str]) -> Callable[..., int]:
+        from tacosim.scripts.python.translator import Translator
 
-            return _runner(
-                self.game, module, Translator(self.reached.texts, set(), declaration_of(self.game).words, True).function
-            )
-
-        arguments, notice = (STATE, *loop.THREE_INTEGERS), f"Compiling the rules of {self.game.title}."
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self.entry = EntryPoint(
-                    module.turn, arguments, self._key, notice, SCRIPT_OPTIONS, translated, COMPILING_SECONDS
-                )
-        except TooSlow:
-            self.note_difference(
-                f"{self.file}: it has not compiled in {COMPILING_SECONDS} s. Replace repeated lines by a loop"
-            )
-        except Exception as refusal:  # numba's refusals have no one base class
-            self.fallback = explain(self.reached, self.function, refusal)
+        return _runner(
+            self.game,
+            self._module,
+            Translator(self.reached.texts, floats, declaration_of(self.game).words, True).function,
+        )
 
     @property
     def address(self) -> int:
         return (self.entry or self._interpreter).address
-
-    @property
-    def difference(self) -> str | None:
-        """Why its compiled form cannot stand for Python: nothing if it can, and None if nobody has looked."""
-        return cache.load_note(self._key)
-
-    def note_difference(self, difference: str) -> None:
-        cache.save_note(self._key, difference)
-        if difference:
-            self._retired, self.entry, self.fallback = self.entry, None, difference  # other threads may still be in it
 
     def vet(self, rules: Rules, players: int) -> None:
         vet_game(self, rules, players)
@@ -216,14 +182,14 @@ class GameCode:
     def fault(self, state: State, endless: str) -> tuple[str, str]:
         """The place and the cause of the failure that stopped a state. `endless` is the cause if its turn is sound."""
         result = self.python.again(state)
-        whole_turn = f"{self.file}, line {self.function.__code__.co_firstlineno}"
+        whole_turn = f"{self.place}, line {self.function.__code__.co_firstlineno}"
         if isinstance(result, BaseException) and not isinstance(result, Interruption):
             place, cause = describe_failure(result, self.reached.texts)
             return place or whole_turn, cause
         if state["turns"] == engine.MOST_TURNS:
             return whole_turn, endless
-        self.note_difference(f"{self.file}: compiled, it fails where Python does not")
-        return self.file, "compiled, it fails where Python does not. Run it again, and it will be interpreted"
+        self.note_difference(f"{self.place}: compiled, it fails where Python does not")
+        return self.place, "compiled, it fails where Python does not. Run it again, and it will be interpreted"
 
 
 # Trying a user's game in Python, with random moves: against its compiled form, and for lost cards and leaks.
@@ -253,7 +219,7 @@ class Trial:
         parts = ("outcome", "winner", "asked", "question", "offered", "step_count", "cells")
         is_same = all(np.array_equal(self._twin[part], np.asarray(state)[part]) for part in parts)
         if not (is_same and result == compiled):
-            self.difference = f"{self.code.file}: compiled, turn {state.turns} of a game goes otherwise than in Python"
+            self.difference = f"{self.code.place}: compiled, turn {state.turns} of a game goes otherwise than in Python"
         return result
 
     def decisions(self, games: int, seconds: float) -> Iterator[int]:
@@ -281,7 +247,7 @@ def _try(
     complaint = next(filter(None, (inspect(trial.state) for _ in trial.decisions(games, seconds))), "")
     if Reach(*functions).text != before:
         raise ScriptError(
-            f"{code.file} changes a global while it is played. A turn is run again after each decision, so keep all "
+            f"{code.place} changes a global while it is played. A turn is run again after each decision, so keep all "
             "that changes in Table or Seat."
         )
     if code.entry:
@@ -339,7 +305,7 @@ def _secret_in_the_options(code: GameCode, state: Any) -> str:
     if not any(agrees and not engine.has_same_options(world, notes) for agrees in guesses):
         return ""
     asking = code.python.again(state)
-    place, _ = describe_failure(asking, code.reached.texts) if isinstance(asking, BaseException) else (code.file, "")
+    place, _ = describe_failure(asking, code.reached.texts) if isinstance(asking, BaseException) else (code.place, "")
     return f"{place}: the options depend on something that the seat cannot see, and so give it away. Show it first."
 
 

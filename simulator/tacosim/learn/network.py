@@ -23,7 +23,7 @@ from tacosim.engine.records import (
     record,
 )
 from tacosim.jit.bits import lowest_bit, without_lowest_bit
-from tacosim.jit.build import EntryPoint, routine
+from tacosim.jit.build import EntryPoint, engine_entry, routine
 from tacosim.jit.intrinsics import address_of, clear, copy, pointer_to
 from tacosim.jit.simd import WIDTH, dot, follow_inputs, multiply, rectify
 from tacosim.rules.settings import Rules, team_count
@@ -300,4 +300,4 @@ def place_of_thoughts(game: Game) -> int:
 @once_for_each_engine
 def think(game: Game) -> EntryPoint:
     notice = f"Compiling the network for {game.title}. This happens once."
-    return EntryPoint(_think(game), (THOUGHTS, *THREE_INTEGERS), f"{game.engine.name} think", notice)
+    return engine_entry(_think(game), (THOUGHTS, *THREE_INTEGERS), notice)

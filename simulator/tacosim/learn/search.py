@@ -19,7 +19,7 @@ from tacosim.engine.loop import (
     take_seat,
 )
 from tacosim.engine.records import CERTAIN, INPUTS_ALONE, MAX_MOVES, MOVE_ODDS, NOBODY, Record, View, record, side_of
-from tacosim.jit.build import EntryPoint, helper, routine
+from tacosim.jit.build import EntryPoint, engine_entry, helper, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, pointer_to, scramble
 from tacosim.learn.network import EPISODE_VALUE, network_at, win_odds
 from tacosim.toolkit import master_choice, sample_world
@@ -244,7 +244,7 @@ def _search(game: Game) -> Callable[..., int]:
 @once_for_each_engine
 def search(game: Game) -> EntryPoint:
     notice = f"Compiling the search for {game.title}. This happens once."
-    return EntryPoint(_search(game), (job_record(game.engine), *THREE_INTEGERS), f"{game.engine.name} search", notice)
+    return engine_entry(_search(game), (job_record(game.engine), *THREE_INTEGERS), notice)
 
 
 @helper
@@ -302,6 +302,4 @@ def _rehearse(engine: Engine) -> Callable[..., int]:
 
 @once_for_each_engine
 def rehearse(game: Game) -> EntryPoint:
-    return EntryPoint(
-        _rehearse(game.engine), (job_record(game.engine), *THREE_INTEGERS), f"{game.engine.name} rehearse"
-    )
+    return engine_entry(_rehearse(game.engine), (job_record(game.engine), *THREE_INTEGERS))

@@ -234,7 +234,7 @@ def explained(contestants: Contestants, arm: Arm, job: Record, error: BaseExcept
             verdict = CrossCheck(contestants, arm, player, again).play(1)
             if not verdict.difference:
                 return verdict.error or error
-            player.note_difference(verdict.difference)
+            player.note_difference(f"{player.place}: {verdict.difference}")
         # Another thread may have found the difference first.
         if job["table"]["deciders"][job["table"]["state"]["decider"]] and player.difference:
             return RuntimeError(f"{player.difference}. Run it again, and it will be interpreted")
@@ -336,7 +336,8 @@ def cross_check(contestants: Contestants, player: Player, games: int, seconds: f
         wait([trial], seconds + STUCK_SECONDS)
         job["table"]["halted"] = True
     if trial.done() and not trial.exception() and not trial.result().error:
-        player.note_difference(trial.result().difference)
+        difference = trial.result().difference
+        player.note_difference(difference and f"{player.place}: {difference}")
         contestants.reseat()
 
 

@@ -26,7 +26,16 @@ from tacosim.engine.records import MOVE, Move, Record, View, code_of, move_parts
 from tacosim.engine.streams import below
 from tacosim.errors import Unfaithful, warn
 from tacosim.jit import cache
-from tacosim.jit.build import ENGINE_SECONDS, JIT_DISABLED, SCRIPT_OPTIONS, EntryPoint, TooSlow, helper, routine
+from tacosim.jit.build import (
+    ENGINE_SECONDS,
+    JIT_DISABLED,
+    SCRIPT_OPTIONS,
+    EntryPoint,
+    TooSlow,
+    engine_entry,
+    helper,
+    routine,
+)
 from tacosim.jit.faithful import FloatAmongIntegers
 from tacosim.jit.intrinsics import address_of, as_argument, forget_facts, not_none
 from tacosim.scripts.identity import Reach, digest
@@ -156,7 +165,7 @@ def _noted_rating(view: View, move: Move) -> float:
 @functools.cache
 def best_rated(view: np.dtype) -> EntryPoint:
     """The answer of a `rate` script whose ratings the interpreter has already written into the view."""
-    return EntryPoint(adapt_rate(_noted_rating), (view, *THREE_INTEGERS), f"best rated {digest(view)}")
+    return engine_entry(adapt_rate(_noted_rating), (view, *THREE_INTEGERS))
 
 
 # A script run by Python itself, for one seat.
@@ -211,7 +220,6 @@ class Interpreter:
 
 # A script made ready to decide: compiled if that keeps its meaning, and interpreted if not.
 
-TOO_SLOW = f"it has not compiled in {limits.COMPILING_SECONDS} s. Shorten it, or replace repeated lines by a loop"
 SHARED_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _compiled: dict[str, "EntryPoint | Exception"] = {}
 _differences: dict[str, str] = {}
@@ -234,71 +242,71 @@ def _with_params(view: np.dtype, script: Script) -> np.dtype:
     return retyped(view, lambda name, kind: _params_record(script) if name == "params" and script.defaults else kind)
 
 
-@functools.cache
-def _layout_key(view: np.dtype) -> str:
-    return digest(view)
+class UserCode:
+    """A script or a game: compiled if that keeps its meaning, and otherwise interpreted, for a reason that it gives."""
 
+    seconds = limits.COMPILING_SECONDS
 
-def _translated(script: Script, dialect: Dialect | None, floats: set[str], function: Any) -> Callable[..., int]:
-    from tacosim.scripts.python.translator import Translator  # a warm start need not import it
-
-    translator = Translator(script.reached.texts, floats, dialect.words if dialect else ())
-    translated = translator.function(function, script.form == "choose")
-    if dialect:
-        translated = helper(dialect.adapt(translated, script.form))
-    return adapt_rate(translated) if script.form == "rate" else adapt_choose(translated)
-
-
-def _compile(script: Script, dialect: Dialect | None, view: np.dtype, disk_key: str | None) -> EntryPoint | Exception:
-    """A container that turns out to be given floats is made to begin with them, and the script is tried again."""
-    arguments, notice, floats = (view, *loop.THREE_INTEGERS), f"Compiling {script.name}.", set[str]()
-    prepare = functools.partial(_translated, script, dialect, floats)
-    deadline = time.thread_time() + (ENGINE_SECONDS if script.is_ours else limits.COMPILING_SECONDS)
-    while True:
-        try:
-            with warnings.catch_warnings(action="ignore"), script.loaded_globals.in_force():
-                seconds = deadline - time.thread_time()
-                return EntryPoint(script.function, arguments, disk_key, notice, SCRIPT_OPTIONS, prepare, seconds)
-        except FloatAmongIntegers as refusal:
-            if refusal.variable in floats:
-                return refusal
-            floats.add(refusal.variable)
-            notice = ""
-        except Exception as refusal:  # numba's refusals have no one base class
-            return refusal
-
-
-class Player:
-    def __init__(self, script: Script, view: np.dtype, interpret: bool = False, dialect: Dialect | None = None) -> None:
-        """`view` is the type of the views that it will be shown."""
-        self.script, self._view = script, _with_params(view, script)
-        self._dialect = None if script.is_ours else dialect
-        self._key = digest(_layout_key(view), script.code_key, self._dialect and self._dialect.key)
-        self._disk_key = self._key if script.source.files and script.source.is_exact else None
+    def __init__(self, function: Any, reached: Reach, place: str, key: str, is_kept: bool = True) -> None:
+        """`key` names all else that its machine code depends on. Unless it `is_kept`, nothing goes to the disk."""
+        self.function, self.reached, self.place = function, reached, place
+        ours = [
+            value for _, value in reached.met.values() if str(getattr(value, "__module__", "")).startswith("tacosim.")
+        ]
+        self._key = digest(key, cache.code_digest([*ours, adapt_rate, adapt_choose]))
+        self._disk_key = self._key if is_kept else None
         self.entry: EntryPoint | None = None
-        if interpret or JIT_DISABLED:
+        self.fallback = ""  # why it is not compiled
+
+    def _translated(self, floats: set[str]) -> Callable[..., int]:
+        """What numba is to compile. The containers named in `floats` begin with those."""
+        raise NotImplementedError
+
+    def _attempt(self, record: np.dtype, notice: str) -> EntryPoint | Exception:
+        """A container that turns out to be given floats is made to begin with them, and the code is tried again."""
+        arguments, floats, deadline = (record, *loop.THREE_INTEGERS), set[str](), time.thread_time() + self.seconds
+        while True:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    seconds = deadline - time.thread_time()
+                    return EntryPoint(
+                        self.function,
+                        arguments,
+                        self._disk_key,
+                        notice,
+                        SCRIPT_OPTIONS,
+                        lambda _: self._translated(floats),
+                        seconds,
+                    )
+            except FloatAmongIntegers as refusal:
+                if refusal.variable in floats:
+                    return refusal
+                floats.add(refusal.variable)
+                notice = ""
+            except Exception as refusal:  # numba's refusals have no one base class
+                return refusal
+
+    def compile(self, record: np.dtype, notice: str) -> None:
+        """`record` is the type of what it is called with."""
+        if JIT_DISABLED:
             return
-        if code := script.reached.recursion:
+        if code := self.reached.recursion:
             self._fall_back(f"{code.co_filename}, line {code.co_firstlineno}: {code.co_name} calls itself. Use a loop")
         elif self.difference:
-            self._fall_back(f"{script.place}: {self.difference}")
+            self._fall_back(self.difference)
         else:
-            outcome = _compiled[self._key] = _compiled.get(self._key) or _compile(
-                script, self._dialect, self._view, self._disk_key
-            )
+            outcome = _compiled[self._key] = _compiled.get(self._key) or self._attempt(record, notice)
             if isinstance(outcome, TooSlow):
-                self.note_difference(TOO_SLOW)
-            elif not isinstance(outcome, EntryPoint):
-                self._fall_back(explain(script.reached, script.function, outcome))
-            elif outcome.usage.writes_on_view and script.uses_master:
-                self._fall_back(f"{script.place}: it writes on the view that master reads. Copy what it changes")
-            else:
+                self.note_difference(
+                    f"{self.place}: it has not compiled in {self.seconds} s. Shorten it, or replace repeated lines by a loop"
+                )
+            elif isinstance(outcome, EntryPoint):
                 self.entry = outcome
+            else:
+                self._fall_back(explain(self.reached, self.function, outcome))
 
     def _fall_back(self, reason: str) -> None:
-        self.entry = None
-        if reason:
-            warn(f"{reason}. {self.script.name} runs in the interpreter, often 100 times slower.")
+        self.entry, self.fallback = None, reason  # `_compiled` keeps the code, since other threads may still be in it
 
     @property
     def difference(self) -> str | None:
@@ -310,7 +318,44 @@ class Player:
         if self._disk_key:
             cache.save_note(self._disk_key, difference)
         if difference:
-            self._fall_back(f"{self.script.place}: {difference}")
+            self._fall_back(difference)
+
+
+@functools.cache
+def kit_hash() -> str:
+    """The objects of a user's game reach their methods by their types, which no digest of code can follow."""
+    return cache.source_hash(cache.PACKAGE / name for name in ("limits.py", "engine", "kit"))
+
+
+class Player(UserCode):
+    def __init__(self, script: Script, view: np.dtype, interpret: bool = False, dialect: Dialect | None = None) -> None:
+        """`view` is the type of the views that it will be shown."""
+        self.script, self._view = script, _with_params(view, script)
+        self._dialect = None if script.is_ours else dialect
+        key = digest(cache.code_digest(view), script.code_key, self._dialect and (self._dialect.key, kit_hash()))
+        super().__init__(
+            script.function, script.reached, script.place, key, bool(script.source.files) and script.source.is_exact
+        )
+        self.seconds = ENGINE_SECONDS if script.is_ours else limits.COMPILING_SECONDS
+        if not interpret:
+            with script.loaded_globals.in_force():
+                self.compile(self._view, f"Compiling {script.name}.")
+        if self.entry and self.entry.usage.writes_on_view and script.uses_master:
+            self._fall_back(f"{script.place}: it writes on the view that master reads. Copy what it changes")
+
+    def _translated(self, floats: set[str]) -> Callable[..., int]:
+        from tacosim.scripts.python.translator import Translator  # a warm start need not import it
+
+        script, dialect = self.script, self._dialect
+        translator = Translator(script.reached.texts, floats, dialect.words if dialect else ())
+        translated = translator.function(self.function, script.form == "choose")
+        if dialect:
+            translated = helper(dialect.adapt(translated, script.form))
+        return adapt_rate(translated) if script.form == "rate" else adapt_choose(translated)
+
+    def _fall_back(self, reason: str) -> None:
+        super()._fall_back(reason)
+        warn(f"{reason}. {self.script.name} runs in the interpreter, often 100 times slower.")
 
     def interpreter(self, view: View, job: Record) -> Interpreter:
         function, form = self.script.function, self.script.form

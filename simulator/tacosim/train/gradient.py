@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +13,7 @@ from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, job_record, table_record
 from tacosim.engine.records import CERTAIN, INPUT_WORDS, MAX_MOVES, NOBODY, STREAM, THOUGHTS, Record, record, side_of
 from tacosim.jit.bits import lowest_bit, without_lowest_bit
-from tacosim.jit.build import EntryPoint, routine
-from tacosim.jit.cache import source_hash
+from tacosim.jit.build import EntryPoint, engine_entry, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, copy, copy_start, pointer_to
 from tacosim.jit.simd import WIDTH, active_units, add_times, keep_active
 from tacosim.learn.network import (
@@ -291,14 +289,9 @@ class LearningSteps(NamedTuple):
 
 @once_for_each_engine
 def learning_steps(game: Game) -> LearningSteps:
-    key = source_hash(
-        [Path(__file__).with_name(f"{name}.py") for name in ("noting", "credit", "gradient", "experience")]
-    )
     notice = f"Compiling the learner for {game.title}. This happens once."
     return LearningSteps(
-        EntryPoint(_think_and_note(game), (THOUGHTS, *THREE_INTEGERS), f"{game.engine.name} note {key}", notice),
-        EntryPoint(
-            _play_and_learn(game), (table_record(game.engine), *THREE_INTEGERS), f"{game.engine.name} practise {key}"
-        ),
-        EntryPoint(learn_from_waiting, (EXPERIENCE, *THREE_INTEGERS), f"learn {key}"),
+        engine_entry(_think_and_note(game), (THOUGHTS, *THREE_INTEGERS), notice),
+        engine_entry(_play_and_learn(game), (table_record(game.engine), *THREE_INTEGERS)),
+        engine_entry(learn_from_waiting, (EXPERIENCE, *THREE_INTEGERS)),
     )

@@ -169,6 +169,7 @@ EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
 UNTRAINED = "it was not trained for them"
 
+_METHOD = cache.source_hash([Path(__file__).with_name("gradient.py"), Path(__file__).with_name("loop.py")])
 _PLAYERS: dict[Path, SavedPlayer] = {}
 
 
@@ -176,10 +177,17 @@ def _path(name: str) -> Path:
     return cache.cache_folder() / f"{name}{SUFFIX}"
 
 
+def _name(kind: str, game: Game, *more: object) -> str:
+    """A kept player is trained again if the engine, its inputs or the method of training have changed."""
+    code = (game.engine.deal, game.engine.apply, game.engine.observe, game.encoding.encode, game.encoding.oddness_of)
+    return f"{kind}-{digest(cache.code_digest(code), _METHOD, *more)}"
+
+
 def _kept(game: Game, name: str) -> SavedPlayer | None:
     if _path(name) not in _PLAYERS:
         with contextlib.suppress(InputError):
             _PLAYERS[_path(name)] = read_player(game, _path(name))
+            cache.keep(_path(name))
     return _PLAYERS.get(_path(name))
 
 
@@ -241,7 +249,7 @@ class TeachingRequest(Request):
         game = self.game
         if game.definition is None:
             return super().master(rules, players, training)
-        name = f"master-{digest(game.identity, players, training, DECISIONS)}"
+        name = _name("master", game, game.identity, players, training, DECISIONS)
         if not _kept(game, name):
             own = default_rules(game)
             course = Course(
@@ -285,7 +293,7 @@ def adapted(plan: Plan, pace: Pace) -> Plan:
             )
             for number, start in zip(range(plan.trainings), itertools.cycle(arm.networks_of(key)))
         ]
-        names = [f"adapted-{identity(request, course)}" for course in own]
+        names = [_name("adapted", plan.game, identity(request, course)) for course in own]
         courses.update(zip(names, own))
         return names
 

@@ -5,22 +5,20 @@ from typing import Any
 from tacosim.engine.cards import kinds_in
 from tacosim.engine.encoding import (
     NO_OUTLOOK,
+    Block,
     Encoding,
     Layout,
-    at_least_names,
-    at_most_names,
     bit_of,
     entry_names,
-    one_of_names,
     put_at_least,
+    put_at_most,
     put_bits,
     put_flag,
     put_one_of,
     put_plane,
     put_signed,
-    signed_names,
 )
-from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View, side_of
+from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View, blank, side_of
 from tacosim.games.burrito import codes
 from tacosim.games.burrito.cards.build import is_extended
 from tacosim.games.burrito.cards.english import ZONES
@@ -38,7 +36,7 @@ from tacosim.games.burrito.codes import (
     points_of,
 )
 from tacosim.games.burrito.rules import has_victim, is_playable
-from tacosim.games.burrito.state import MAX_MULTIPLIERS
+from tacosim.games.burrito.state import MAX_MULTIPLIERS, VIEW
 from tacosim.games.burrito.table import goes_in_meals
 from tacosim.jit.bits import at_least, bit_count, lowest_bit, new_word, steps_reached, without_lowest_bit
 from tacosim.jit.build import rare_routine, routine
@@ -218,8 +216,6 @@ def lead_after(view: View, own: int, other: int, target: int) -> int:
 
 # What a learner is shown only as the pile runs out, when exact sums decide the game.
 
-KNOWN_HAND_BITS = 7
-ENDING_INPUTS = Layout(table=102, planes=1, seat=3 + KNOWN_HAND_BITS)
 EARLY, LATE, WITHOUT_PILE = STAGES = range(3)
 LATE_PILE = 6
 LEAD_STEPS = (-6, -3, -2, -1, 0, 1, 2, 3, 4, 7)
@@ -262,16 +258,16 @@ def encode_swings(view: View, rival: int, lead: int, words: Any, place: int) -> 
     their_down = max(their_down, (their_gain - my_loss) * (their_crows > 0))
     all_up += crows * (gain - loss) - their_crows * (their_gain - my_loss)
     word, width = new_word(), 0
-    width = put_signed(word, width, lead + my_up, (1, 4))
-    width = put_signed(word, width, lead - their_down, (1, 4))
-    width = put_signed(word, width, lead + my_up - their_down, (1, 3))
-    width = put_signed(word, width, lead - my_down, (1, 4))
-    width = put_signed(word, width, lead + their_up, (1, 4))
-    width = put_signed(word, width, lead - my_down + their_up, (1, 3))
-    width = put_signed(word, width, lead + all_up, (1, 3, 6))
-    width = put_signed(word, width, lead + all_down, (1, 3, 6))
-    width = put_one_of(word, width, my_plain, 5)
-    width = put_one_of(word, width, their_plain, 7)
+    width = put_signed(word, width, lead + my_up, (1, 4), "my lead after my best card")
+    width = put_signed(word, width, lead - their_down, (1, 4), "my lead after their worst card for me")
+    width = put_signed(word, width, lead + my_up - their_down, (1, 3), "my lead after both of those")
+    width = put_signed(word, width, lead - my_down, (1, 4), "my lead after my worst card")
+    width = put_signed(word, width, lead + their_up, (1, 4), "my lead after their best card for me")
+    width = put_signed(word, width, lead - my_down + their_up, (1, 3), "my lead after both of these")
+    width = put_signed(word, width, lead + all_up, (1, 3, 6), "my lead if all play to win")
+    width = put_signed(word, width, lead + all_down, (1, 3, 6), "my lead if all play to lose")
+    width = put_one_of(word, width, my_plain, 5, "meal cards in my hand")
+    width = put_one_of(word, width, their_plain, 7, "meal cards out of sight")
     return put_bits(words, place, word[0], width)
 
 
@@ -281,18 +277,26 @@ def encode_race(view: View, players: int, race_lead: int, words: Any, place: int
     blocks, their_blocks = int(view.hand[NO_BUENO]), elsewhere(view, NO_BUENO)
     steps = (1, players + 1)
     word, width = new_word(), 0
-    width = put_signed(word, width, race_lead + players * blocks, steps)
-    width = put_signed(word, width, race_lead - players * their_blocks, steps)
-    width = put_signed(word, width, race_lead + players * (blocks - their_blocks), steps)
-    width = put_signed(word, width, blocks - their_blocks, (1, 2, 3))
-    width = put_signed(word, width, view.hand[ORDER_ENVY] - elsewhere(view, ORDER_ENVY), (1, 2))
-    width = put_signed(word, width, view.hand[TRASH_PANDA] - elsewhere(view, TRASH_PANDA), (1, 2))
-    width = put_one_of(word, width, view.seats[0].hand_size - blocks, 6)
-    width = put_at_least(word, width, their_blocks, (4, 5))
-    width = put_flag(word, width, blocks >= 4)
-    width = put_at_least(word, width, view.trash[NO_BUENO], (2, 3))
-    width = put_flag(word, width, view.trash[ORDER_ENVY] >= 2)
-    width = put_flag(word, width, view.trash[TRASH_PANDA] >= 2)
+    width = put_signed(word, width, race_lead + players * blocks, steps, "my lead in the race, after my blocks")
+    width = put_signed(
+        word, width, race_lead - players * their_blocks, steps, "my lead in the race, after their blocks"
+    )
+    width = put_signed(
+        word, width, race_lead + players * (blocks - their_blocks), steps, "my lead in the race, after all blocks"
+    )
+    width = put_signed(word, width, blocks - their_blocks, (1, 2, 3), "my blocks minus theirs")
+    width = put_signed(
+        word, width, view.hand[ORDER_ENVY] - elsewhere(view, ORDER_ENVY), (1, 2), "my Order Envies minus theirs"
+    )
+    width = put_signed(
+        word, width, view.hand[TRASH_PANDA] - elsewhere(view, TRASH_PANDA), (1, 2), "my Pandas minus theirs"
+    )
+    width = put_one_of(word, width, view.seats[0].hand_size - blocks, 6, "my cards other than blocks")
+    width = put_at_least(word, width, their_blocks, (4, 5), "their blocks")
+    width = put_flag(word, width, blocks >= 4, "my blocks >= 4")
+    width = put_at_least(word, width, view.trash[NO_BUENO], (2, 3), "blocks in the trash")
+    width = put_flag(word, width, view.trash[ORDER_ENVY] >= 2, "Order Envies in the trash >= 2")
+    width = put_flag(word, width, view.trash[TRASH_PANDA] >= 2, "Pandas in the trash >= 2")
     return put_bits(words, place, word[0], width)
 
 
@@ -302,10 +306,10 @@ def encode_known_hand(view: View, seat: int, words: Any, place: int) -> int:
     for card in range(ALL_KINDS):
         known += player.hand[card]
     word, width = new_word(), 0
-    width = put_at_least(word, width, player.hand[NO_BUENO], (2, 3))
-    width = put_flag(word, width, player.hand[TRASH_PANDA] >= 2)
-    width = put_one_of(word, width, player.hand_size - known, 4)
-    return put_bits(words, place, word[0], width)
+    width = put_at_least(word, width, player.hand[NO_BUENO], (2, 3), "{seat}: known blocks")
+    width = put_flag(word, width, player.hand[TRASH_PANDA] >= 2, "{seat}: known Pandas >= 2")
+    width = put_one_of(word, width, player.hand_size - known, 4, "{seat}: unknown cards in the hand")
+    return put_bits(words, place, word[0] if seat else 0, width)  # my own hand has its planes
 
 
 @routine
@@ -320,119 +324,61 @@ def encode_ending(view: View, kinds: int, players: int, lead: int, race_lead: in
     if view.phase == codes.BLOCKING:
         own, other = shifts_by_play(view, view.current, view.pending_card, view.pending_target)
         lead_if_it_stands = lead_after(view, own, other, view.pending_target)
-    place = put_signed(words, place, lead_if_it_stands, (1, 2, 4, 7))
-    place = put_signed(words, place, lead, (5, 7, 11))
-    place = put_flag(words, place, view.pile_size == LATE_PILE)
-    place = put_plane(words, place, kinds_unplaced(view, players), kinds)
+    place = put_signed(words, place, lead_if_it_stands, (1, 2, 4, 7), "my lead if the play stands")
+    place = put_signed(words, place, lead, (5, 7, 11), "my lead in the ending")
+    place = put_flag(words, place, view.pile_size == LATE_PILE, "the ending has just begun")
+    place = put_plane(words, place, kinds_unplaced(view, players), kinds, "{card} may be in any hand")
     best_score = max(likely_score(view, 0), likely_score(view, rival))
     for seat in range(players):
-        place = put_at_least(words, place, best_score - likely_score(view, seat), (2, 4, 7))
-        place = encode_known_hand(view, seat, words, place) if seat else place + KNOWN_HAND_BITS
+        place = put_at_least(
+            words, place, best_score - likely_score(view, seat), (2, 4, 7), "{seat}: points behind the best"
+        )
+        place = encode_known_hand(view, seat, words, place)
     return place
 
 
 # A third block of a learner's inputs, for what teams and the language of cards add. Other rules leave it off.
 
-GAINS, SCORE_STEPS = (1, 3, 6), (1, 4, 9, 16, 30)
-EXTENDED_TABLE = [
-    "play goes backwards",
-    *(f"phase: {phase}" for phase in ("picking", "choosing", "reacting")),
-    *(f"the card to pick {way} a {zone}" for way in ("leaves", "goes to") for zone in ZONES.values()),
-]
-EXTENDED_PLANES = ["{card} is acting", *at_least_names("points that {card} from my hand would add to my meal", GAINS)]
-SEAT = ["is on my side", "has the card to pick", "gets the card to pick", *signed_names("known score", SCORE_STEPS)]
-SEAT_PLANES = at_least_names("{card} in the meal", (2, 3))
-EXTENDED_INPUTS = Layout(len(EXTENDED_TABLE), len(EXTENDED_PLANES), len(SEAT), len(SEAT_PLANES), is_usually_off=True)
-
-
-def extended_names(kinds: list[str], players: int) -> list[str]:
-    seat, seat_planes = ([f"{{seat}}: {each}" for each in names] for names in (SEAT, SEAT_PLANES))
-    return entry_names(kinds, players, EXTENDED_TABLE, EXTENDED_PLANES, seat, seat_planes)
+SCORE_STEPS = (1, 4, 9, 16, 30)
+PICKED_FROM, PICKED_TO = (
+    "|".join(f"the card to pick {way} a {zone}" for zone in ZONES.values()) for way in ("leaves", "goes to")
+)
 
 
 @routine
 def encode_gains(view: View, kinds: int, words: Any, place: int) -> int:
-    left = kinds_in(view.hand) & view.rules._meal_cards
+    left, some, more, most = kinds_in(view.hand) & view.rules._meal_cards, 0, 0, 0
     while left:
         card, left = lowest_bit(left), without_lowest_bit(left)
         gain = meal_points(view.rules, view, 0, card, 1) - view.seats[0].points
-        for plane, least in enumerate(GAINS):
-            put_flag(words, place + plane * kinds + card, gain >= least)
-    return place + len(GAINS) * kinds
+        some, more, most = some | (gain >= 1) << card, more | (gain >= 3) << card, most | (gain >= 6) << card
+    place = put_plane(words, place, some, kinds, "points that {card} from my hand would add to my meal >= 1")
+    place = put_plane(words, place, more, kinds, "points that {card} from my hand would add to my meal >= 3")
+    return put_plane(words, place, most, kinds, "points that {card} from my hand would add to my meal >= 6")
 
 
 @rare_routine
 def encode_extended(view: View, kinds: int, players: int, words: Any, place: int) -> int:
-    place = put_flag(words, place, view.is_reversed)
-    for phase in (codes.PICKING, codes.CHOOSING, codes.REACTING):
-        place = put_flag(words, place, view.phase == phase)
-    for zone in (view.pick_from, view.pick_to):
-        place = put_plane(words, place, bit_of(zone), codes.ZONE_COUNT)
-    place = encode_gains(view, kinds, words, put_plane(words, place, bit_of(view.acting_card), kinds))
+    place = put_flag(words, place, view.is_reversed, "play goes backwards")
+    place = put_flag(words, place, view.phase == codes.PICKING, "phase: picking")
+    place = put_flag(words, place, view.phase == codes.CHOOSING, "phase: choosing")
+    place = put_flag(words, place, view.phase == codes.REACTING, "phase: reacting")
+    place = put_plane(words, place, bit_of(view.pick_from), codes.ZONE_COUNT, PICKED_FROM)
+    place = put_plane(words, place, bit_of(view.pick_to), codes.ZONE_COUNT, PICKED_TO)
+    place = put_plane(words, place, bit_of(view.acting_card), kinds, "{card} is acting")
+    place = encode_gains(view, kinds, words, place)
     for seat in range(players):
         player = view.seats[seat]
-        place = put_flag(words, place, side_of(view.rules.teams, seat) == 0)
-        place = put_flag(words, place, seat == view.pick_owner)
-        place = put_flag(words, place, seat == view.receiver)
-        place = put_signed(words, place, player.score, SCORE_STEPS)
-        place = put_plane(words, place, at_least(player.meal, 2), kinds)
-        place = put_plane(words, place, at_least(player.meal, 3), kinds)
+        place = put_flag(words, place, side_of(view.rules.teams, seat) == 0, "{seat}: is on my side")
+        place = put_flag(words, place, seat == view.pick_owner, "{seat}: has the card to pick")
+        place = put_flag(words, place, seat == view.receiver, "{seat}: gets the card to pick")
+        place = put_signed(words, place, player.score, SCORE_STEPS, "{seat}: known score")
+        place = put_plane(words, place, at_least(player.meal, 2), kinds, "{seat}: {card} in the meal >= 2")
+        place = put_plane(words, place, at_least(player.meal, 3), kinds, "{seat}: {card} in the meal >= 3")
     return place
 
 
-# A name for each of the bits and action numbers of encoding.py, in their order.
-
-PHASES = ("turn", "blocking", "salvaging", "claiming", "lifting or spoiling", "giving", "sending back", "inspecting")
-TABLE = [
-    *(f"phase: {phase}" for phase in (*PHASES, "spoiling")),
-    *at_most_names("pile size", (0, 1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32)),
-    "the play stands blocked",
-    "blocks >= 2",
-    "a last card has been played",
-    "the pending or lifted card is face down",
-    *at_least_names("plays left", (2, 3)),
-    *at_least_names("reshuffles left", (1, 2)),
-    "rules: meals are super-secret",
-    "rules: hand sizes are hidden",
-    "rules: the Crow swaps",
-    "rules: the Inspector is targeted",
-    "rules: a second Boss less than doubles a score",
-    *signed_names("my likely score minus the best other", (1, 2, 3, 4, 6, 9, 13, 20)),
-    *signed_names("turns by which I run out of cards first", (1, 2, 3, 5, 8)),
-]
-PLANES = [
-    "{card} in my hand >= 1",
-    "{card} is pending",
-    "{card} is flipped or lifted",
-    *at_least_names("{card} in my hand", (2, 3)),
-    "{card} in the trash >= 1",
-    *(f"{{card}} out of sight = {copies}" for copies in range(3)),
-]
-
-
-def input_names(rules: Rules, players: int) -> list[str]:
-    seat = [
-        "has the best likely score",
-        "runs out of cards first",
-        "is the first with nothing to draw",
-        *signed_names("likely score minus mine", (1, 2, 4, 7, 12, 20)),
-        *signed_names("turns to the last card minus mine", (1, players + 1, 2 * players + 1)),
-        "has the turn",
-        "is the target",
-        "played last, or receives the lifted card",
-        "may retake no Panda",
-        "must miss a turn",
-        *one_of_names("hand size", 0, 8),
-        *at_least_names("known points", (1, 3, 5, 7, 10, 14)),
-        *at_most_names("known points", (-1, -3, -6)),
-        *at_least_names("multiplier", (2, 3)),
-        *at_least_names("hidden cards played by the meal's owner", (1, 2, 4, 6)),
-        *at_least_names("hidden cards played by others", (1, 2, 3, 5)),
-    ]
-    known = ["{seat}: {card} is in the meal, or known to be in the hand"]
-    kinds = list(card_numbers(rules))
-    names = entry_names(kinds, players, TABLE, PLANES, [f"{{seat}}: {each}" for each in seat], known)
-    return names + extended_names(kinds, players) if is_extended(rules) else names
+# The actions.
 
 
 def _has_no_target(rules: Rules, key: str) -> bool:
@@ -458,11 +404,15 @@ def action_names(rules: Rules, players: int) -> list[str]:
 
 # Taco vs. Burrito as a learner sees it: only the view, and a few sums that any player could do.
 
-INPUTS = Layout(table=60, planes=9, seat=54, seat_planes=1)
+ANY_VIEW = blank(VIEW)
+ENDING = Block(lambda players, words: encode_ending(ANY_VIEW, 1, players, 0, 0, words, 0))
+EXTENDED = Block(lambda players, words: encode_extended(ANY_VIEW, 1, players, words, 0), is_usually_off=True)
+PHASES = ("turn", "blocking", "salvaging", "claiming", "lifting or spoiling", "giving", "sending back", "inspecting")
+PHASE_NAMES = "|".join(f"phase: {phase}" for phase in PHASES)
 ACTIONS = Layout(table=4, planes=4, seat=2, seat_planes=1)
 TABLE_ACTIONS, SEAT_ACTIONS, ACTION_PLANES = ACTIONS.table, ACTIONS.seat, ACTIONS.planes
 TAKING, SENDING, LIFTING = range(1, 4)  # the planes of actions after that of discards
-ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ENDING_INPUTS[:3]
+ENDING_TABLE, ENDING_PLANES, ENDING_SEAT = ENDING.layout[:3]
 AGAINST_A_PARTNER = 60  # of oddness, which comes to over two points of the chance to win
 
 
@@ -470,57 +420,81 @@ AGAINST_A_PARTNER = 60  # of oddness, which comes to over two points of the chan
 def encode_table(view: View, words: Any, score_lead: int, race_lead: int) -> int:
     rules = view.rules
     is_for_new_card = codes.SPOILING <= view.phase <= codes.REACTING
-    place = put_one_of(words, 0, codes.LIFTING if is_for_new_card else view.phase, 8)
-    place = put_flag(words, place, view.phase == codes.SPOILING)
-    place = put_at_least(words, place, -view.pile_size, (0, -1, -2, -3, -4, -5, -7, -10, -14, -19, -25, -32))
-    place = put_flag(words, place, view.blocks & 1)
-    place = put_flag(words, place, view.blocks > 1)
-    place = put_flag(words, place, view.last_card)
-    place = put_flag(words, place, view.pending_card == UNKNOWN or view.lifted_card == UNKNOWN)
-    place = put_at_least(words, place, view.plays_left, (2, 3))
-    place = put_at_least(words, place, view.reshuffles_left, (1, 2))
-    place = put_flag(words, place, rules.meals == codes.SUPER_SECRET)
-    place = put_flag(words, place, not rules.show_hand_sizes)
-    place = put_flag(words, place, rules.crow_swaps)
-    place = put_flag(words, place, rules.inspector_targeted)
-    place = put_flag(words, place, rules.multipliers[2] < 2 * rules.multipliers[1])
-    place = put_signed(words, place, score_lead, (1, 2, 3, 4, 6, 9, 13, 20))
-    return put_signed(words, place, race_lead, (1, 2, 3, 5, 8))
+    place = put_one_of(words, 0, codes.LIFTING if is_for_new_card else view.phase, 8, PHASE_NAMES)
+    place = put_flag(words, place, view.phase == codes.SPOILING, "phase: spoiling")
+    place = put_at_most(words, place, view.pile_size, (0, 1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32), "pile size")
+    place = put_flag(words, place, view.blocks & 1, "the play stands blocked")
+    place = put_flag(words, place, view.blocks > 1, "blocks >= 2")
+    place = put_flag(words, place, view.last_card, "a last card has been played")
+    place = put_flag(
+        words,
+        place,
+        view.pending_card == UNKNOWN or view.lifted_card == UNKNOWN,
+        "the pending or lifted card is face down",
+    )
+    place = put_at_least(words, place, view.plays_left, (2, 3), "plays left")
+    place = put_at_least(words, place, view.reshuffles_left, (1, 2), "reshuffles left")
+    place = put_flag(words, place, rules.meals == codes.SUPER_SECRET, "rules: meals are super-secret")
+    place = put_flag(words, place, not rules.show_hand_sizes, "rules: hand sizes are hidden")
+    place = put_flag(words, place, rules.crow_swaps, "rules: the Crow swaps")
+    place = put_flag(words, place, rules.inspector_targeted, "rules: the Inspector is targeted")
+    place = put_flag(
+        words, place, rules.multipliers[2] < 2 * rules.multipliers[1], "rules: a second Boss less than doubles a score"
+    )
+    place = put_signed(words, place, score_lead, (1, 2, 3, 4, 6, 9, 13, 20), "my likely score minus the best other")
+    return put_signed(words, place, race_lead, (1, 2, 3, 5, 8), "turns by which I run out of cards first")
 
 
 @routine
 def encode_cards(view: View, kinds: int, words: Any, place: int) -> int:
-    place = put_plane(words, place, kinds_in(view.hand), kinds)
-    place = put_plane(words, place, bit_of(view.pending_card), kinds)
-    place = put_plane(words, place, kinds_in(view.flipped) | bit_of(view.lifted_card), kinds)
-    place = put_plane(words, place, at_least(view.hand, 2), kinds)
-    place = put_plane(words, place, at_least(view.hand, 3), kinds)
-    place = put_plane(words, place, kinds_in(view.trash), kinds)
+    place = put_plane(words, place, kinds_in(view.hand), kinds, "{card} in my hand >= 1")
+    place = put_plane(words, place, bit_of(view.pending_card), kinds, "{card} is pending")
+    place = put_plane(
+        words, place, kinds_in(view.flipped) | bit_of(view.lifted_card), kinds, "{card} is flipped or lifted"
+    )
+    place = put_plane(words, place, at_least(view.hand, 2), kinds, "{card} in my hand >= 2")
+    place = put_plane(words, place, at_least(view.hand, 3), kinds, "{card} in my hand >= 3")
+    place = put_plane(words, place, kinds_in(view.trash), kinds, "{card} in the trash >= 1")
     one, two, three = kinds_elsewhere(view, 1), kinds_elsewhere(view, 2), kinds_elsewhere(view, 3)
-    place = put_plane(words, place, ~one, kinds)
-    place = put_plane(words, place, one & ~two, kinds)
-    return put_plane(words, place, two & ~three, kinds)
+    place = put_plane(words, place, ~one, kinds, "{card} out of sight = 0")
+    place = put_plane(words, place, one & ~two, kinds, "{card} out of sight = 1")
+    return put_plane(words, place, two & ~three, kinds, "{card} out of sight = 2")
 
 
 @routine
 def encode_seat(view: View, seat: int, kinds: int, words: Any, place: int) -> int:
     player = view.seats[seat]
     word, width = new_word(), 0
-    width = put_flag(word, width, seat == view.current)
-    width = put_flag(word, width, seat == view.pending_target)
-    width = put_flag(word, width, seat == (view.last_to_play if view.receiver == NO_TARGET else view.receiver))
-    width = put_flag(word, width, player.panda_retakes == 0)
-    width = put_flag(word, width, player.skips)
-    width = put_one_of(word, width, player.hand_size, 9)
-    width = put_at_least(word, width, player.points, (1, 3, 5, 7, 10, 14))
-    width = put_at_least(word, width, -player.points, (1, 3, 6))
-    width = put_at_least(word, width, player.multiplier, (2, 3))
-    width = put_at_least(word, width, player.hidden_by[seat], (1, 2, 4, 6))
-    width = put_at_least(word, width, player.hidden - player.hidden_by[seat], (1, 2, 3, 5))
+    width = put_flag(word, width, seat == view.current, "{seat}: has the turn")
+    width = put_flag(word, width, seat == view.pending_target, "{seat}: is the target")
+    width = put_flag(
+        word,
+        width,
+        seat == (view.last_to_play if view.receiver == NO_TARGET else view.receiver),
+        "{seat}: played last, or receives the lifted card",
+    )
+    width = put_flag(word, width, player.panda_retakes == 0, "{seat}: may retake no Panda")
+    width = put_flag(word, width, player.skips, "{seat}: must miss a turn")
+    width = put_one_of(word, width, player.hand_size, 9, "{seat}: hand size")
+    width = put_at_least(word, width, player.points, (1, 3, 5, 7, 10, 14), "{seat}: known points")
+    width = put_at_most(word, width, player.points, (-1, -3, -6), "{seat}: known points")
+    width = put_at_least(word, width, player.multiplier, (2, 3), "{seat}: multiplier")
+    width = put_at_least(
+        word, width, player.hidden_by[seat], (1, 2, 4, 6), "{seat}: hidden cards played by the meal's owner"
+    )
+    width = put_at_least(
+        word, width, player.hidden - player.hidden_by[seat], (1, 2, 3, 5), "{seat}: hidden cards played by others"
+    )
     place = put_bits(words, place, word[0], width)
     # One plane serves twice: meal cards by the meal, and the others by what I know of an opponent's hand.
     in_hand = kinds_in(player.hand) & ~view.rules._meal_cards if seat else 0
-    return put_plane(words, place, in_hand | kinds_in(player.meal), kinds)
+    return put_plane(
+        words,
+        place,
+        in_hand | kinds_in(player.meal),
+        kinds,
+        "{seat}: {card} is in the meal, or known to be in the hand",
+    )
 
 
 @routine
@@ -539,11 +513,13 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
     for seat in range(players):
         score, end = likely_score(view, seat), turns_to_last_card(view, players, seat, first_without_draw)
         word, width = new_word(), 0
-        width = put_flag(word, width, score >= max(best_score, my_score))
-        width = put_flag(word, width, end == min(first_end, my_end))
-        width = put_flag(word, width, seat == first_without_draw)
-        width = put_signed(word, width, score - my_score, (1, 2, 4, 7, 12, 20))
-        width = put_signed(word, width, end - my_end, (1, players + 1, 2 * players + 1))
+        width = put_flag(word, width, score >= max(best_score, my_score), "{seat}: has the best likely score")
+        width = put_flag(word, width, end == min(first_end, my_end), "{seat}: runs out of cards first")
+        width = put_flag(word, width, seat == first_without_draw, "{seat}: is the first with nothing to draw")
+        width = put_signed(word, width, score - my_score, (1, 2, 4, 7, 12, 20), "{seat}: likely score minus mine")
+        width = put_signed(
+            word, width, end - my_end, (1, players + 1, 2 * players + 1), "{seat}: turns to the last card minus mine"
+        )
         place = encode_seat(view, seat, kinds, words, put_bits(words, place, word[0], width))
     after_ending = place + ENDING_TABLE + ENDING_PLANES * kinds + ENDING_SEAT * players
     if stage != EARLY:
@@ -606,8 +582,14 @@ def nearest_card(rules: Rules, key: str) -> str:
     return "crafty_crow" if has_victim(rules, key) else "food_fight"
 
 
+def input_names(rules: Rules, players: int) -> list[str]:
+    blocks = (MAIN, EXTENDED) if is_extended(rules) else (MAIN,)
+    return [name for block in blocks for name in block.names(list(card_numbers(rules)), players)]
+
+
+MAIN = Block(lambda players, words: encode(ANY_VIEW, 1, players, EARLY, words))
 ENCODING = Encoding(
-    inputs=[INPUTS, ENDING_INPUTS, EXTENDED_INPUTS],
+    inputs=[MAIN.layout, ENDING.layout, EXTENDED.layout],
     actions=ACTIONS,
     encode=encode,
     action_of=action_of,
