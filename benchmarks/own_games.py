@@ -19,7 +19,7 @@ import tacosim
 from tacosim.engine.records import blank
 from tacosim.jit.intrinsics import copy
 from tacosim.live.session import Session, contestants_of
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 GAMES = Path(__file__).parent.parent / "examples" / "games"
 # Our file, the peer's game, the table size, and our games for one timing.

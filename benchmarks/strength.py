@@ -18,8 +18,8 @@ from measuring import print_table, seconds
 import tacosim
 from tacosim import limits
 from tacosim.games import find_game
+from tacosim.houserules.resolve import default_rules
 from tacosim.learn.players import SHIPPED, master_for
-from tacosim.rules.resolve import default_rules
 
 SEED, GAMES = 2026_12_25, 40_000
 KEPT = Path("build/strength")

@@ -12,12 +12,12 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.files import write_whole
+from tacosim.houserules.resolve import resolve_rules
 from tacosim.learn.network import FIRST_OUTLOOK, LIMITS, Weights, as_floats, as_integers
 from tacosim.learn.players import SHIPPED, SavedPlayer, read_player
-from tacosim.rules.resolve import resolve_rules
 from tacosim.runs.request import Request
-from tacosim.train.jobs import Course, trained
-from tacosim.train.loop import Schedule
+from tacosim.training.jobs import Course, trained
+from tacosim.training.loop import Schedule
 
 RELEASED = Path(__file__).with_name("released")
 WORK = Path("build/players")

@@ -9,8 +9,8 @@ import tacosim
 from games.any_cards import new_cards
 from tacosim.engine.records import NO_CARD
 from tacosim.games import find_game
-from tacosim.rules.resolve import check_table, resolve_rules
-from tacosim.rules.settings import ListOf, OneOrList, Switch, Text, Whole, Word
+from tacosim.houserules.resolve import check_table, resolve_rules
+from tacosim.houserules.settings import ListOf, OneOrList, Switch, Text, Whole, Word
 
 
 def values(kind, most):

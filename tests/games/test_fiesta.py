@@ -11,7 +11,7 @@ from games.test_burrito_rules import BOSS, FIGHT, INSPECTOR, NO, PANDA, SPARE, t
 from support import FIESTA, make, open_moves, share_error
 from tacosim.games import find_game
 from tacosim.games.burrito import BLOCKING, TURN
-from tacosim.rules.resolve import resolve_rules
+from tacosim.houserules.resolve import resolve_rules
 
 RULES = resolve_rules(find_game("burrito"), [FIESTA, {"deck.nachos": 6, "deck.jalapeno": 4, "deck.food1": 30}])
 KEYS = list(find_game("burrito").cards(RULES))

@@ -20,11 +20,11 @@ from tacosim.live import replay as events
 from tacosim.runs import plan as pace, request
 from tacosim.scripts.load import built_in_files, load_built_in
 from tacosim.studies import design, train, tune, value
-from tacosim.train import jobs as adapting
+from tacosim.training import jobs as adapting
 
 PACKAGE = ROOT / "simulator" / "tacosim"
 SCRIPT_MODULES = ["tacosim.toolkit", *(f"tacosim.games.{game}" for game in GAMES)]
-LAYERS = "jit rules engine games toolkit learn scripts runs kit train stats render studies live web cli".split()
+LAYERS = "jit houserules engine games toolkit learn scripts runs kit training stats render studies live web cli".split()
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -7,10 +7,10 @@ from tacosim.engine.records import blank
 from tacosim.learn.network import FIRST_ACTION, FIRST_OUTLOOK, Weights, as_floats
 from tacosim.learn.players import SHIPPED, read_player
 from tacosim.runs.request import Request
-from tacosim.train import gradient
-from tacosim.train.gradient import EXPERIENCE, GRADIENT_SCALE
-from tacosim.train.jobs import as_strategy
-from tacosim.train.loop import Practice
+from tacosim.training import gradient
+from tacosim.training.gradient import EXPERIENCE, GRADIENT_SCALE
+from tacosim.training.jobs import as_strategy
+from tacosim.training.loop import Practice
 
 TEMPERATURE = 0.02
 

@@ -14,11 +14,11 @@ import tacosim
 from support import DATA, ROOT, VARIANTS, share_error, shell
 from tacosim.engine.records import blank, record
 from tacosim.games import GAMES, find_game
+from tacosim.houserules.resolve import resolve_rules
 from tacosim.jit.build import EntryPoint
 from tacosim.jit.intrinsics import as_argument
 from tacosim.jit.simd import WIDTH, dot
 from tacosim.learn.players import SHIPPED, master_for
-from tacosim.rules.resolve import resolve_rules
 
 OLD_PLAYER = DATA / "player-1.npz"
 

@@ -13,7 +13,7 @@ from support import ROOT
 from tacosim.games import find_game
 from tacosim.learn.network import SCALES, Weights
 from tacosim.learn.players import read_player
-from tacosim.train.loop import Optimiser
+from tacosim.training.loop import Optimiser
 
 ONE_SPACE = {"exchange": False, "jumbo_attacks": False}
 # Hands of two, and one duel: the card that is kept decides the game, so the best play keeps the lower.
@@ -81,7 +81,7 @@ def stop_after(monkeypatch, count):
 def test_a_study_that_is_stopped_while_it_adapts_goes_on_from_there(study, axes, monkeypatch):
     def play(folder, **options):
         Path(folder).mkdir(exist_ok=True)
-        monkeypatch.setattr("tacosim.train.jobs._path", lambda name: Path(folder, f"{name}.npz"))
+        monkeypatch.setattr("tacosim.training.jobs._path", lambda name: Path(folder, f"{name}.npz"))
         return study("tacocat", *axes, games=60, adapt=320, trainings=1, levels=True, **options)
 
     rounds = stop_after(monkeypatch, 30)  # halfway through the second training
@@ -131,7 +131,7 @@ def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatc
     assert players[0] == players[1] != players[2] == players[3] and "master" in set(result.games.strategy_0)
     assert "do not cover the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
-    monkeypatch.delattr("tacosim.train.jobs.trained")
+    monkeypatch.delattr("tacosim.training.jobs.trained")
     assert tacosim.resume("kept", games=60).games.equals(longer.games)
     assert tacosim.replay("kept", game_id=3).winner_seat == longer.games.winner_seat[3]
     with pytest.raises(tacosim.InputError, match="the line-up has none"):

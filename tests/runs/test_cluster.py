@@ -18,8 +18,8 @@ import tacosim
 from runs.test_processes import stored_games
 from support import ROOT, start, wait_until
 from tacosim.games import find_game
+from tacosim.houserules.resolve import default_rules
 from tacosim.learn.players import master_for
-from tacosim.rules.resolve import default_rules
 
 pytestmark = pytest.mark.slow
 

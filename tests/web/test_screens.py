@@ -13,10 +13,10 @@ import pytest
 import tacosim
 from support import COURT, DATA, FIESTA, PATIENCE, PIG
 from tacosim.games import GAMES, find_game
+from tacosim.houserules.resolve import default_rules
 from tacosim.jit.intrinsics import copy
 from tacosim.live.replay import find_games
-from tacosim.rules.resolve import default_rules
-from tacosim.train import jobs as adapting
+from tacosim.training import jobs as adapting
 
 MARKUP = "<img src=x>{{7*7}}"
 

@@ -88,7 +88,7 @@ STUDY = _several(TABLE, RUNNING, OUT, OUTPUT)
 
 def _assignments(text: str) -> list[str]:
     """One --set may hold several, as `design` prints them."""
-    from tacosim.rules.resolve import split_outside_brackets
+    from tacosim.houserules.resolve import split_outside_brackets
 
     parts = split_outside_brackets(text)
     return parts if all("=" in part for part in parts) else [text]
@@ -98,7 +98,7 @@ def as_arguments(options: dict[str, Any]) -> dict[str, Any]:
     """Parsed options as a Python function takes them: --set joins --rules, and what was not given is left out."""
     arguments = dict(options)
     if "settings" in arguments:
-        from tacosim.rules.resolve import parse_assignments
+        from tacosim.houserules.resolve import parse_assignments
 
         # One at a time, so that a later --set overrides an earlier one.
         settings = [parse_assignments(_assignments(text)) for text in arguments.pop("settings")]

@@ -11,9 +11,9 @@ import numpy as np
 from numba import types
 
 from tacosim.engine.records import INPUT_WORDS, Move, View
+from tacosim.houserules.settings import Rules
 from tacosim.jit.bits import shift_left, steps_reached
 from tacosim.jit.build import primitive, routine
-from tacosim.rules.settings import Rules
 
 
 class Layout(NamedTuple):

@@ -10,9 +10,9 @@ import numpy as np
 from tacosim.engine.encoding import Encoding
 from tacosim.engine.records import NO_CARD, UNKNOWN, Move, Record, State, View
 from tacosim.engine.tables import Filled, Group
+from tacosim.houserules.resolve import StoredSettings, resolve_rules
+from tacosim.houserules.settings import Rulebook, Rules, find_card
 from tacosim.jit.build import routine
-from tacosim.rules.resolve import StoredSettings, resolve_rules
-from tacosim.rules.settings import Rulebook, Rules, find_card
 
 # How a game shows itself to people: in sentences, and as cards on a table.
 

@@ -9,7 +9,7 @@ from tacosim import limits
 from tacosim.engine.cards import add_to_pile
 from tacosim.engine.records import State
 from tacosim.errors import InputError, unknown
-from tacosim.rules.settings import Kind, Whole, as_toml, cards_named, find_card, fold, plain_text
+from tacosim.houserules.settings import Kind, Whole, as_toml, cards_named, find_card, fold, plain_text
 
 # Reading a table as one of its players typed it: the parts that every game shares.
 

@@ -19,14 +19,14 @@ from tacosim.engine.game import Game
 from tacosim.engine.plainview import quick
 from tacosim.engine.records import NO_CARD, NOBODY, Record, State, blank
 from tacosim.errors import GameFault, ScriptError, warn
+from tacosim.houserules.resolve import check_table, default_rules
+from tacosim.houserules.settings import Rules
 from tacosim.jit.build import Callback, by_type, helper
 from tacosim.jit.intrinsics import RAISED, as_argument, copy, not_none, pointer_to
 from tacosim.kit import engine
 from tacosim.kit.game import declaration_of
 from tacosim.kit.objects import classes_of, seat_number
 from tacosim.kit.table import FAILED, NO_SEAT, NOTES, SEEN, STATE, VIEW, Interruption, blueprint_at, start_of
-from tacosim.rules.resolve import check_table, default_rules
-from tacosim.rules.settings import Rules
 from tacosim.scripts.identity import Reach, digest
 from tacosim.scripts.load import describe_failure
 from tacosim.scripts.player import UserCode, kit_hash

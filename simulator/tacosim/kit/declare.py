@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tacosim import limits
-from tacosim.rules.settings import fold
+from tacosim.houserules.settings import fold
 
 # The fields that a game's Table and Seat are declared with.
 

@@ -10,6 +10,7 @@ from tacosim.engine.game import Engine, Game
 from tacosim.engine.plainview import quick
 from tacosim.engine.records import EVERYONE, NO_TARGET, Record, State, blank
 from tacosim.errors import InputError
+from tacosim.houserules.settings import Rules, Setting, Switch, Whole, Word
 from tacosim.jit.intrinsics import address_of
 from tacosim.kit import declare, engine, table
 from tacosim.kit.declare import RECENT, Declaration
@@ -17,7 +18,6 @@ from tacosim.kit.encoding import encoding_of, inputs_of, options_of
 from tacosim.kit.objects import dialect_of
 from tacosim.kit.table import BACK, BLUEPRINT, BLUEPRINTS, CELLS, COPY, SEEN
 from tacosim.kit.words import narrator_of
-from tacosim.rules.settings import Rules, Setting, Switch, Whole, Word
 
 # From a declaration, house rules and a table size to the blueprint that the engine follows.
 

@@ -17,12 +17,12 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import find_game
+from tacosim.houserules.resolve import resolve_rules
 from tacosim.kit import declare
 from tacosim.kit.code import GameCode, deals_hands
 from tacosim.kit.declare import MOST_NUMBERS, MOST_PILES, MOST_SETTINGS, MOST_WORDS, SEAT_FIELDS, Declaration
 from tacosim.kit.encoding import inputs_of
 from tacosim.kit.objects import SEAT_NAMES, TABLE_NAMES
-from tacosim.rules.resolve import resolve_rules
 from tacosim.scripts.identity import GENERATORS, Reach, code_objects, names_used
 from tacosim.scripts.load import Source, run_file, run_stored
 

@@ -22,11 +22,11 @@ from tacosim.engine.records import (
     blank,
     record,
 )
+from tacosim.houserules.settings import Rules, team_count
 from tacosim.jit.bits import lowest_bit, without_lowest_bit
 from tacosim.jit.build import EntryPoint, engine_entry, routine
 from tacosim.jit.intrinsics import address_of, clear, copy, pointer_to
 from tacosim.jit.simd import WIDTH, dot, follow_inputs, multiply, rectify
-from tacosim.rules.settings import Rules, team_count
 
 # A network's weights: two hidden layers, a logit for each action, and the chances of winning.
 #

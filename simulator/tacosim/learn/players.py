@@ -17,9 +17,9 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import find_game
+from tacosim.houserules.resolve import StoredSettings, changes, check_table, resolve_rules
+from tacosim.houserules.settings import Rules, team_count
 from tacosim.learn.network import Weights, fitted, grown, shapes, with_stages
-from tacosim.rules.resolve import StoredSettings, changes, check_table, resolve_rules
-from tacosim.rules.settings import Rules, team_count
 
 FORMAT_VERSION = 2
 SUFFIX = ".npz"

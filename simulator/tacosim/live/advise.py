@@ -9,20 +9,20 @@ from tacosim.engine.game import Game, TableFormat
 from tacosim.errors import InputError, unknown
 from tacosim.files import read_text
 from tacosim.games import GameName, open_game
+from tacosim.houserules.file import parse_file
+from tacosim.houserules.resolve import FileSettings, as_list
+from tacosim.houserules.settings import fold
 from tacosim.jit.intrinsics import scramble
 from tacosim.live.coach import Coach, Counsel, about
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Decision, Storyteller
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, plus_minus, star, tabulate
-from tacosim.rules.file import parse_file
-from tacosim.rules.resolve import FileSettings, as_list
-from tacosim.rules.settings import fold
 from tacosim.runs import request as requests
 from tacosim.runs.lineup import StrategySpecs, load_strategies
 from tacosim.runs.request import Request, filled
 from tacosim.studies.driver import Summary
 from tacosim.studies.study import caveat
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -19,7 +19,7 @@ from tacosim.render.findings import shown
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.request import TableOptions
 from tacosim.text import listed, printable
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 # Lines for a person at a terminal: wrapped, with the cards' names in colour.
 

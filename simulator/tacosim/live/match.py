@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 
 from tacosim.engine.game import Interruption
 from tacosim.errors import InputError
+from tacosim.houserules.settings import Text, fold
 from tacosim.live.coach import Coach, Review
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Storyteller, counted_from
-from tacosim.rules.settings import Text, fold
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import whole
 from tacosim.runs.request import Request, filled

@@ -19,11 +19,11 @@ from tacosim.engine.records import Record
 from tacosim.engine.story import Story
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GameName, is_game
+from tacosim.houserules.settings import side_count
 from tacosim.live.session import Session
 from tacosim.live.telling import Columns, Storyteller, event_columns, events_frame, no_events, session_events
 from tacosim.render.findings import Chart, Lines
 from tacosim.render.html import Film, page_path, write_page
-from tacosim.rules.settings import side_count
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
 from tacosim.runs.checks import explained, vetted_contestants
 from tacosim.runs.execution import check_ends, check_games, no_sums, trusted_scripts
@@ -37,7 +37,7 @@ from tacosim.studies.driver import Result, is_stored
 from tacosim.studies.stored import load
 from tacosim.studies.value import find_card
 from tacosim.text import printable
-from tacosim.train.jobs import TeachingRequest, made_ready
+from tacosim.training.jobs import TeachingRequest, made_ready
 
 if TYPE_CHECKING:
     import pandas as pd

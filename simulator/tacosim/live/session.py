@@ -21,7 +21,7 @@ from tacosim.runs.plan import Arm
 from tacosim.runs.request import Request
 from tacosim.runs.seats import Asker, Contestants
 from tacosim.scripts.load import own_random_state
-from tacosim.train.jobs import made_ready
+from tacosim.training.jobs import made_ready
 from tacosim.waiting import POLL_SECONDS, DaemonPool
 
 

@@ -10,16 +10,16 @@ from tacosim.engine.plainview import Move
 from tacosim.engine.records import Record
 from tacosim.errors import InputError
 from tacosim.games import GameName, find_game
+from tacosim.houserules.resolve import RulesSources, StoredSettings
+from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Coach
 from tacosim.live.session import Session, contestants_of, outside_player, second_opinion
 from tacosim.live.telling import Storyteller, session_events
-from tacosim.rules.resolve import RulesSources, StoredSettings
-from tacosim.rules.settings import Rules
 from tacosim.runs.lineup import StrategySpec, load_strategies
 from tacosim.runs.plan import Arm, whole
 from tacosim.runs.request import Request
 from tacosim.runs.seats import Contestants
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 if TYPE_CHECKING:
     import pandas as pd

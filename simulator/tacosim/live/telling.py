@@ -11,9 +11,9 @@ from tacosim.engine.game import Game, Happening, Place, Reason
 from tacosim.engine.plainview import plain
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record
 from tacosim.engine.story import ENTRY
+from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
 from tacosim.render.html import Film, Scene
-from tacosim.rules.settings import Rules
 from tacosim.text import listed
 
 if TYPE_CHECKING:

@@ -22,11 +22,11 @@ from tacosim.engine import loop
 from tacosim.engine.plainview import moves_of
 from tacosim.engine.records import MEMORY_SLOTS, Record, blank
 from tacosim.errors import GameFault, ScriptError, StuckScript, warn
+from tacosim.houserules.settings import new_card_names
 from tacosim.jit.cache import cache_folder
 from tacosim.jit.intrinsics import as_argument, copy
 from tacosim.learn.network import Weights, parts_in_use
 from tacosim.learn.players import SUFFIX
-from tacosim.rules.settings import new_card_names
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.seats import Asker, Contestants
 from tacosim.scripts.identity import code_objects

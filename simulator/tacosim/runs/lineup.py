@@ -13,8 +13,8 @@ from typing import Any, TypeAlias
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import GAMES, find_game
+from tacosim.houserules.resolve import parse_assignments
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
-from tacosim.rules.resolve import parse_assignments
 from tacosim.scripts.load import (
     TRAINING,
     Params,

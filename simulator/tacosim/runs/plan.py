@@ -18,9 +18,9 @@ from tacosim.engine.game import Game
 from tacosim.engine.loop import MAX_POOL
 from tacosim.errors import InputError, unknown
 from tacosim.games import find_game
+from tacosim.houserules.resolve import as_assignment, as_list, changes, check_table
+from tacosim.houserules.settings import Rules, Whole, plain_text, side_count
 from tacosim.learn.players import SavedPlayer
-from tacosim.rules.resolve import as_assignment, as_list, changes, check_table
-from tacosim.rules.settings import Rules, Whole, plain_text, side_count
 from tacosim.runs.lineup import with_params
 from tacosim.scripts.load import Params, Source
 from tacosim.text import command_line

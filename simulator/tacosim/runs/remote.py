@@ -48,7 +48,7 @@ def installation_hash() -> str:
     """Workers also seat players, sum rows and load built-ins, so all of the package must agree."""
     built_ins = Path(tacosim.strategies.__file__).parent
     return engine_hash() + source_hash(
-        [PACKAGE / "runs", PACKAGE / "train", PACKAGE / "stats", PACKAGE / "studies", built_ins]
+        [PACKAGE / "runs", PACKAGE / "training", PACKAGE / "stats", PACKAGE / "studies", built_ins]
     )
 
 

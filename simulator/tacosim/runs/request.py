@@ -10,9 +10,9 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, warn
 from tacosim.games import GameName, open_game
+from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, rules_name, variant_settings
+from tacosim.houserules.settings import Rules, side_count, team_count
 from tacosim.learn.players import SavedPlayer, master_for
-from tacosim.rules.resolve import RulesSources, as_list, check_table, resolve_rules, rules_name, variant_settings
-from tacosim.rules.settings import Rules, side_count, team_count
 from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies, spec_list
 from tacosim.runs.plan import (
     Adaptation,

@@ -10,7 +10,7 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.engine.loop import CORE_FIGURES, CORE_SEAT_FIGURES, FIGURE_SLOTS, FIRST_CARD_SLOT, LEADS, SEAT_FIGURE_SLOTS
 from tacosim.engine.records import KIND_SLOTS, USES
-from tacosim.rules.settings import Rules
+from tacosim.houserules.settings import Rules
 from tacosim.runs.plan import Arm
 
 # Summaries as exact integer sums, so that where batches begin and end cannot show.

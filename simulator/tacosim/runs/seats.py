@@ -16,13 +16,13 @@ from tacosim.engine.game import Game
 from tacosim.engine.loop import job_record
 from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank
 from tacosim.games import code_of_game, find_game
+from tacosim.houserules.settings import Rules, new_card_names
 from tacosim.jit import cache
 from tacosim.jit.build import JIT_DISABLED
 from tacosim.jit.intrinsics import address_of, as_argument, as_bytes
 from tacosim.learn.network import new_network, think
 from tacosim.learn.players import SavedPlayer
 from tacosim.learn.search import search
-from tacosim.rules.settings import Rules, new_card_names
 from tacosim.runs.lineup import pack_script, playout_strategy, unpack_script
 from tacosim.runs.plan import Arm, Entrant, Plan, usable_cores
 from tacosim.scripts.load import Script, load_built_in, own_random_state

@@ -13,7 +13,7 @@ import numpy as np
 from tacosim.engine.cards import MOMENTS, UNIT
 from tacosim.engine.game import Game
 from tacosim.engine.records import USES
-from tacosim.rules.settings import Rules
+from tacosim.houserules.settings import Rules
 from tacosim.runs.rows import Rows, Sums, in_deck, moments as moments_of
 from tacosim.stats.estimates import (
     LEVEL,

@@ -9,7 +9,7 @@ import numpy as np
 
 from tacosim.engine.game import Game
 from tacosim.errors import unknown
-from tacosim.rules.settings import fold, new_card_names
+from tacosim.houserules.settings import fold, new_card_names
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import MAIN, Arm, Plan
 from tacosim.runs.request import Request, filled

@@ -14,6 +14,7 @@ import numpy as np
 from tacosim import limits
 from tacosim.engine.game import NOT_SERVED, SERVED_ON
 from tacosim.errors import InputError
+from tacosim.houserules.resolve import resolve_rules
 from tacosim.render.findings import (
     Cell,
     Column,
@@ -27,7 +28,6 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.rules.resolve import resolve_rules
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import Request

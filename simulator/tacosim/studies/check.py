@@ -9,8 +9,8 @@ from typing import Any
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError, StuckScript, TacosimWarning, warn
 from tacosim.games import GameName, code_of_game, is_game_file, open_game
+from tacosim.houserules.resolve import check_table, resolve_rules
 from tacosim.render.findings import Findings, Table
-from tacosim.rules.resolve import check_table, resolve_rules
 from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
 from tacosim.runs.checks import cross_check
 from tacosim.runs.execution import no_sums
@@ -18,7 +18,7 @@ from tacosim.runs.lineup import StrategySpec, load_strategies, script_games
 from tacosim.runs.request import Request
 from tacosim.scripts.load import FORMS, run_file
 from tacosim.studies.driver import Summary
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 SECONDS_PER_TRY, SECONDS_IN_PYTHON = 0.2, 2.0
 FAULTS_SHOWN = 3

@@ -9,6 +9,8 @@ import tacosim
 from tacosim.engine.records import USES
 from tacosim.errors import InputError, warn
 from tacosim.games import is_game
+from tacosim.houserules.resolve import as_assignment, as_list, check_table, resolve_rules, rules_name
+from tacosim.houserules.settings import Rules, new_card_names
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -24,8 +26,6 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.rules.resolve import as_assignment, as_list, check_table, resolve_rules, rules_name
-from tacosim.rules.settings import Rules, new_card_names
 from tacosim.runs.execution import check_rows, trusted_scripts
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import MAIN, Arm, Plan
@@ -53,7 +53,7 @@ from tacosim.studies.run import LEADS, Run, leads_panel
 from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
 from tacosim.studies.verdicts import FIXED, NOT_LEARNT, NOT_SETTLED, ByLevel, Flag, Measured
 from tacosim.text import shortened
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 SIDE_BY_SIDE = 3  # so many variants each get a column, and two changes in words
 PROBLEMS_TOLD = 2

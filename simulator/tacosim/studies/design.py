@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, Unpack
 from tacosim import limits
 from tacosim.errors import InputError, notify
 from tacosim.games import GameName
+from tacosim.houserules.resolve import as_assignment, as_list, check_table
+from tacosim.houserules.settings import Switch, Whole, Word, plain_text
 from tacosim.jit.intrinsics import scramble
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Table, plus_minus, tabulate
-from tacosim.rules.resolve import as_assignment, as_list, check_table
-from tacosim.rules.settings import Switch, Whole, Word, plain_text
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import AtLevels, Request, typed
@@ -28,7 +28,7 @@ from tacosim.studies.driver import Result, carry_out, plan_of, play_aside
 from tacosim.studies.study import PLAYERS, Level, at_level
 from tacosim.studies.sweep import PARAM, Axes, arm_at, axes_arguments, is_setting, read_axes, rules_at, seated_at
 from tacosim.text import listed
-from tacosim.train.jobs import TeachingRequest, adapted
+from tacosim.training.jobs import TeachingRequest, adapted
 
 # The search behind `design`: goals, the candidates that may meet them, and racing those down to a few finalists.
 

@@ -14,9 +14,9 @@ import msgspec
 import numpy as np
 
 from tacosim.errors import InputError, Interrupted, ScriptError, notify, unknown, warn
+from tacosim.houserules.resolve import changes, rules_name
 from tacosim.render import terminal
 from tacosim.render.findings import Findings
-from tacosim.rules.resolve import changes, rules_name
 from tacosim.runs.execution import check_rows, outside_influences, play_plan, played_again
 from tacosim.runs.lineup import pack_script, unpack_script
 from tacosim.runs.plan import Arm, Pace, Plan, differences, option_words, same_scripts
@@ -27,7 +27,7 @@ from tacosim.stats.metrics import measured
 from tacosim.studies import study
 from tacosim.studies.study import Level, Study, is_precise, levels_of, study_of, tally
 from tacosim.text import command_line
-from tacosim.train.jobs import made_ready
+from tacosim.training.jobs import made_ready
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,11 +12,11 @@ import msgspec
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GameName, is_game
+from tacosim.houserules.resolve import as_list, changes, rules_as_toml
+from tacosim.houserules.settings import Rules, new_card_names
 from tacosim.render import plots
 from tacosim.render.findings import Chart, Dots, Lines, listed_briefly
 from tacosim.render.html import Chapter, NewCard, Page, as_html, page_path, write_page
-from tacosim.rules.resolve import as_list, changes, rules_as_toml
-from tacosim.rules.settings import Rules, new_card_names
 from tacosim.runs.plan import MAIN, Arm
 from tacosim.runs.request import LEVELS, AtLevels
 from tacosim.stats import hands
@@ -28,7 +28,7 @@ from tacosim.studies.study import PLAYERS, leaves_out_luck
 from tacosim.studies.sweep import sweep
 from tacosim.studies.tournament import tournament
 from tacosim.studies.value import value
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 ReportSource: TypeAlias = "Result | str | os.PathLike[str]"
 

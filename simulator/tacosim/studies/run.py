@@ -34,7 +34,7 @@ from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes
 from tacosim.stats.metrics import counted, histogram, percentiles
 from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 TRACKED_GAMES = 100_000  # noting who leads slows a game, and so many settle the curve to 0.3 points
 SPREAD = (10, 50, 90)

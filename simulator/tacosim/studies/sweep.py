@@ -11,6 +11,9 @@ from typing import Any, TypeAlias, Unpack
 from tacosim import limits
 from tacosim.errors import InputError
 from tacosim.games import GameName
+from tacosim.houserules.file import parse_value
+from tacosim.houserules.resolve import as_assignment, as_list, find_setting, resolve_rules, split_outside_brackets
+from tacosim.houserules.settings import Rules, fold, plain_text
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -25,9 +28,6 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.rules.file import parse_value
-from tacosim.rules.resolve import as_assignment, as_list, find_setting, resolve_rules, split_outside_brackets
-from tacosim.rules.settings import Rules, fold, plain_text
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import Arm, Plan, whole
 from tacosim.runs.request import AtLevels, Request, typed
@@ -37,7 +37,7 @@ from tacosim.studies import verdicts
 from tacosim.studies.balance import Balance, Reading, find_metric, is_of_cards, with_side_arms
 from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 # The axes of `sweep` and `design`: what may vary, over which values, and the arm at each point.
 

@@ -13,8 +13,8 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GameName
+from tacosim.houserules.settings import side_count, team_count
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Heat, plus_minus, shown, tabulate
-from tacosim.rules.settings import side_count, team_count
 from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.plan import SEED_STEP, Plan
 from tacosim.runs.request import Options, typed
@@ -35,7 +35,7 @@ from tacosim.stats.ratings import Ratings
 from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
 from tacosim.text import listed
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
 

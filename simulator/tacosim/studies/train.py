@@ -19,8 +19,8 @@ from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of
 from tacosim.studies.study import Level
 from tacosim.studies.tournament import Field
 from tacosim.text import listed
-from tacosim.train.jobs import Course, TeachingRequest, as_strategy, identity, trained
-from tacosim.train.loop import read_checkpoint
+from tacosim.training.jobs import Course, TeachingRequest, as_strategy, identity, trained
+from tacosim.training.loop import read_checkpoint
 
 MOST_TEST_GAMES = 40_000
 

@@ -14,9 +14,9 @@ from typing import Unpack
 from tacosim.errors import InputError, notify
 from tacosim.files import read_script, write_whole
 from tacosim.games import GAMES
+from tacosim.houserules.resolve import as_list
 from tacosim.jit.intrinsics import scramble
 from tacosim.render.findings import Column, Findings, plus_minus, tabulate
-from tacosim.rules.resolve import as_list
 from tacosim.runs.lineup import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games
 from tacosim.runs.plan import Plan, differences, game_count, whole
 from tacosim.runs.request import Options, Request, typed
@@ -24,7 +24,7 @@ from tacosim.scripts.load import Params, own_random_state
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of, play_aside
 from tacosim.studies.study import Level
 from tacosim.studies.tournament import Field
-from tacosim.train.jobs import TeachingRequest, made_ready
+from tacosim.training.jobs import TeachingRequest, made_ready
 from tacosim.waiting import progress_bar
 
 FIRST_STEP = 0.2  # of each parameter's range

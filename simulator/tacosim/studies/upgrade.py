@@ -39,7 +39,7 @@ from tacosim.studies.design import Design
 from tacosim.studies.study import LEVEL, Level, study_of
 from tacosim.studies.sweep import Sweep
 from tacosim.studies.value import WHOLE_GAME, Value
-from tacosim.train.jobs import UNTRAINED
+from tacosim.training.jobs import UNTRAINED
 
 if TYPE_CHECKING:
     from tacosim.runs.store import Manifest, Store

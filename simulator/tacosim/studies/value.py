@@ -14,6 +14,8 @@ from tacosim.engine.loop import ASSOCIATED, KINDS_IN_A_FIGURE
 from tacosim.engine.records import USES
 from tacosim.errors import InputError, unknown
 from tacosim.games import GameName
+from tacosim.houserules.resolve import as_list
+from tacosim.houserules.settings import fold
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -27,8 +29,6 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.rules.resolve import as_list
-from tacosim.rules.settings import fold
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import AtLevels, Request, typed
@@ -43,7 +43,7 @@ from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import LEVEL, Level, Study, among, at_level
 from tacosim.studies.verdicts import ByLevel, Claim, Judgement, judged
 from tacosim.text import listed
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 WHOLE_GAME = ""  # as a stage
 DEALT = -1  # as a moment. The others go by the fewest cards that they leave in the pile

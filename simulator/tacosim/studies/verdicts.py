@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from tacosim.engine.cards import MOMENTS
 from tacosim.engine.game import Game
+from tacosim.houserules.settings import new_card_names
 from tacosim.render.findings import Cell, Column, Table, as_percent, as_points, ordinal, plus_minus, tabulate
-from tacosim.rules.settings import new_card_names
 from tacosim.runs.plan import Arm
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate, apart, stand_out

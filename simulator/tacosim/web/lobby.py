@@ -22,15 +22,15 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.games import GAMES, GameName, open_game
+from tacosim.houserules.resolve import StoredSettings, changes
+from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Counsel
 from tacosim.live.match import Match, Progress, Venue
 from tacosim.live.replay import Games
-from tacosim.rules.resolve import StoredSettings, changes
-from tacosim.rules.settings import Rules
 from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
 from tacosim.scripts.identity import digest
-from tacosim.train.jobs import TeachingRequest
+from tacosim.training.jobs import TeachingRequest
 
 # What the command line lets the browser choose from. The browser names nothing else.
 

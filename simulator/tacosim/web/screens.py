@@ -12,11 +12,11 @@ import flask
 from tacosim.engine.records import NO_CARD
 from tacosim.engine.tables import OWN_KEY, Cards, Entry, Filled, Group
 from tacosim.errors import InputError
+from tacosim.houserules.settings import fold, team_count
 from tacosim.live.advise import coach_for, described_table, table_format_of
 from tacosim.live.match import BOTS, NAME, PERSON, Match, Progress
 from tacosim.live.replay import retell
 from tacosim.live.telling import ME, Storyteller, offers_of, without_title
-from tacosim.rules.settings import fold, team_count
 from tacosim.runs.plan import whole
 from tacosim.runs.seats import Asker
 from tacosim.web.lobby import LEVELS, SETTING_UP, Offering, Sitting, lobby

@@ -24,9 +24,9 @@ from werkzeug.wrappers import Request
 
 from tacosim.errors import InputError, ScriptError, TacosimError, notify
 from tacosim.games import GameName
+from tacosim.houserules.resolve import as_list
 from tacosim.live.replay import find_games
 from tacosim.render import html
-from tacosim.rules.resolve import as_list
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import whole
 from tacosim.runs.request import TableOptions

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from tacosim.rules.settings import Rules, new_card_names
+from tacosim.houserules.settings import Rules, new_card_names
 
 # The cards, and the names of what can be done with them.
 

@@ -38,11 +38,11 @@ from tacosim.games.burrito.codes import (
 from tacosim.games.burrito.rules import has_victim, is_playable
 from tacosim.games.burrito.state import MAX_MULTIPLIERS, VIEW
 from tacosim.games.burrito.table import goes_in_meals
+from tacosim.houserules.settings import Rules
 from tacosim.jit.bits import at_least, bit_count, lowest_bit, new_word, steps_reached, without_lowest_bit
 from tacosim.jit.build import rare_routine, routine
 from tacosim.jit.intrinsics import clear
 from tacosim.jit.simd import add_counts
-from tacosim.rules.settings import Rules
 
 # Sums that a player can do from the view: the likely scores, who runs out of cards first, and what a move shifts.
 

@@ -19,7 +19,7 @@ from tacosim.games.burrito.rules import (
 )
 from tacosim.games.burrito.tables import TABLE_FORMAT, set_position
 from tacosim.games.burrito.words import narrator
-from tacosim.rules.settings import new_card_names
+from tacosim.houserules.settings import new_card_names
 
 GAME = Game(
     name="burrito",

@@ -44,8 +44,7 @@ from tacosim.games.burrito.codes import (
 from tacosim.games.burrito.helpers import name_code
 from tacosim.games.burrito.state import MAX_MULTIPLIERS, SCRIPT_VIEWS
 from tacosim.games.burrito.table import goes_in_meals
-from tacosim.jit.build import routine
-from tacosim.rules.settings import (
+from tacosim.houserules.settings import (
     TEAMS,
     ListOf,
     NewCards,
@@ -59,6 +58,7 @@ from tacosim.rules.settings import (
     new_card_names,
     plain_text,
 )
+from tacosim.jit.build import routine
 
 # What a finished game leaves in its row.
 

@@ -32,7 +32,7 @@ from tacosim.games.burrito.table import (
     throw_away,
 )
 from tacosim.games.burrito.words import Words
-from tacosim.rules.settings import Rules, Switch, Text, Whole, fold, new_card_names
+from tacosim.houserules.settings import Rules, Switch, Text, Whole, fold, new_card_names
 
 # The form for a real table of Taco vs. Burrito.
 

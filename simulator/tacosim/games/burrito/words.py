@@ -34,9 +34,9 @@ from tacosim.games.burrito.codes import (
     is_meal_key,
     points_of,
 )
+from tacosim.houserules.settings import Rules, new_card_names, team_count
 from tacosim.jit.build import routine
 from tacosim.limits import SEATS
-from tacosim.rules.settings import Rules, new_card_names, team_count
 from tacosim.text import listed
 
 # What is drawn on each card, under the rules in force.

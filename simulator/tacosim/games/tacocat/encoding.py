@@ -20,9 +20,9 @@ from tacosim.engine.records import Move, View, blank
 from tacosim.games.tacocat import codes
 from tacosim.games.tacocat.codes import CARDS, KINDS
 from tacosim.games.tacocat.state import VIEW
+from tacosim.houserules.settings import Rules
 from tacosim.jit.bits import at_least, lowest_bit
 from tacosim.jit.build import routine
-from tacosim.rules.settings import Rules
 
 LONGEST_ATTACK = 11
 RANK_NAMES = ["rank0 (unused)", *CARDS]

@@ -20,7 +20,7 @@ from tacosim.games.tacocat.state import (
 )
 from tacosim.games.tacocat.tables import TABLE_FORMAT, set_position
 from tacosim.games.tacocat.words import NARRATOR
-from tacosim.rules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
+from tacosim.houserules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
 
 # The settings and variants of Tacocat Spelled Backwards.
 

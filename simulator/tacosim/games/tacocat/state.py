@@ -6,8 +6,8 @@ from tacosim.engine.game import Breakdown, Reason
 from tacosim.engine.loop import SEAT_FIGURE_SLOTS
 from tacosim.engine.records import NO_TARGET, NOBODY, State, record, state_record, view_record
 from tacosim.games.tacocat.codes import KINDS
+from tacosim.houserules.settings import Rules
 from tacosim.jit.build import routine
-from tacosim.rules.settings import Rules
 
 # The records of a game and of a player's view of it.
 

@@ -23,7 +23,7 @@ from tacosim.errors import InputError
 from tacosim.games.tacocat import codes
 from tacosim.games.tacocat.codes import CARDS, RANK12, TITLES
 from tacosim.games.tacocat.play import clear_round, gain, give_attack_to, open_round, set_table, turn_board
-from tacosim.rules.settings import ListOf, Rules, Switch, Text, Whole, Word
+from tacosim.houserules.settings import ListOf, Rules, Switch, Text, Whole, Word
 
 # The form for a real table of Tacocat Spelled Backwards.
 

@@ -47,8 +47,8 @@ from tacosim.games.burrito.codes import (
     is_meal_key,
     points_of,
 )
-from tacosim.rules.file import line_of
-from tacosim.rules.settings import Rules, named_numbers, new_card_names
+from tacosim.houserules.file import line_of
+from tacosim.houserules.settings import Rules, named_numbers, new_card_names
 
 # What a card can come to under some rules: the range of each formula, and the steps that can never act.
 

@@ -17,8 +17,8 @@ from tacosim.games.burrito.cards.parse import (
     number,
 )
 from tacosim.games.burrito.codes import IN_HAND, IN_MEAL, IN_PILE, IN_TRASH, PRINTED_TITLES, is_meal_key, points_of
+from tacosim.houserules.settings import Rules
 from tacosim.limits import CARDS
-from tacosim.rules.settings import Rules
 from tacosim.text import listed
 
 YOU, THEY = "you", "they"

@@ -22,8 +22,8 @@ from tacosim.games.burrito.codes import (
     is_meal_key,
     points_of,
 )
+from tacosim.houserules.settings import Rules, find_card, fold
 from tacosim.limits import CARDS
-from tacosim.rules.settings import Rules, find_card, fold
 
 # The parts that a new card is made of, once it has been read.
 

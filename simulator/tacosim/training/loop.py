@@ -15,10 +15,10 @@ import numpy as np
 from tacosim.engine.records import Record, blank
 from tacosim.errors import InputError, Interrupted, TacosimError, notify
 from tacosim.files import write_whole
+from tacosim.houserules.settings import Rules
 from tacosim.jit.intrinsics import address_of, as_argument
 from tacosim.learn.network import LIMITS, Weights, as_floats, as_integers, load_weights, parts_in_use, think
 from tacosim.learn.players import DAMAGE
-from tacosim.rules.settings import Rules
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
 from tacosim.runs.execution import play_plan
 from tacosim.runs.lineup import load_strategies
@@ -26,7 +26,7 @@ from tacosim.runs.plan import Arm, Pace, Plan
 from tacosim.runs.request import Request
 from tacosim.runs.rows import Rows, Sums
 from tacosim.scripts.load import Script
-from tacosim.train.gradient import EXPERIENCE, LESSON, learning_steps
+from tacosim.training.gradient import EXPERIENCE, LESSON, learning_steps
 
 # How fast a training learns, and how much it explores.
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tacosim import limits
 from tacosim.errors import InputError
-from tacosim.rules.settings import fold, plain_text
+from tacosim.houserules.settings import fold, plain_text
 
 LONG_STRING = r'"{3}(?:[^\\]|\\[\s\S])*?"{3,5}' + r"|'{3}[\s\S]*?'{3,5}"
 STRING_OR_COMMENT = re.compile(LONG_STRING + r"""|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|#.*""")

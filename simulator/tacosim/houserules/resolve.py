@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 from tacosim import limits
 from tacosim.errors import InputError, unknown, warn
 from tacosim.files import read_text
-from tacosim.rules.file import flatten, key_places, parse_file, parse_value
-from tacosim.rules.settings import (
+from tacosim.houserules.file import flatten, key_places, parse_file, parse_value
+from tacosim.houserules.settings import (
     Kind,
     ListOf,
     NewCards,

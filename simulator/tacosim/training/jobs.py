@@ -15,19 +15,19 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, Interrupted, notify
 from tacosim.files import write_whole
 from tacosim.games import code_of_game
+from tacosim.houserules.resolve import default_rules
+from tacosim.houserules.settings import Rules
 from tacosim.jit import cache
 from tacosim.jit.intrinsics import scramble
 from tacosim.learn.network import Weights, load_weights, untrained
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
-from tacosim.rules.resolve import default_rules
-from tacosim.rules.settings import Rules
 from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import SEED_STEP, Arm, Networks, Pace, Plan, network_keys
 from tacosim.runs.request import Request, seated
 from tacosim.runs.rows import Rows, Sums, merged
 from tacosim.scripts.identity import digest
-from tacosim.train.loop import Practice, Schedule, Training, carry_out_training, decisions_in_a_game, usual_schedule
+from tacosim.training.loop import Practice, Schedule, Training, carry_out_training, decisions_in_a_game, usual_schedule
 from tacosim.waiting import POLL_SECONDS, progress_bar, signals_deferred
 
 # Training a player at a study's table: for `train`, for --adapt, and for the shipped players.
