@@ -13,13 +13,12 @@ import numpy as np
 from tacosim import limits
 from tacosim.files import write_whole
 from tacosim.houserules.resolve import resolve_rules
-from tacosim.learn.network import FIRST_OUTLOOK, LIMITS, Weights, as_floats, as_integers
+from tacosim.learn.network import FIRST_LEAD_BUCKET, LIMITS, Weights, as_floats, as_integers
 from tacosim.learn.players import SHIPPED, SavedPlayer, read_player
 from tacosim.runs.request import Request
 from tacosim.training.jobs import Course, trained
 from tacosim.training.loop import Schedule
 
-RELEASED = Path(__file__).with_name("released")
 WORK = Path("build/players")
 
 # A variant that is listed twice gets twice the games.
@@ -28,15 +27,15 @@ HIDDEN = ["secret", "super-secret", "no-show"]
 TEAMS = [f"{variant}:teams=2" for variant in OPEN]
 TACOCAT = [*["classic"] * 4, "no-jumbo", "no-exchange", "must-defend", "no-tiles"]
 
-# The temperature keeps a learner trying moves that it knows to be worse. A finished player's logits are multiplied by
+# The entropy bonus keeps a learner trying moves that it knows to be worse. A finished player's logits are multiplied by
 # this, for each stage of the game, which beats the same network without it.
-SHARPNESS, RELEASED_SHARPNESS = np.array([2, 3, 3.5]), np.array([2, 2, 2])
+SHARPNESS = np.array([2, 3, 3.5])
 
 # Weights are rounded to multiples of these, which play does not notice, so that the files compress to fit the wheel.
 COARSENESS = Weights(first=4, first_bias=1, second=64, second_bias=1, outputs=64, output_bias=1)
 
-AFRESH = Schedule(rate=0.035, decay=0.02, first_temperature=0.018, last_temperature=0.003, endings=1, optimism=5)
-FURTHER = Schedule(rate=0.016, decay=0.005, first_temperature=0.008, last_temperature=0.002, endings=1, optimism=5)
+AFRESH = Schedule(rate=0.035, decay=0.02, first_entropy_coef=0.018, last_entropy_coef=0.003, endings=1, optimism=5)
+FURTHER = Schedule(rate=0.016, decay=0.005, first_entropy_coef=0.008, last_entropy_coef=0.002, endings=1, optimism=5)
 
 
 class Leg(NamedTuple):
@@ -48,22 +47,7 @@ class Leg(NamedTuple):
     start: str = ""
 
 
-# The first training goes on from the released networks, which had 12 million games of self-play from nothing.
-FIRST_LEGS = [
-    Leg("burrito-2", OPEN, 1_000_000),
-    Leg("burrito-3", OPEN, 1_000_000),
-    Leg("burrito-2", OPEN, 1_800_000),
-    Leg("burrito-3", OPEN, 2_000_000),
-    Leg("tacocat-2", TACOCAT, 600_000),
-    Leg("burrito-4", OPEN, 700_000),
-    Leg("burrito-2-hidden", HIDDEN, 400_000),
-    Leg("burrito-3-hidden", HIDDEN, 500_000),
-    Leg("burrito-4-hidden", HIDDEN, 250_000),
-    Leg("burrito-4-teams", TEAMS, 400_000, "burrito-4"),
-    Leg("burrito-5", OPEN, 150_000, "burrito-4"),
-    Leg("burrito-6", OPEN, 150_000, "burrito-5"),
-]
-OTHER_LEGS = [
+LEGS = [
     Leg("burrito-2", OPEN, 800_000),
     Leg("burrito-3", OPEN, 1_400_000),
     Leg("tacocat-2", TACOCAT, 800_000),
@@ -83,8 +67,8 @@ def scaled_logits(player: SavedPlayer, factors: np.ndarray) -> SavedPlayer:
     """Where the outputs would pass their limit, the layer below takes on part of the factor."""
     weights = as_floats(player.weights)
     for stage, factor in enumerate(factors[: len(weights.second)]):
-        weights.outputs[stage, FIRST_OUTLOOK:] *= factor
-        weights.output_bias[stage, FIRST_OUTLOOK:] *= factor
+        weights.outputs[stage, FIRST_LEAD_BUCKET:] *= factor
+        weights.output_bias[stage, FIRST_LEAD_BUCKET:] *= factor
         excess = np.abs(weights.outputs[stage]).max() / LIMITS.outputs
         passed_down = np.clip(excess, 1, LIMITS.second / np.abs(weights.second[stage]).max())
         weights.outputs[stage] /= passed_down
@@ -119,10 +103,7 @@ def train(training: int, to: Path, workers: int | None) -> None:
     work, players = WORK / str(training), {}
     for folder in (work, to):
         folder.mkdir(parents=True, exist_ok=True)
-    if training == 1:
-        released = {path.stem: read_player(None, path) for path in RELEASED.glob("*.npz")}
-        players = {name: scaled_logits(each, 1 / RELEASED_SHARPNESS) for name, each in released.items()}
-    for number, leg in enumerate(FIRST_LEGS if training == 1 else OTHER_LEGS):
+    for number, leg in enumerate(LEGS):
         start = players.get(leg.name) or players.get(leg.start)
         players[leg.name] = play_leg(leg, start, 1000 * training + number, work / f"{number}-{leg.name}.npz", workers)
         (to / f"{leg.name}.npz").write_bytes(finished(players[leg.name]).content)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tacosim.errors import InputError, Interrupted, ScriptError, TacosimError, TacosimWarning
-from tacosim.version import VERSION as __version__
+
+__version__ = "2.0.0"
 
 # Each is loaded on first use, so that `tacosim --help` does not wait for numba.
 _HOMES = {

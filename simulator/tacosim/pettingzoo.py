@@ -23,12 +23,12 @@ from tacosim.runs.request import filled
 from tacosim.toolkit import master_win_chance
 from tacosim.training.jobs import TeachingRequest, as_strategy as as_learned
 
-if not errors.has_extra("pettingzoo"):
-    raise ImportError(errors.advice("pettingzoo", "The environment"))
-
-from gymnasium import spaces
-from pettingzoo import AECEnv
-from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+try:
+    from gymnasium import spaces
+    from pettingzoo import AECEnv
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+except ImportError as error:
+    raise ImportError(errors.missing_extra("pettingzoo", "The environment")) from error
 
 __all__ = ["as_strategy", "env"]
 RENDER_MODES = ("ansi", "human")
@@ -47,8 +47,8 @@ def _observation(
     return {"observation": bits.view(np.int8), "action_mask": mask}
 
 
-def _actions(thoughts: Record) -> list[int]:
-    return thoughts["actions"][: thoughts["move_count"]].tolist()
+def _actions(inference: Record) -> list[int]:
+    return inference["actions"][: inference["move_count"]].tolist()
 
 
 class TableEnv(AECEnv):
@@ -99,10 +99,10 @@ class TableEnv(AECEnv):
     def _encoding(self) -> Encoding:
         return self._contestants.game.encoding
 
-    def _thoughts(self) -> Record:
-        thoughts = self._session.table["views"][self._session.decider]["_thoughts"]
-        think(self._session.game).call(as_argument(thoughts), MOVE_ODDS, 0, 0)
-        return thoughts
+    def _inference(self) -> Record:
+        inference = self._session.table["views"][self._session.decider]["_inference"]
+        think(self._session.game).call(as_argument(inference), MOVE_ODDS, 0, 0)
+        return inference
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -148,8 +148,8 @@ class TableEnv(AECEnv):
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self._seats[self.possible_agents.index(agent)]
         if seat == self._session.decider:
-            thoughts, view = self._thoughts(), self._session.table["views"][seat]
-            return _observation(self._encoding, self._table, view, thoughts["inputs"], _actions(thoughts))
+            inference, view = self._inference(), self._session.table["views"][seat]
+            return _observation(self._encoding, self._table, view, inference["inputs"], _actions(inference))
         words, view = np.zeros(INPUT_WORDS, np.int64), self._session.view_record(seat)
         self._encoding.encode(view, *self._table, 0, words)
         return _observation(self._encoding, self._table, view, words, [])
@@ -158,7 +158,7 @@ class TableEnv(AECEnv):
         if self._session.decider is None:
             self._was_dead_step(action)
             return
-        actions = _actions(self._thoughts())
+        actions = _actions(self._inference())
         if action not in actions:
             raise InputError(f"Action {action} is not legal now. Choose one that the action_mask allows: {actions}.")
         self._session.apply(actions.index(action))
@@ -205,10 +205,10 @@ def as_strategy(game: GameName, policy: Callable[[dict[str, Any]], int], name: s
 
     def choose(view: View, moves: Sequence[Move]) -> Move:
         master_win_chance(view)  # which encodes the view
-        network, actions = network_at(view._thoughts.network), _actions(view._thoughts)
+        network, actions = network_at(view._inference.network), _actions(view._inference)
         encoding = _encoding_of(typed)
         table = int(network.kinds), int(network.players)
-        action = policy(_observation(encoding, table, view, view._thoughts.inputs, actions))
+        action = policy(_observation(encoding, table, view, view._inference.inputs, actions))
         if action not in actions:
             raise ValueError(f"it chose action {action}, which the action_mask does not allow")
         return moves[actions.index(action)]

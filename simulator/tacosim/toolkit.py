@@ -70,11 +70,11 @@ def playout_round(view: View, world: int, move: Move) -> float:
 
 @helper
 def _ask_master(view: View, question: int) -> int:
-    if view._thoughts.network == 0:
+    if view._inference.network == 0:
         raise RuntimeError(
             "master's helpers must be imported at the top of the script, and called from a plain function"
         )
-    return call_at(view._thoughts.think, view._thoughts, question, 0, 0)
+    return call_at(view._inference.think, view._inference, question, 0, 0)
 
 
 @helper
@@ -87,10 +87,10 @@ def master_choice(view: View) -> int:
 def master_chance(view: View, move: Move) -> float:
     """How often master would make this move here, from 0 to 1."""
     _ask_master(view, MOVE_ODDS)
-    thoughts = view._thoughts
-    for index in range(thoughts.move_count):
+    inference = view._inference
+    for index in range(inference.move_count):
         if code_of(view._moves[index]) == code_of(move):
-            return int(thoughts.odds[index]) / int(thoughts.odds_in_all)
+            return int(inference.policy_weights[index]) / int(inference.policy_total)
     return 0.0
 
 

@@ -73,8 +73,8 @@ def play(view: View, card: int, target: int) -> float:
     if card == CRAFTY_CROW:
         return for_me(view, target, -min(meal(view, target), 3.0))
     if has_new_cards(view) and is_new(card):
-        blow = 0.0 if target == NO_TARGET else for_me(view, target, -victims_loss(view, card, target))
-        return players_gain(view, card) + blow
+        targeted_play = 0.0 if target == NO_TARGET else for_me(view, target, -victims_loss(view, card, target))
+        return players_gain(view, card) + targeted_play
     return AN_ACTION
 
 

@@ -85,8 +85,8 @@ def play_new_card(view: View, player: int, card: int, target: int) -> float:
     own_gain = for_me(view, player, players_gain(view, card) - points_if_held(view, card))
     if view.rules.traits[card].is_meal_card:
         return gain(view, target, card, 1) + for_me(view, target, lasting_points(view, card)) + own_gain
-    blow = for_me(view, target, victims_loss(view, card, target)) if target != NO_TARGET else 0.0
-    return own_gain - blow
+    targeted_play = for_me(view, target, victims_loss(view, card, target)) if target != NO_TARGET else 0.0
+    return own_gain - targeted_play
 
 
 def play(view: View, player: int, card: int, target: int) -> float:

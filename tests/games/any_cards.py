@@ -75,11 +75,11 @@ class Writer:
         return [self.step(trait) for _ in range(self.pick([1, 1, 2]))]
 
     def reaction(self):
-        moment, blows = self.pick(["before", "after"]), ["crafty_crow", "order_envy or health_inspector"]
+        moment, targeted_plays = self.pick(["before", "after"]), ["crafty_crow", "order_envy or health_inspector"]
         steps = [self.step("reaction")]
         steps += ["cancel"] if moment == "before" and self.chance.random() < 0.6 else []
         steps += ["move that card from the trash to my hand"] if moment == "after" else []
-        kinds = self.pick([*blows, "ache", "card"] if self.is_open else blows)
+        kinds = self.pick([*targeted_plays, "ache", "card"] if self.is_open else targeted_plays)
         return {moment: kinds, "reaction": steps, "optional": self.pick([True, False])}
 
     def card(self):

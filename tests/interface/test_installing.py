@@ -1,4 +1,4 @@
-"""Extras that are missing or too old, and fonts."""
+"""Extras that are missing, and fonts."""
 
 import importlib.metadata
 import shlex
@@ -14,27 +14,11 @@ from support import ROOT
 from tacosim import errors
 
 
-def test_the_advice_names_the_versions_that_the_project_needs():
-    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-    for extra, modules in errors.EXTRAS.items():
-        assert [each.partition(">=")[2].partition(";")[0] for each in declared[extra]] == [
-            v for _, v in modules.values()
-        ]
-        assert errors.has_extra(extra)
-
-
-@pytest.mark.parametrize("fault", ["missing", "old"])
-def test_an_extra_that_cannot_serve_gets_a_command_that_installs_it(cli, monkeypatch, fault):
-    version = importlib.metadata.version
-    if fault == "old":
-        monkeypatch.setattr(
-            importlib.metadata, "version", lambda name: "2023.1" if name == "distributed" else version(name)
-        )
-    else:
-        monkeypatch.setitem(sys.modules, "distributed", None)
+def test_a_missing_extra_gets_a_command_that_installs_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, message = cli("run", "tacocat", "--games", 10, "--scheduler", "tcp://127.0.0.1:1")
-    command = [sys.executable, "-m", "pip", "install", "distributed>=2024.8"]
-    assert status == 2 and shlex.split(message.partition("To get it: ")[2]) == command
+    assert status == 2 and shlex.split(message.partition("run: ")[2]) == [sys.executable, "-m", "pip", "install", ".[dask]"]
+    assert "dask" in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 
 def texts_of(title, write):

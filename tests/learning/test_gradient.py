@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tacosim.engine.records import blank
-from tacosim.learn.network import FIRST_ACTION, FIRST_OUTLOOK, Weights, as_floats
+from tacosim.learn.network import FIRST_ACTION, FIRST_LEAD_BUCKET, Weights, as_floats
 from tacosim.learn.players import SHIPPED, read_player
 from tacosim.runs.request import Request
 from tacosim.training import gradient
@@ -33,7 +33,7 @@ def outputs_for(weights, decision):
     hidden = np.maximum(hidden @ weights.second[stage] + weights.second_bias[stage], 0)
     outputs = weights.outputs[stage] @ hidden + weights.output_bias[stage]
     logits = outputs[FIRST_ACTION + options["action"]]
-    logits += outputs[FIRST_OUTLOOK + options["outlook"]] * (options["outlook"] > 0)
+    logits += outputs[FIRST_LEAD_BUCKET + options["lead_bucket"]] * (options["lead_bucket"] > 0)
     return outputs[:2], logits - np.logaddexp.reduce(logits), options
 
 

@@ -8,7 +8,7 @@ import pytest
 from werkzeug.test import Client
 
 from tacosim.live import coach
-from tacosim.web.lobby import Lobby, Saves, offerings_of
+from tacosim.web.lobby import Lobby, Saves, presets_of
 from tacosim.web.serve import Guard, app_for
 
 SIZES = {"phone": (360, 740), "laptop": (1280, 800)}
@@ -19,7 +19,7 @@ class Visitor:
 
     def __init__(self, game="burrito", opponents=None, stored=None, **options):
         self.saves = Saves(Path("games"))
-        self.lobby = Lobby(offerings_of(game, opponents, options), self.saves, stored or {}, options.get("seed"))
+        self.lobby = Lobby(presets_of(game, opponents, options), self.saves, stored or {}, options.get("seed"))
         self.client = Client(Guard(app_for(self.lobby), self.saves.token, ["localhost"]))
 
     def get(self, path="", **more):

@@ -93,8 +93,8 @@ def test_a_page_does_not_depend_on_what_its_seat_cannot_see(visitor, variant):
     path, changed = person.deal(), 0
     for _ in range(12):
         before = person.act(path, move=0).text
-        with person.lobby.sitting(path[5:]) as sitting:
-            session, me = sitting.match.session, sitting.match.seat
+        with person.lobby.opened(path[5:]) as opened:
+            session, me = opened.match.session, opened.match.seat
         kept = session.snapshot()
         state = session.state
         for seat in set(range(session.arm.players)) - {me}:

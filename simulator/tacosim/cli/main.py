@@ -13,7 +13,7 @@ import click
 
 from tacosim.cli import commands
 from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, notify
-from tacosim.version import VERSION
+from tacosim import __version__
 
 # Standard streams that cannot fail, so that a command's other work is still done after `| head`.
 
@@ -77,7 +77,7 @@ class GroupedCommands(click.Group):
     commands=[*commands.STUDIES, *commands.TOOLS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-@click.version_option(VERSION, prog_name="tacosim")
+@click.version_option(__version__, prog_name="tacosim")
 def cli() -> None:
     """Simulate Taco vs. Burrito (burrito) and Tacocat Spelled Backwards (tacocat).
 

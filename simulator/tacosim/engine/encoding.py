@@ -101,7 +101,7 @@ class Block:
         return entry_names(kinds, players, *(templates[start:end] for start, end in itertools.pairwise(ends)))
 
 
-NO_OUTLOOK = 0
+NO_LEAD_BUCKET = 0
 
 
 @routine
@@ -134,8 +134,8 @@ class Encoding:
     # A network has separate upper layers for each stage of a game. Stages after the first are its ending.
     stages: int = 1
     stage_of: Callable[[View], int] = only_stage
-    # (view, move): in the ending, the class of the position that the move leads to, or NO_OUTLOOK.
-    outlook_of: Callable[[View, Move], int] = nothing_to_say
+    # (view, move): in the ending, the class of the position that the move leads to, or NO_LEAD_BUCKET.
+    lead_bucket_of: Callable[[View, Move], int] = nothing_to_say
     # (view, move): how odd the move looks to a person, from 0. A learner makes odd moves only where they pay.
     oddness_of: Callable[[View, Move], int] = nothing_to_say
     # For a card that a network has never met: the printed card that it is most like.

@@ -126,8 +126,8 @@ def find_move(table: Record, answer: int) -> int:
 
 @routine
 def begin_thinking(view: Record, move_count: int) -> None:
-    view._thoughts.move_count = move_count
-    view._thoughts.is_encoded = view._thoughts.is_ready = False
+    view._inference.move_count = move_count
+    view._inference.is_encoded = view._inference.is_ready = False
 
 
 @routine
@@ -145,9 +145,9 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     table.decisions[seat] = 0
     wipe_writing(view)
     view._unread, view._is_written_on = policy.unread, policy.writes_on_view
-    view._thoughts.think = policy.think
-    view._thoughts.network = policy.network
-    view._thoughts.has_sums = False
+    view._inference.think = policy.think
+    view._inference.network = policy.network
+    view._inference.has_sums = False
     copy(view.params, policy.params)
     clear(view.memory)
     streams.start(view._stream, key, streams.SEAT_STREAMS + seat)

@@ -88,17 +88,17 @@ USES = ("played", "discarded", "held")
 CARD_COUNTS = record(dealt=("i4", (limits.SEATS, KIND_SLOTS)), uses=("i4", (len(USES), KIND_SLOTS)))
 
 INPUT_WORDS = 36  # room for the inputs of the largest table, and a word to spill into
-OUTLOOKS = 12  # classes of what a move leads to
+LEAD_BUCKETS = 12  # classes of what a move leads to
 
 # Where a network works out a decision. See learning/network.py.
-THOUGHTS = record(
+INFERENCE_BUFFER = record(
     think="i8",  # the address of an entry point
     network="i8",  # and that of the weights, or 0
     move_count="i8",
     is_encoded="?",  # whether the stage and the inputs are those of this decision
     is_ready="?",  # and whether the rest is
     has_sums="?",  # whether `sums` are this network's
-    odds_in_all="i8",
+    policy_total="i8",
     stage="i8",
     by_kind=("i2", 64),  # room for an encoding's own working; LLVM takes vectors of odd lengths apart
     by_seat=("i8", (2, limits.SEATS)),
@@ -107,9 +107,9 @@ THOUGHTS = record(
     sums=("i2", WIDTH),  # of the first layer, for those inputs
     layers=("i2", (2, WIDTH)),
     actions=("i2", MAX_MOVES),
-    outlooks=("i1", MAX_MOVES),
-    outlook_logits=("i4", OUTLOOKS),
-    odds=("i4", MAX_MOVES),
+    lead_buckets=("i1", MAX_MOVES),
+    lead_bucket_logits=("i4", LEAD_BUCKETS),
+    policy_weights=("i4", MAX_MOVES),
 )
 CERTAIN = 2**20  # the odds of a sure thing
 # What a network is asked for.
@@ -163,7 +163,7 @@ def view_record(**fields: Any) -> np.dtype:
         _ratings=("f8", MAX_MOVES),
         params=("i8", limits.PARAMS),
         memory=("f8", MEMORY_SLOTS),
-        _thoughts=THOUGHTS,
+        _inference=INFERENCE_BUFFER,
         _facts=("i8", passes.WORDS),
     )
 

@@ -11,8 +11,6 @@ from tacosim.engine.records import State
 from tacosim.errors import InputError, unknown
 from tacosim.houserules.settings import Kind, Whole, as_toml, cards_named, find_card, fold, plain_text
 
-# Reading a table as one of its players typed it: the parts that every game shares.
-
 COUNTED = (
     re.compile(r"(?P<count>\d{1,3})(?:\s*[x×*]\s*|\s+(?=[^\W\dx]|[+-]))(?P<name>.+)", re.IGNORECASE),
     re.compile(r"(?P<name>.+?)\s*\(?[x×*]\s*(?P<count>\d{1,3})\)?", re.IGNORECASE),
@@ -101,46 +99,25 @@ class Deck:
         return [card for entry in section.names(key) for card in self.take_several(entry, key + section.where)]
 
 
-# Reading a set position: the parts that every game shares.
+class Position(Section):
+    """A set position, which shows every card. A card may also be given by the number that scripts know it by."""
 
+    def __init__(self, given: Mapping[str, Any], known: Sequence[str], deck: Deck, state: State) -> None:
+        super().__init__(given, known, "a position")
+        self.deck, self.state = deck, state
 
-class Position:
-    """A user's description of a position, with a count of the cards that it has not placed."""
+    def _taken(self, names: Sequence[Any], key: str) -> list[int]:
+        numbers = list(self.deck.titles)
+        return [self.deck.take_card(int(name), key) if name in numbers else self.deck.take(name, key) for name in names]
 
-    def __init__(
-        self,
-        parts: Mapping[str, Any],
-        known: Sequence[str],
-        cards: Mapping[str, int],
-        titles: Mapping[str, str],
-        state: State,
-    ) -> None:
-        for name in parts:
-            if name not in known:
-                raise unknown("part of a position", name, known)
-        self.parts, self.state = parts, state
-        self.deck = Deck(state.rules.deck, {card: (titles[key], key) for key, card in cards.items()})
+    def cards(self, key: str) -> list[int]:
+        return self._taken(self.names(key), key)
 
-    def _take(self, name: Any, part: str) -> int:
-        """A card may also be given by the number that scripts know it by."""
-        is_number = name in list(self.deck.titles)
-        return self.deck.take_card(int(name), part) if is_number else self.deck.take(name, part)
-
-    def cards(self, part: str) -> list[int]:
-        return [self._take(name, part) for name in self.parts.get(part, ())]
-
-    def cards_by_seat(self, part: str) -> list[list[int]]:
-        lists = self.parts.get(part, [()] * self.state.players)
+    def cards_by_seat(self, key: str) -> list[list[int]]:
+        lists = self.names(key) if key in self else [()] * self.state.players
         if len(lists) != self.state.players or not all(isinstance(each, list | tuple) for each in lists):
-            raise InputError(f"'{part}' needs a list of cards for each of the {self.state.players} seats.")
-        return [[self._take(name, part) for name in each] for each in lists]
-
-    def number(self, part: str, default: int, highest: int) -> int:
-        kind = Whole(0, highest)
-        try:
-            return kind.clean(self.parts.get(part, default))
-        except ValueError:
-            raise InputError(f"'{part}' of a position must be {kind.wanted}.") from None
+            raise InputError(f"'{key}' needs a list of cards for each of the {self.state.players} seats.")
+        return [self._taken(each, key) for each in lists]
 
     def stack(self, top_first: Sequence[int]) -> None:
         """Put cards on the pile, to be drawn in this order."""

@@ -274,7 +274,7 @@ VIEW_PROPERTIES = {
     "params": property(lambda self: self._state.params),
     "memory": property(lambda self: self._state.memory),
     "_stream": property(lambda self: self._state._stream),
-    "_thoughts": property(lambda self: self._state._thoughts),
+    "_inference": property(lambda self: self._state._inference),
     "_moves": property(lambda self: self._state._moves),
     "_job": property(lambda self: self._state._job),
     "_playouts": property(lambda self: self._state._playouts),

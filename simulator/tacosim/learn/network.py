@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tacosim.engine import streams
-from tacosim.engine.encoding import NO_OUTLOOK, Encoding, Layout
+from tacosim.engine.encoding import NO_LEAD_BUCKET, Encoding, Layout
 from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import THREE_INTEGERS
 from tacosim.engine.records import (
@@ -15,8 +15,8 @@ from tacosim.engine.records import (
     INPUT_WORDS,
     INPUTS_ALONE,
     MOVE_ODDS,
-    OUTLOOKS,
-    THOUGHTS,
+    LEAD_BUCKETS,
+    INFERENCE_BUFFER,
     WIN_ODDS,
     Record,
     blank,
@@ -34,8 +34,8 @@ from tacosim.jit.simd import WIDTH, dot, follow_inputs, multiply, rectify
 # 16-bit integers.
 
 EPISODE_VALUE, GAME_VALUE = range(2)  # the outputs that are chances to win
-FIRST_OUTLOOK = 2
-FIRST_ACTION = FIRST_OUTLOOK + OUTLOOKS  # a move's logit is its action's plus its outlook's
+FIRST_LEAD_BUCKET = 2
+FIRST_ACTION = FIRST_LEAD_BUCKET + LEAD_BUCKETS  # a move's logit is its action's plus its lead bucket's
 
 
 class Weights(NamedTuple):
@@ -43,7 +43,7 @@ class Weights(NamedTuple):
     first_bias: Any
     second: Any  # for each stage, as are the rest: a row for each unit of the first layer
     second_bias: Any
-    outputs: Any  # a row for each value, each outlook and each action
+    outputs: Any  # a row for each value, each lead bucket and each action
     output_bias: Any
 
 
@@ -83,8 +83,8 @@ def untrained(encoding: Encoding, kinds: int, players: int, seed: int) -> Weight
 
 
 def with_stages(weights: Weights) -> Weights:
-    """Weights of format 1, which had one stage and no outlooks, in today's form."""
-    outputs, output_bias = (np.insert(each, [FIRST_OUTLOOK] * OUTLOOKS, 0, axis=0) for each in weights[4:])
+    """Weights of format 1, which had one stage and no lead buckets, in today's form."""
+    outputs, output_bias = (np.insert(each, [FIRST_LEAD_BUCKET] * LEAD_BUCKETS, 0, axis=0) for each in weights[4:])
     return Weights(*weights[:2], *(each[None] for each in (*weights[2:4], outputs, output_bias)))
 
 
@@ -200,66 +200,66 @@ def new_network(weights: Weights, kinds: int, players: int) -> Record:
 
 
 @routine
-def odds_below(gap: int) -> int:
+def policy_weight_below(gap: int) -> int:
     return int(ODDS[min((gap + LOGIT_STEP // 2) // LOGIT_STEP, len(ODDS) - 1)])
 
 
 @routine
-def logit(network: Record, thoughts: Record, output: int) -> int:
-    stage = thoughts.stage
-    return (dot(thoughts.layers[1], network.outputs[stage, output]) >> 16) + int(network.output_bias[stage, output])
+def logit(network: Record, inference: Record, output: int) -> int:
+    stage = inference.stage
+    return (dot(inference.layers[1], network.outputs[stage, output]) >> 16) + int(network.output_bias[stage, output])
 
 
 @routine
-def work_out_first_layer(network: Record, thoughts: Record) -> None:
+def work_out_first_layer(network: Record, inference: Record) -> None:
     """Most inputs are as they were at this seat's last decision, so only the rows of the others are read."""
-    if not thoughts.has_sums:
-        copy(thoughts.sums, network.first_bias)
-        clear(thoughts.summed_inputs)
-        thoughts.has_sums = True
-    follow_inputs(thoughts.sums, network.first, thoughts.summed_inputs, thoughts.inputs, network.input_words)
-    copy(thoughts.summed_inputs, thoughts.inputs)
-    rectify(thoughts.layers[0], thoughts.sums, 1)
+    if not inference.has_sums:
+        copy(inference.sums, network.first_bias)
+        clear(inference.summed_inputs)
+        inference.has_sums = True
+    follow_inputs(inference.sums, network.first, inference.summed_inputs, inference.inputs, network.input_words)
+    copy(inference.summed_inputs, inference.inputs)
+    rectify(inference.layers[0], inference.sums, 1)
 
 
 @routine
-def weigh_moves(network: Record, thoughts: Record) -> None:
-    work_out_first_layer(network, thoughts)
-    stage = thoughts.stage
-    multiply(thoughts.layers[1], network.second_bias[stage], network.second[stage], thoughts.layers[0])
-    rectify(thoughts.layers[1], thoughts.layers[1], 2)
-    left = 0  # a bit for each outlook; many moves share one
-    for index in range(thoughts.move_count if stage else 0):
-        left |= 1 << int(thoughts.outlooks[index])
+def weigh_moves(network: Record, inference: Record) -> None:
+    work_out_first_layer(network, inference)
+    stage = inference.stage
+    multiply(inference.layers[1], network.second_bias[stage], network.second[stage], inference.layers[0])
+    rectify(inference.layers[1], inference.layers[1], 2)
+    left = 0  # a bit for each lead bucket; many moves share one
+    for index in range(inference.move_count if stage else 0):
+        left |= 1 << int(inference.lead_buckets[index])
     while left:
-        outlook, left = lowest_bit(left), without_lowest_bit(left)
-        thoughts.outlook_logits[outlook] = logit(network, thoughts, FIRST_OUTLOOK + outlook)
-    thoughts.outlook_logits[NO_OUTLOOK], best = 0, -(2**31)
-    for index in range(thoughts.move_count):
-        own = logit(network, thoughts, FIRST_ACTION + thoughts.actions[index])
-        thoughts.odds[index] = own + thoughts.outlook_logits[thoughts.outlooks[index]]
-        best = max(best, int(thoughts.odds[index]))
-    odds_in_all = 0
-    for index in range(thoughts.move_count):
-        thoughts.odds[index] = odds_below(best - thoughts.odds[index])
-        odds_in_all += int(thoughts.odds[index])
-    thoughts.odds_in_all = odds_in_all
-    thoughts.is_ready = True
+        lead_bucket, left = lowest_bit(left), without_lowest_bit(left)
+        inference.lead_bucket_logits[lead_bucket] = logit(network, inference, FIRST_LEAD_BUCKET + lead_bucket)
+    inference.lead_bucket_logits[NO_LEAD_BUCKET], best = 0, -(2**31)
+    for index in range(inference.move_count):
+        own = logit(network, inference, FIRST_ACTION + inference.actions[index])
+        inference.policy_weights[index] = own + inference.lead_bucket_logits[inference.lead_buckets[index]]
+        best = max(best, int(inference.policy_weights[index]))
+    policy_total = 0
+    for index in range(inference.move_count):
+        inference.policy_weights[index] = policy_weight_below(best - inference.policy_weights[index])
+        policy_total += int(inference.policy_weights[index])
+    inference.policy_total = policy_total
+    inference.is_ready = True
 
 
 @routine
-def win_odds(network: Record, thoughts: Record, value: int) -> int:
+def win_odds(network: Record, inference: Record, value: int) -> int:
     """The chance to win, out of CERTAIN."""
-    lead = logit(network, thoughts, value)
-    winning, losing = odds_below(max(-lead, 0)), odds_below(max(lead, 0))
+    lead = logit(network, inference, value)
+    winning, losing = policy_weight_below(max(-lead, 0)), policy_weight_below(max(lead, 0))
     return winning * CERTAIN // (winning + losing)
 
 
 @routine
-def draw_move(thoughts: Record, stream: Record) -> int:
-    lot, choice = streams.below(stream, thoughts.odds_in_all), 0
-    for index in range(thoughts.move_count):
-        lot -= thoughts.odds[index]
+def draw_move(inference: Record, stream: Record) -> int:
+    lot, choice = streams.below(stream, inference.policy_total), 0
+    for index in range(inference.move_count):
+        lot -= inference.policy_weights[index]
         choice += int(lot >= 0)
     return choice
 
@@ -267,37 +267,37 @@ def draw_move(thoughts: Record, stream: Record) -> int:
 def _think(game: Game) -> Callable[..., int]:
     encoding = game.encoding
     encode, stage_of = encoding.encode, encoding.stage_of
-    action_of, outlook_of = encoding.action_of, encoding.outlook_of
-    view_at, place_in_view = pointer_to(game.engine.view), place_of_thoughts(game)
+    action_of, lead_bucket_of = encoding.action_of, encoding.lead_bucket_of
+    view_at, place_in_view = pointer_to(game.engine.view), place_of_inference(game)
 
-    def think(thoughts: Record, question: int, _second: int, _third: int) -> int:
-        view, network = view_at(address_of(thoughts) - place_in_view), network_at(thoughts.network)
-        if not thoughts.is_encoded:
-            clear(thoughts.inputs)
-            thoughts.stage = stage_of(view)
-            encode(view, network.kinds, network.players, thoughts.stage, thoughts.inputs)
-            thoughts.is_encoded = True
+    def think(inference: Record, question: int, _second: int, _third: int) -> int:
+        view, network = view_at(address_of(inference) - place_in_view), network_at(inference.network)
+        if not inference.is_encoded:
+            clear(inference.inputs)
+            inference.stage = stage_of(view)
+            encode(view, network.kinds, network.players, inference.stage, inference.inputs)
+            inference.is_encoded = True
         if question == INPUTS_ALONE:
             return 0
-        if not thoughts.is_ready:
-            for index in range(thoughts.move_count):
+        if not inference.is_ready:
+            for index in range(inference.move_count):
                 move = view._moves[index]  # which a script may have written on
-                thoughts.actions[index] = action_of(move, network.kinds) % MOST_ACTIONS
-                thoughts.outlooks[index] = outlook_of(view, move) if thoughts.stage else NO_OUTLOOK
-            weigh_moves(network, thoughts)
+                inference.actions[index] = action_of(move, network.kinds) % MOST_ACTIONS
+                inference.lead_buckets[index] = lead_bucket_of(view, move) if inference.stage else NO_LEAD_BUCKET
+            weigh_moves(network, inference)
         if question == WIN_ODDS:
-            return win_odds(network, thoughts, GAME_VALUE)
-        return 0 if question == MOVE_ODDS else draw_move(thoughts, view._stream)
+            return win_odds(network, inference, GAME_VALUE)
+        return 0 if question == MOVE_ODDS else draw_move(inference, view._stream)
 
     return think
 
 
-def place_of_thoughts(game: Game) -> int:
+def place_of_inference(game: Game) -> int:
     """How many bytes into a view they lie."""
-    return game.engine.view.fields["_thoughts"][1]  # type: ignore[index]
+    return game.engine.view.fields["_inference"][1]  # type: ignore[index]
 
 
 @once_for_each_engine
 def think(game: Game) -> EntryPoint:
     notice = f"Compiling the network for {game.title}. This happens once."
-    return engine_entry(_think(game), (THOUGHTS, *THREE_INTEGERS), notice)
+    return engine_entry(_think(game), (INFERENCE_BUFFER, *THREE_INTEGERS), notice)

@@ -30,7 +30,7 @@ SLOTS, MOST_NODES, MOST_EDGES, DEEPEST = 2**14, 2**13, 2**16, 200
 NEW_NODES = 8  # after so many, a simulation stops at the network's estimate
 ESTIMATE_SHARE = 0.2  # of that estimate in a result, at each new node on the way; it is less noisy than the result
 # The network's worst mistakes are moves that it hardly considers, so a node that is met often tries those too.
-CURIOSITY, VISITS_TO_CURIOSITY = 0.4, 48
+UNIFORM_PRIOR_WEIGHT, UNIFORM_PRIOR_VISITS = 0.4, 48
 ROOT = 1
 
 EDGE = record(prior="f4", visits="f4", wins="f4")
@@ -53,27 +53,28 @@ tree_at = pointer_to(TREE)
 
 
 @routine
-def add_node(tree: Record, key: int, thoughts: Record) -> int:
-    call_at(thoughts.think, thoughts, MOVE_ODDS, 0, 0)
+def add_node(tree: Record, key: int, inference: Record) -> int:
+    call_at(inference.think, inference, MOVE_ODDS, 0, 0)
     node = tree.nodes[tree.node_count]
-    node.key, node.first_edge, node.move_count = key, tree.edge_count, thoughts.move_count
-    node.estimate = node.wins = win_odds(network_at(thoughts.network), thoughts, EPISODE_VALUE) / CERTAIN
+    node.key, node.first_edge, node.move_count = key, tree.edge_count, inference.move_count
+    node.estimate = node.wins = win_odds(network_at(inference.network), inference, EPISODE_VALUE) / CERTAIN
     node.visits, node.priors = 1, 0
-    for index in range(thoughts.move_count):
+    for index in range(inference.move_count):
         edge = tree.edges[node.first_edge + index]
-        edge.prior = math.sqrt(thoughts.odds[index] / thoughts.odds_in_all)  # shipped networks are sharpened
+        # The root undoes the sharpening of the shipped networks.
+        edge.prior = math.sqrt(inference.policy_weights[index] / inference.policy_total)
         edge.visits = edge.wins = 0
         node.priors += edge.prior
-    tree.edge_count += thoughts.move_count
+    tree.edge_count += inference.move_count
     tree.node_count += 1
     return tree.node_count - 1
 
 
 @routine
-def plant(tree: Record, thoughts: Record) -> None:
+def reset_root(tree: Record, inference: Record) -> None:
     clear(tree.slots)
     tree.node_count, tree.edge_count = ROOT, 0
-    add_node(tree, 0, thoughts)
+    add_node(tree, 0, inference)
 
 
 @routine
@@ -91,24 +92,24 @@ def slot_of(tree: Record, key: int) -> int:
 
 
 @routine
-def find_node(tree: Record, key: int, thoughts: Record) -> tuple[int, bool]:
+def find_node(tree: Record, key: int, inference: Record) -> tuple[int, bool]:
     """Return the node's number, and whether it had to be added."""
     slot = slot_of(tree, key)
     is_new = tree.slots[slot] == 0
     if is_new:
-        tree.slots[slot] = add_node(tree, key, thoughts)
+        tree.slots[slot] = add_node(tree, key, inference)
     return int(tree.slots[slot]), is_new
 
 
 @routine
 def most_promising(tree: Record, node: Record) -> int:
     """The PUCT rule. Each move starts with one visit that did as well as the node does."""
-    curiosity = CURIOSITY * min(node.visits / VISITS_TO_CURIOSITY, 1.0)
-    usual, reach = node.wins / node.visits, math.sqrt(node.visits) / (node.priors + curiosity * node.move_count)
+    uniform_weight = UNIFORM_PRIOR_WEIGHT * min(node.visits / UNIFORM_PRIOR_VISITS, 1.0)
+    usual, reach = node.wins / node.visits, math.sqrt(node.visits) / (node.priors + uniform_weight * node.move_count)
     best, best_promise = 0, -1.0
     for index in range(node.move_count):
         edge = tree.edges[node.first_edge + index]
-        promise = (edge.wins + usual + reach * (edge.prior + curiosity)) / (edge.visits + 1)
+        promise = (edge.wins + usual + reach * (edge.prior + uniform_weight)) / (edge.visits + 1)
         if promise > best_promise:
             best, best_promise = index, promise
     return best
@@ -129,7 +130,7 @@ def win_rate(edge: Record) -> float:
 
 
 @routine
-def share_out(tree: Record, sides: int, side: int, chance: float) -> None:
+def set_leaf_values(tree: Record, sides: int, side: int, chance: float) -> None:
     """One side has this chance to win, and the others share the rest."""
     for each in range(sides):
         tree.results[each] = chance if each == side else (1 - chance) / max(sides - 1, 1)
@@ -146,7 +147,7 @@ def back_up(tree: Record, sides: int, depth: int) -> None:
         edge.visits += 1
         favourite = tree.edges[node.first_edge + most_visited(tree, node)]
         if favourite.visits > edge.visits and win_rate(favourite) > tree.results[step.side]:
-            share_out(tree, sides, step.side, win_rate(favourite))
+            set_leaf_values(tree, sides, step.side, win_rate(favourite))
         node.wins += tree.results[step.side]
         node.visits += 1
         if step.is_new:
@@ -168,11 +169,11 @@ NO_DOUBT = 0.98  # before the last stage, a move that the network makes so often
 @routine
 def key_of(job: Record, path_key: int) -> int:
     table = job.playout_table
-    thoughts = table.views[table.state.decider]._thoughts
-    call_at(thoughts.think, thoughts, INPUTS_ALONE, 0, 0)
+    inference = table.views[table.state.decider]._inference
+    call_at(inference.think, inference, INPUTS_ALONE, 0, 0)
     key = scramble(scramble(path_key, table.state.decider), table.move_count)
-    for word in range(network_at(thoughts.network).input_words):
-        key = scramble(key, thoughts.inputs[word])
+    for word in range(network_at(inference.network).input_words):
+        key = scramble(key, inference.inputs[word])
     return key
 
 
@@ -192,17 +193,17 @@ def simulate(job: Record, tree: Record, world: int, choice: int) -> None:
     take_step(tree, 0, ROOT, choice, 0, False)
     depth, new_nodes, path_key, sides = 1, 0, choice, state.teams or state.players
     while call_at(job.play_on, table, choice, 0, 0) == WAITING:
-        node, is_new = find_node(tree, key_of(job, path_key), table.views[state.decider]._thoughts)
+        node, is_new = find_node(tree, key_of(job, path_key), table.views[state.decider]._inference)
         new_nodes += int(is_new)
         side = side_of(state.teams, state.decider)
         if new_nodes == NEW_NODES or depth == DEEPEST:
-            share_out(tree, sides, side, tree.nodes[node].estimate)
+            set_leaf_values(tree, sides, side, tree.nodes[node].estimate)
             break
         choice = most_promising(tree, tree.nodes[node])
         take_step(tree, depth, node, choice, side, is_new)
         depth, path_key = depth + 1, scramble(path_key, table.moves[choice])
     if state.decider == NOBODY:
-        share_out(tree, sides, state.winner, 1 / sides if state.winner == NOBODY else 1.0)
+        set_leaf_values(tree, sides, state.winner, 1 / sides if state.winner == NOBODY else 1.0)
     back_up(tree, sides, depth)
 
 
@@ -226,14 +227,14 @@ def _search(game: Game) -> Callable[..., int]:
     last_stage = game.encoding.stages - 1
 
     def search(job: Record, world: int, address: int, _third: int) -> int:
-        tree, thoughts = tree_at(address), job.table.views[job.table.state.decider]._thoughts
-        is_last_stage = thoughts.stage == last_stage
-        is_sure = thoughts.odds[tree.choice] >= NO_DOUBT * thoughts.odds_in_all
-        if not is_last_stage and (thoughts.stage == 0 or is_sure):
+        tree, inference = tree_at(address), job.table.views[job.table.state.decider]._inference
+        is_last_stage = inference.stage == last_stage
+        is_sure = inference.policy_weights[tree.choice] >= NO_DOUBT * inference.policy_total
+        if not is_last_stage and (inference.stage == 0 or is_sure):
             return 0
-        plant(tree, thoughts)
+        reset_root(tree, inference)
         for_each_move = tree.simulations if is_last_stage else tree.earlier_simulations
-        best = best_move(job, tree, world, int(for_each_move * thoughts.move_count))
+        best = best_move(job, tree, world, int(for_each_move * inference.move_count))
         if win_rate(tree.edges[best]) > win_rate(tree.edges[tree.choice]) + LEAST_GAIN:
             tree.choice = best
         return 0

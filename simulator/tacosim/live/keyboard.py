@@ -13,7 +13,7 @@ from tacosim.engine.game import FAMILIES, Face
 from tacosim.engine.records import NO_CARD
 from tacosim.games import GameName
 from tacosim.live.coach import Counsel
-from tacosim.live.match import PERSON, Match, Progress, Venue
+from tacosim.live.match import PERSON, Match, Progress, MatchSetup
 from tacosim.live.telling import moves_meant, offers_of, without_title
 from tacosim.render.findings import shown
 from tacosim.runs.lineup import StrategySpecs
@@ -160,8 +160,8 @@ def play(
 ) -> None:
     """Play one game from the keyboard."""
     request = TeachingRequest(game, options, TableOptions)
-    venue = Venue(request, request.strategies(opponents, *more), seat)
-    with venue.contestants.interpreting():
-        match = Match(venue, Progress(request.seed, name))
-        venue.coach_at(match.session)  # now, so that the first hint need not wait for it
+    setup = MatchSetup(request, request.strategies(opponents, *more), seat)
+    with setup.contestants.interpreting():
+        match = Match(setup, Progress(request.seed, name))
+        setup.coach_at(match.session)  # now, so that the first hint need not wait for it
         Keyboard(match).play()

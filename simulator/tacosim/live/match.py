@@ -20,7 +20,7 @@ BOTS = ("Ana", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hal")  # one is spare
 NAME = Text(20, "a name")
 
 
-class Venue:
+class MatchSetup:
     """Who plays, and by which rules. It is slow to set up, and serves any number of games."""
 
     def __init__(self, request: Request, opponents: Sequence[Strategy], seat: int | None = None) -> None:
@@ -66,7 +66,7 @@ class Venue:
 
 @dataclass
 class Progress:
-    """All that sets one game at a venue apart from another."""
+    """All that sets one game of a setup apart from another."""
 
     seed: int
     name: str = PERSON
@@ -78,19 +78,19 @@ class Progress:
 class Match:
     """Between calls, either the game is over or the person has a choice to make."""
 
-    def __init__(self, venue: Venue, progress: Progress) -> None:
+    def __init__(self, setup: MatchSetup, progress: Progress) -> None:
         try:
             progress.name = NAME.clean(progress.name)
         except ValueError:
             raise InputError(f"Your name must be {NAME.wanted}.") from None
-        self.venue, self.progress = venue, progress
+        self.setup, self.progress = setup, progress
         self._restore()
         if not progress.choices:
             self._go_on()
 
     def _restore(self) -> None:
-        self.session = session = self.venue.deal(self.progress.seed)
-        self.seat, self.news_start = self.venue.seat_at(session), 0
+        self.session = session = self.setup.deal(self.progress.seed)
+        self.seat, self.news_start = self.setup.seat_at(session), 0
         bots = iter(name for name in BOTS if fold(name) != fold(self.progress.name))
         self.names = [self.progress.name if seat == self.seat else next(bots) for seat in range(session.arm.players)]
         self.teller = Storyteller(session, self.seat, self.names, is_spoken_to=True)
@@ -132,7 +132,7 @@ class Match:
 
     @property
     def coach(self) -> Coach:
-        return self.venue.coach_at(self.session)
+        return self.setup.coach_at(self.session)
 
     def styles(self) -> dict[str, str]:
         """How each bot plays, by its name."""

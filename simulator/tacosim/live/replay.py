@@ -1,5 +1,6 @@
 """`replay` and `events`: the games of a result or a line-up, retold in words or as rows."""
 
+from tacosim.runs.rows import Rows
 import collections
 import contextlib
 import functools
@@ -287,7 +288,12 @@ class _Recorder(BatchPlayer):
         if len(own.story) > own.room:
             own.room = len(own.story)
             batch = super().play(start, stop)
-        return replace(batch, rows=event_columns(own.story.take(), start, self.plan.arms[0].players))
+        return replace(batch, rows=event_columns(own.story.take(), start, own.seatings, len(own.seatings)))
+
+    def _play_arm(self, arm: Arm, slots: dict[str, int], start: int, stop: int) -> tuple[Rows, float]:
+        rows, seconds = super()._play_arm(arm, slots, start, stop)
+        self._own.seatings = rows.by_seat("strategy")
+        return rows, seconds
 
     def _new_job(self, arm: Arm, start: int) -> Record:
         job = super()._new_job(arm, start)
@@ -311,6 +317,10 @@ def _recorded(threads: Threads, game_ids: list[int]) -> Iterator[Columns]:
     yield from (threads.wait_for(future).rows for future in waiting)
 
 
+def _frame(games: Games, columns: Columns) -> "pd.DataFrame":
+    return events_frame(games.plan.game, games.arm.rules, [each.label for each in games.arm.lineup], columns)
+
+
 def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.DataFrame]":
     recorder = _Recorder(replace(games.plan, arms=(games.arm,)), games.scripts, no_sums, keeps_rows=False)
     chosen = map(games.game_id, game_ids)
@@ -319,7 +329,7 @@ def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.Da
             pieces = list(_recorded(threads, part))
             # A column's pieces are freed before the next is joined.
             columns = {name: np.concatenate([each.pop(name) for each in pieces]) for name in list(pieces[0])}
-            yield events_frame(games.plan.game, games.arm.rules, columns)
+            yield _frame(games, columns)
 
 
 def events(
@@ -341,4 +351,4 @@ def events(
     if part_games is not None:
         return _frames(games, chosen, game_count(part_games, "part_games"))
     frames = list(_frames(games, chosen, limits.MOST_GAMES))
-    return frames[0] if frames else events_frame(games.plan.game, games.arm.rules, no_events(games.arm.players))
+    return frames[0] if frames else _frame(games, no_events(games.arm.players))

@@ -136,10 +136,10 @@ class Session:
 
     def chances(self) -> list[float]:
         """What a network gave each move, if the script that was just consulted asked one."""
-        thoughts = self.table["views"][self.decider]["_thoughts"]
-        if not thoughts["is_ready"]:
+        inference = self.table["views"][self.decider]["_inference"]
+        if not inference["is_ready"]:
             return []
-        return (thoughts["odds"][: self.table["move_count"]] / thoughts["odds_in_all"]).tolist()
+        return (inference["policy_weights"][: self.table["move_count"]] / inference["policy_total"]).tolist()
 
     @contextlib.contextmanager
     def blaming(self) -> Iterator[None]:

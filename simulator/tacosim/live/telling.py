@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Columns: TypeAlias = dict[str, np.ndarray]
 Item = TypeVar("Item")
 ME = "me"
-COLUMNS = ("game_id", "step", "turn", "seat", "action", "card", "target", "gauge")
+COLUMNS = ("game_id", "step", "turn", "seat", "strategy", "action", "card", "target", "gauge")
 
 
 def counted_from(by_seat: Sequence[Item], seat: int) -> list[Item]:
@@ -126,22 +126,26 @@ class Storyteller:
         return ["", *self.table(), f"Scores: {scores}.", f"{verdict} after {session.state['turns']} turns."]
 
 
-def event_columns(entries: np.ndarray, first_game: int, players: int) -> Columns:
-    """A story's entries, as narrow as they can be. Scores are those at the end of the last whole turn."""
+def event_columns(entries: np.ndarray, first_game: int, seatings: np.ndarray, scores: int) -> Columns:
+    """A story's entries, as narrow as they can be. Scores are those at the end of the last whole turn.
+
+    `seatings` has a row for each seat and a column for each game, with the entrant that sat there.
+    """
     game = entries["game"].astype(np.int64)
     steps = np.arange(len(game)) - np.searchsorted(game, np.arange(game[-1] + 1 if len(game) else 0))[game]
     columns: Columns = {"game_id": game + first_game, "step": steps.astype(np.int32), "turn": entries["turn"].copy()}
     columns |= {name: entries[name].astype(np.int8) for name in ("seat", "card", "target")}
     columns |= {name: entries[name].copy() for name in ("action", "gauge")}
+    columns["strategy"] = np.where(entries["seat"] == NO_TARGET, -1, seatings[entries["seat"], game]).astype(np.int8)
     columns = {name: columns[name] for name in COLUMNS}
-    return columns | {f"score_{seat}": entries["scores"][:, seat].copy() for seat in range(players)}
+    return columns | {f"score_{seat}": entries["scores"][:, seat].copy() for seat in range(scores)}
 
 
 def no_events(players: int) -> Columns:
-    return event_columns(np.empty(0, ENTRY), 0, players)
+    return event_columns(np.empty(0, ENTRY), 0, np.empty((players, 0)), players)
 
 
-def events_frame(game: Game, rules: Rules, columns: Columns) -> "pd.DataFrame":
+def events_frame(game: Game, rules: Rules, labels: Sequence[str], columns: Columns) -> "pd.DataFrame":
     import pandas as pd
 
     def named(codes: np.ndarray, names: Mapping[int, str]) -> pd.Categorical:
@@ -154,6 +158,9 @@ def events_frame(game: Game, rules: Rules, columns: Columns) -> "pd.DataFrame":
     frame["card"] = named(
         columns["card"], {card: key for key, card in game.cards(rules).items()} | {UNKNOWN: "unknown"}
     )
+    strategies = list(dict.fromkeys(labels))
+    places = np.array([*map(strategies.index, labels), -1], np.int8)
+    frame["strategy"] = pd.Categorical.from_codes(places[columns["strategy"]], strategies, validate=False)
     for name in ("seat", "target"):
         frame[name] = pd.arrays.IntegerArray(columns[name], columns[name] == NO_TARGET)
     return pd.DataFrame({narrator.gauge if name == "gauge" else name: each for name, each in frame.items()}, copy=False)
@@ -167,7 +174,8 @@ def session_events(session: Session, viewer: int | None) -> "pd.DataFrame":
     players = session.arm.players if viewer is None else 0
     for entry, happening in zip(entries, happenings):
         entry["scores"][:players] = happening.scores[:players]
-    return events_frame(session.game, session.arm.rules, event_columns(entries, session.game_id, players))
+    columns = event_columns(entries, session.game_id, np.arange(session.arm.players)[:, None], players)
+    return events_frame(session.game, session.arm.rules, session.labels(), columns)
 
 
 # A decision's moves as a person meets them: grouped by card, and found by a few typed words.

@@ -18,7 +18,7 @@ from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.render.findings import Dots, Findings, plus_minus, shown
 from tacosim.text import printable
-from tacosim.version import VERSION
+from tacosim import __version__
 
 # Findings as HTML: a fragment for a notebook, and a page to share. Jinja escapes all text.
 
@@ -86,7 +86,7 @@ def fragment(findings: Findings, verbose: bool) -> str:
 
 
 def as_html(page: Page) -> str:
-    return templates().get_template("report.html").render(page=page, version=VERSION)
+    return templates().get_template("report.html").render(page=page, version=__version__)
 
 
 def page_path(given: str | os.PathLike[str]) -> Path:

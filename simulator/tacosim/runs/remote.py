@@ -198,8 +198,10 @@ RECOUNT_SECONDS = 2
 
 def connect(scheduler: Any) -> Any:
     """A Dask client, from an address, from a cluster or as it was given."""
-    errors.require("dask", "--scheduler")
-    from distributed import Client
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(errors.missing_extra("dask", "--scheduler")) from None
 
     if isinstance(scheduler, Client):
         return scheduler

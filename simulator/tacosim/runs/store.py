@@ -28,7 +28,7 @@ from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plan import Plan, plan_as_json, plan_checksum, plan_from_json, require, stored_game, whole
 from tacosim.runs.rows import Progress, Rows, column_slots
 from tacosim.text import command_line
-from tacosim.version import VERSION
+from tacosim import __version__
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -275,7 +275,7 @@ class Store:
             plan = plan_as_json(self.plan)
             manifest = {
                 "format_version": FORMAT_VERSION,
-                "tacosim_version": VERSION,
+                "tacosim_version": __version__,
                 "engine": self.engine,
                 "resumable": not self.plan.functions(),
                 "plan": plan,

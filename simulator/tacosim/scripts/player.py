@@ -373,7 +373,7 @@ class Player(UserCode):
         if self.entry is None or self._dialect:  # which reads the view by code that no usage covers
             return 0
         read, parts = self.entry.usage.fields, game.engine.view_parts
-        if thinking and "_thoughts" in read:
+        if thinking and "_inference" in read:
             read |= thinking.usage.fields
         return parts_among(parts, *(part for part in parts if part not in read))
 

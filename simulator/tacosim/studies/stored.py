@@ -12,9 +12,6 @@ from tacosim.runs.request import DEFAULT_CAP, Running
 from tacosim.studies import upgrade
 from tacosim.studies.driver import Origin, Result, finish
 
-if TYPE_CHECKING:
-    pass
-
 
 class Resuming(Running, total=False):
     timeout: float | None

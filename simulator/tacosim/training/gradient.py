@@ -8,10 +8,10 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.engine import streams
-from tacosim.engine.encoding import NO_OUTLOOK
+from tacosim.engine.encoding import NO_LEAD_BUCKET
 from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, job_record, table_record
-from tacosim.engine.records import CERTAIN, INPUT_WORDS, MAX_MOVES, NOBODY, STREAM, THOUGHTS, Record, record, side_of
+from tacosim.engine.records import CERTAIN, INPUT_WORDS, MAX_MOVES, NOBODY, STREAM, INFERENCE_BUFFER, Record, record, side_of
 from tacosim.jit.bits import lowest_bit, without_lowest_bit
 from tacosim.jit.build import EntryPoint, engine_entry, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, copy, copy_start, pointer_to
@@ -20,12 +20,12 @@ from tacosim.learn.network import (
     ACTIVATION_SCALE,
     EPISODE_VALUE,
     FIRST_ACTION,
-    FIRST_OUTLOOK,
+    FIRST_LEAD_BUCKET,
     GAME_VALUE,
     MOST_STAGES,
     SCALES,
     network_at,
-    place_of_thoughts,
+    place_of_inference,
     weights_record,
     win_odds,
 )
@@ -37,7 +37,7 @@ ROOM = 4096  # decisions in one game; nothing is learnt from a longer one
 MOST_WAITING = 2048
 GRADIENT_SCALE = 2.0**16  # gradients are summed as integers, so that no sharing of games among threads can show
 
-OPTION = record(chance="f4", action="i2", outlook="i1", oddness="i1")
+OPTION = record(chance="f4", action="i2", lead_bucket="i1", oddness="i1")
 DECISION = record(
     seat="i8",
     stage="i8",
@@ -62,7 +62,7 @@ LESSON = record(
     network="i8",  # the address of the learner's weights
     think="i8",  # and that of the code that plays by them
     learn="i8",  # and that of the code that learns from the waiting decisions
-    temperature="f8",
+    entropy_coef="f8",
     endings="i8",
     second_transposed=("i2", (MOST_STAGES, WIDTH, WIDTH)),
 )
@@ -176,9 +176,9 @@ def pass_errors_back(experience: Record, lesson: Record, decision: Record) -> No
 
 
 @routine
-def cost_of(option: Record, temperature: float, oddness_cost: float) -> float:
+def cost_of(option: Record, entropy_coef: float, oddness_cost: float) -> float:
     """Being predictable has a cost, which keeps a learner trying things. So has being odd."""
-    return temperature * math.log(option.chance + np.float32(1e-9)) + oddness_cost * option.oddness
+    return entropy_coef * math.log(option.chance + np.float32(1e-9)) + oddness_cost * option.oddness
 
 
 @routine
@@ -194,15 +194,15 @@ def learn_from_decision(experience: Record, lesson: Record, decision: Record) ->
     for index in range(decision.move_count):
         option = decision.options[index]
         if option.chance > NEGLIGIBLE:
-            usual_cost += option.chance * cost_of(option, lesson.temperature, oddness_cost)
+            usual_cost += option.chance * cost_of(option, lesson.entropy_coef, oddness_cost)
     for index in range(decision.move_count):
         option = decision.options[index]
         if option.chance > NEGLIGIBLE or index == decision.choice:
-            extra_cost = cost_of(option, lesson.temperature, oddness_cost) - usual_cost
+            extra_cost = cost_of(option, lesson.entropy_coef, oddness_cost) - usual_cost
             error = weight * (option.chance * (advantage + extra_cost) - advantage * (index == decision.choice))
             add_output_error(experience, network, stage, FIRST_ACTION + option.action, error)
-            if option.outlook != NO_OUTLOOK:
-                add_output_error(experience, network, stage, FIRST_OUTLOOK + option.outlook, error)
+            if option.lead_bucket != NO_LEAD_BUCKET:
+                add_output_error(experience, network, stage, FIRST_LEAD_BUCKET + option.lead_bucket, error)
     pass_errors_back(experience, lesson, decision)
 
 
@@ -221,34 +221,34 @@ def learn_from_waiting(experience: Record, _first: int, _second: int, _third: in
 
 
 def _think_and_note(game: Game) -> Callable[..., int]:
-    episode_of, oddness_of, place_in_view = game.encoding.episode_of, game.encoding.oddness_of, place_of_thoughts(game)
+    episode_of, oddness_of, place_in_view = game.encoding.episode_of, game.encoding.oddness_of, place_of_inference(game)
     view_at, state_at, job_at = map(pointer_to, (game.engine.view, game.engine.state, job_record(game.engine)))
 
-    def think_and_note(thoughts: Record, question: int, _second: int, _third: int) -> int:
-        view, network = view_at(address_of(thoughts) - place_in_view), network_at(thoughts.network)
+    def think_and_note(inference: Record, question: int, _second: int, _third: int) -> int:
+        view, network = view_at(address_of(inference) - place_in_view), network_at(inference.network)
         job = job_at(view._job)
         experience = experience_at(job.experience)
         lesson = lesson_at(experience.lesson)
-        choice = call_at(lesson.think, thoughts, question, 0, 0)
-        if lesson.endings and thoughts.stage and not experience.has_ending:
+        choice = call_at(lesson.think, inference, question, 0, 0)
+        if lesson.endings and inference.stage and not experience.has_ending:
             experience.has_ending = True
             copy(state_at(experience.ending), job.table.state)
         if experience.count == ROOM:
             return choice
         decision = experience.decisions[experience.count]
         experience.count += 1
-        copy(decision.inputs, thoughts.inputs)
-        copy(decision.layers, thoughts.layers)
-        decision.seat, decision.stage = job.table.state.decider, thoughts.stage
-        decision.choice, decision.move_count = choice, thoughts.move_count
+        copy(decision.inputs, inference.inputs)
+        copy(decision.layers, inference.layers)
+        decision.seat, decision.stage = job.table.state.decider, inference.stage
+        decision.choice, decision.move_count = choice, inference.move_count
         decision.episode, decision.lead = episode_of(view)
-        decision.value = win_odds(network, thoughts, EPISODE_VALUE) / CERTAIN
-        decision.game_value = win_odds(network, thoughts, GAME_VALUE) / CERTAIN
-        share = 1 / thoughts.odds_in_all
-        for index in range(thoughts.move_count):
+        decision.value = win_odds(network, inference, EPISODE_VALUE) / CERTAIN
+        decision.game_value = win_odds(network, inference, GAME_VALUE) / CERTAIN
+        share = 1 / inference.policy_total
+        for index in range(inference.move_count):
             option = decision.options[index]
-            option.chance = thoughts.odds[index] * share
-            option.action, option.outlook = thoughts.actions[index], thoughts.outlooks[index]
+            option.chance = inference.policy_weights[index] * share
+            option.action, option.lead_bucket = inference.actions[index], inference.lead_buckets[index]
             option.oddness = oddness_of(view, view._moves[index]) if option.chance > NEGLIGIBLE else 0
         return choice
 
@@ -291,7 +291,7 @@ class LearningSteps(NamedTuple):
 def learning_steps(game: Game) -> LearningSteps:
     notice = f"Compiling the learner for {game.title}. This happens once."
     return LearningSteps(
-        engine_entry(_think_and_note(game), (THOUGHTS, *THREE_INTEGERS), notice),
+        engine_entry(_think_and_note(game), (INFERENCE_BUFFER, *THREE_INTEGERS), notice),
         engine_entry(_play_and_learn(game), (table_record(game.engine), *THREE_INTEGERS)),
         engine_entry(learn_from_waiting, (EXPERIENCE, *THREE_INTEGERS)),
     )

@@ -31,26 +31,26 @@ from tacosim.training.gradient import EXPERIENCE, LESSON, learning_steps
 # How fast a training learns, and how much it explores.
 
 SAMPLE_GAMES = 100
-# The first and last temperature for a user's game, times its decisions: the fewer they are, the more each is worth.
+# The first and last entropy coefficient for a user's game, times its decisions: the fewer they are, the more each is worth.
 MIXING_HEAT, PLAIN_HEAT = (0.4, 0.05), (0.4, 0.03)
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The learning rate falls to zero in a straight line, and the temperature falls to its last value."""
+    """The learning rate falls to zero in a straight line, and the entropy coefficient to its last value."""
 
     rate: float
     decay: float  # without it, weights drift until the sums of the integer network wrap round
-    first_temperature: float  # a move that wins this much less often than another is made e times less often
-    last_temperature: float
+    first_entropy_coef: float  # a move that wins this much less often than another is made e times less often
+    last_entropy_coef: float
     endings: int  # in self-play, each game's ending is played again so many times
     # The weights run ahead of their latest steps by this much. Without that, self-play circles a mixed strategy.
     optimism: float
 
 
-FROM_SCRATCH = Schedule(rate=0.035, decay=0.03, first_temperature=0.02, last_temperature=0.003, endings=1, optimism=5)
+FROM_SCRATCH = Schedule(rate=0.035, decay=0.03, first_entropy_coef=0.02, last_entropy_coef=0.003, endings=1, optimism=5)
 FROM_A_PLAYER = Schedule(
-    rate=0.012, decay=0.005, first_temperature=0.004, last_temperature=0.0012, endings=0, optimism=5
+    rate=0.012, decay=0.005, first_entropy_coef=0.004, last_entropy_coef=0.0012, endings=0, optimism=5
 )
 
 
@@ -75,12 +75,12 @@ def usual_schedule(request: Request, rules: Rules, players: int, is_new: bool, i
     decisions = decisions_in_a_game(request, rules, players)
     if is_self_play and request.game.has_secrets:
         first, last = (heat / decisions for heat in MIXING_HEAT)
-        first = max(usual.first_temperature, first if is_new else 2 * last)
-        return replace(usual, first_temperature=first, last_temperature=max(usual.last_temperature, last))
+        first = max(usual.first_entropy_coef, first if is_new else 2 * last)
+        return replace(usual, first_entropy_coef=first, last_entropy_coef=max(usual.last_entropy_coef, last))
     # Without secrets, or against fixed opponents, there is a best move, and no need to mix.
     first, last = (heat / decisions for heat in PLAIN_HEAT)
     start = usual if is_self_play else FROM_SCRATCH
-    return replace(start, first_temperature=first, last_temperature=last, optimism=0)
+    return replace(start, first_entropy_coef=first, last_entropy_coef=last, optimism=0)
 
 
 # From a gradient to better weights: Muon for the two hidden layers, and Adam for the rest.
@@ -90,7 +90,7 @@ MOMENTUM, SQUARES_KEPT = 0.9, 0.99
 RATES = Weights(first=1, first_bias=0.025, second=1, second_bias=0.025, outputs=0.1, output_bias=0.1)
 MUON_PARTS = ("first", "second")
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)  # the published coefficients of Muon's iteration
-LEAD_KEPT = 0.7  # from one step to the next, of the lead by which optimistic weights run ahead
+OPTIMISM_DECAY = 0.7  # from one step to the next, of the lead by which optimistic weights run ahead
 TINY = 1e-8
 
 
@@ -126,7 +126,7 @@ class Optimiser:
             staged[1:] += staged[1:].sum(axis=0)
         for part, (weights, lead, own_rate, limit) in enumerate(zip(self.weights, self._leads, RATES, LIMITS)):
             move = -rate * own_rate * self._direction(part, floats[part])
-            more_lead = self._optimism * move - (1 - LEAD_KEPT) * lead
+            more_lead = self._optimism * move - (1 - OPTIMISM_DECAY) * lead
             lead += more_lead
             weights *= 1 - self._decay * rate
             weights += move + more_lead
@@ -183,11 +183,11 @@ class Practice:
         self._player.lesson["endings"] = endings
         self._threads = Threads(self._player, pace.workers, pace.timeout)
 
-    def play(self, weights: Weights, temperature: float, start: int, stop: int) -> tuple[Weights, int]:
+    def play(self, weights: Weights, entropy_coef: float, start: int, stop: int) -> tuple[Weights, int]:
         """The gradient from these games of every arm, and how many decisions went into it."""
         lesson = self._player.lesson
         load_weights(self._player.network, weights)
-        lesson["temperature"] = temperature
+        lesson["entropy_coef"] = entropy_coef
         lesson["second_transposed"][: len(weights.second)] = weights.second.swapaxes(1, 2)
         cuts = np.unique(np.linspace(start, stop, self._threads.workers + 1).astype(int)).tolist()
         for future in [self._threads.submit(*cut) for cut in itertools.pairwise(cuts)]:
@@ -288,9 +288,9 @@ def carry_out_training(
                 f"Stopped after {played * training.tables:,} games of training.{advice}", None, signals[0]
             )
         stop = min(played + step, each_table)
-        temperature = schedule.first_temperature * (1 - done) + schedule.last_temperature * done
+        entropy_coef = schedule.first_entropy_coef * (1 - done) + schedule.last_entropy_coef * done
         rate = schedule.rate * (1 - done) * min(1, stop / step / WARM_UP_ROUNDS)
-        gradient, decisions = training.play(weights, temperature, played, stop)
+        gradient, decisions = training.play(weights, entropy_coef, played, stop)
         learner.step(gradient, rate * min(1, math.sqrt(decisions / FULL_ROUND)))
         advance((stop - played) * training.tables)
         played = stop

@@ -1,5 +1,6 @@
 """What the server offers, and the games that it keeps."""
 
+import msgspec
 import collections
 import contextlib
 import dataclasses
@@ -25,7 +26,7 @@ from tacosim.games import GAMES, GameName, open_game
 from tacosim.houserules.resolve import StoredSettings, changes
 from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Counsel
-from tacosim.live.match import Match, Progress, Venue
+from tacosim.live.match import Match, Progress, MatchSetup
 from tacosim.live.replay import Games
 from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
@@ -45,7 +46,7 @@ Made = TypeVar("Made")
 SETTING_UP = threading.RLock()
 
 
-class Offering:
+class RulesPreset:
     """A game under one set of rules."""
 
     def __init__(self, game: Game, opponents: StrategySpecs, options: Mapping[str, Any]) -> None:
@@ -73,28 +74,28 @@ class Offering:
                 self._kept[key] = self._kept.get(key) or make()
         return self._kept[key]
 
-    def venue(self, players: int, opponents: str, rules: Rules | None = None) -> Venue:
+    def setup(self, players: int, opponents: str, rules: Rules | None = None) -> MatchSetup:
         """A saved game has `rules` of its own, in which its cards may have another order."""
         rules = rules if rules and repr(rules) != repr(self.rules) else None
         if opponents not in self.levels:
             raise InputError("This server does not offer those opponents. Name them when you start it.")
 
-        def make() -> Venue:
+        def make() -> MatchSetup:
             lineup = self._named.get(opponents) or load_strategies(self.game, opponents)
-            return Venue(self.request(players, rules), lineup[: max(players - 1, 1)])
+            return MatchSetup(self.request(players, rules), lineup[: max(players - 1, 1)])
 
         return self.kept((players, opponents, repr(rules)), make)
 
 
-def offerings_of(game: GameName | None, opponents: StrategySpecs, options: Mapping[str, Any]) -> list[Offering]:
+def presets_of(game: GameName | None, opponents: StrategySpecs, options: Mapping[str, Any]) -> list[RulesPreset]:
     """Without rules of the user's own, each variant is on offer."""
     given = [name for name in ("variant", "rules", "strategy", "players") if options.get(name)]
     if game is None and given:
         raise InputError(f"--{given[0]} belongs to one game. Name it, as in `tacosim serve {next(iter(GAMES))}`.")
     games = [open_game(each) for each in (GAMES if game is None else [game])]
     if options.get("variant") or options.get("rules"):
-        return [Offering(games[0], opponents, options)]
-    return [Offering(each, opponents, {**options, "variant": name}) for each in games for name in each.variants]
+        return [RulesPreset(games[0], opponents, options)]
+    return [RulesPreset(each, opponents, {**options, "variant": name}) for each in games for name in each.variants]
 
 
 # The folder in which the server keeps its games and its token.
@@ -103,6 +104,10 @@ FORMAT_VERSION = 1
 MOST_GAMES = 1000
 KEY = re.compile(r"[0-9a-f]{16}")
 TOKEN = re.compile(r"[\w-]{22}", re.ASCII)
+
+
+class _Format(msgspec.Struct):
+    format_version: int
 
 
 @dataclass
@@ -152,13 +157,12 @@ class Saves:
     def read(self, key: str) -> SavedGame:
         path = self._path(key)
         try:
-            stored = json.loads(path.read_bytes())
-            if stored["format_version"] <= FORMAT_VERSION:
-                del stored["format_version"]
-                return SavedGame(**stored | {"progress": Progress(**stored["progress"])})
+            stored = msgspec.json.decode(path.read_bytes())
+            if msgspec.convert(stored, _Format).format_version <= FORMAT_VERSION:
+                return msgspec.convert(stored, SavedGame)
         except FileNotFoundError:
             raise NotFound from None
-        except (OSError, ValueError, TypeError, LookupError):
+        except (OSError, msgspec.DecodeError):
             raise InputError(f"The saved game {key} is damaged. Start a new one.") from None
         raise InputError(f"The game {key} was saved by a newer tacosim. Upgrade to open it.")
 
@@ -179,74 +183,74 @@ MOST_IN_MEMORY, LOCKS = 32, 256
 
 
 @dataclass
-class Sitting:
+class OpenGame:
     key: str
-    offering: Offering
+    preset: RulesPreset
     saved: SavedGame
     match: Match
     hint: Counsel | None = None  # for the decision at hand
 
     def prepare_coach(self) -> None:
-        if not self.match.venue.has_coach_at(self.match.session):
+        if not self.match.setup.has_coach_at(self.match.session):
             with SETTING_UP:
-                self.match.venue.coach_at(self.match.session)
+                self.match.setup.coach_at(self.match.session)
 
 
 class Lobby:
-    def __init__(self, offerings: Sequence[Offering], saves: Saves, stored: dict[str, Games], seed: int | None) -> None:
+    def __init__(self, presets: Sequence[RulesPreset], saves: Saves, stored: dict[str, Games], seed: int | None) -> None:
         """With a `seed`, the new games take it and the numbers after it."""
-        self.offerings, self.saves, self.stored = offerings, saves, stored
+        self.presets, self.saves, self.stored = presets, saves, stored
         self._seeds = None if seed is None else itertools.count(seed)
-        self._sittings: collections.OrderedDict[str, Sitting] = collections.OrderedDict()
+        self._open_games: collections.OrderedDict[str, OpenGame] = collections.OrderedDict()
         self._locks = [threading.Lock() for _ in range(LOCKS)]
 
     def new_seed(self) -> int:
         return next(self._seeds) % (limits.SEED + 1) if self._seeds else secrets.randbelow(limits.SEED)
 
-    def _offering_of(self, saved: SavedGame) -> Offering | None:
-        fitting = (each for each in self.offerings if (each.identity, each.changes) == (saved.game, saved.changes))
+    def _preset_of(self, saved: SavedGame) -> RulesPreset | None:
+        fitting = (each for each in self.presets if (each.identity, each.changes) == (saved.game, saved.changes))
         return next(fitting, None)
 
-    def games(self) -> Iterator[tuple[str, Offering, SavedGame]]:
+    def games(self) -> Iterator[tuple[str, RulesPreset, SavedGame]]:
         """The saved games that this server can open, the latest first."""
         for key in self.saves.latest_first():
             with contextlib.suppress(InputError):
-                if offering := self._offering_of(saved := self.saves.read(key)):
-                    yield key, offering, saved
+                if preset := self._preset_of(saved := self.saves.read(key)):
+                    yield key, preset, saved
 
-    def start(self, offering: Offering, players: int, opponents: str, progress: Progress) -> str:
-        key, match = self.saves.new_key(), Match(offering.venue(players, opponents), progress)
-        saved = SavedGame(offering.identity, offering.game.version, offering.changes, players, opponents, progress)
-        self.save(Sitting(key, offering, saved, match))
+    def start(self, preset: RulesPreset, players: int, opponents: str, progress: Progress) -> str:
+        key, match = self.saves.new_key(), Match(preset.setup(players, opponents), progress)
+        saved = SavedGame(preset.identity, preset.game.version, preset.changes, players, opponents, progress)
+        self.save(OpenGame(key, preset, saved, match))
         return key
 
-    def _opened(self, key: str) -> Sitting:
+    def _opened(self, key: str) -> OpenGame:
         saved = self.saves.read(key)
-        if (sitting := self._sittings.pop(key, None)) and sitting.saved.revision == saved.revision:
-            return sitting
-        offering = self._offering_of(saved)
-        if offering is None:
+        if (opened := self._open_games.pop(key, None)) and opened.saved.revision == saved.revision:
+            return opened
+        preset = self._preset_of(saved)
+        if preset is None:
             raise InputError("That game has other rules than this server. Start the server with its rules again.")
-        rules = offering.game.stored_rules(saved.changes, saved.game_version)
-        venue = offering.venue(saved.players, saved.opponents, rules)
-        return Sitting(key, offering, saved, Match(venue, saved.progress))
+        rules = preset.game.stored_rules(saved.changes, saved.game_version)
+        setup = preset.setup(saved.players, saved.opponents, rules)
+        return OpenGame(key, preset, saved, Match(setup, saved.progress))
 
     @contextlib.contextmanager
-    def sitting(self, key: str) -> Iterator[Sitting]:
+    def opened(self, key: str) -> Iterator[OpenGame]:
         """After an error, the game is read afresh from its file."""
         with self._locks[hash(key) % LOCKS]:
-            sitting = self._opened(key)
-            yield sitting
-            self._sittings[key] = sitting
-            if len(self._sittings) > MOST_IN_MEMORY:
-                self._sittings.popitem(last=False)
+            opened = self._opened(key)
+            yield opened
+            self._open_games[key] = opened
+            if len(self._open_games) > MOST_IN_MEMORY:
+                self._open_games.popitem(last=False)
 
-    def save(self, sitting: Sitting) -> None:
-        match, revision = sitting.match, sitting.saved.revision + 1
+    def save(self, opened: OpenGame) -> None:
+        match, revision = opened.match, opened.saved.revision + 1
         status = match.teller.outcome()[-1] if match.is_over else f"At turn {match.session.state['turns']}."
-        now = replace(sitting.saved, progress=match.progress, status=status, is_over=match.is_over, revision=revision)
-        self.saves.write(sitting.key, now)
-        sitting.saved, sitting.hint = now, None
+        now = replace(opened.saved, progress=match.progress, status=status, is_over=match.is_over, revision=revision)
+        self.saves.write(opened.key, now)
+        opened.saved, opened.hint = now, None
 
 
 def lobby() -> Lobby:

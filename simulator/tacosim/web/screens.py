@@ -19,7 +19,7 @@ from tacosim.live.replay import retell
 from tacosim.live.telling import ME, Storyteller, offers_of, without_title
 from tacosim.runs.plan import whole
 from tacosim.runs.seats import Asker
-from tacosim.web.lobby import LEVELS, SETTING_UP, Offering, Sitting, lobby
+from tacosim.web.lobby import LEVELS, SETTING_UP, RulesPreset, OpenGame, lobby
 
 # Reading what a page sent, and answering with one.
 
@@ -55,17 +55,17 @@ PLAYING = flask.Blueprint("play", __name__)
 
 @PLAYING.get("/")
 def start_page() -> str:
-    offering, games = one_of(lobby().offerings, "game"), list(lobby().games())
+    preset, games = one_of(lobby().presets, "game"), list(lobby().games())
     name = flask.request.args.get("name") or (games[0][2].progress.name if games else PERSON)
-    return flask.render_template("start.html", offerings=lobby().offerings, offering=offering, games=games, name=name)
+    return flask.render_template("start.html", presets=lobby().presets, preset=preset, games=games, name=name)
 
 
 @PLAYING.post("/play")
 def start() -> Any:
-    offering, form = one_of(lobby().offerings, "game"), flask.request.form
+    preset, form = one_of(lobby().presets, "game"), flask.request.form
     progress = Progress(lobby().new_seed(), form.get("name", "").strip() or PERSON)
-    opponents = form.get("opponents", next(iter(offering.levels)))
-    return go_to(".table", key=lobby().start(offering, number("players", offering.players), opponents, progress))
+    opponents = form.get("opponents", next(iter(preset.levels)))
+    return go_to(".table", key=lobby().start(preset, number("players", preset.players), opponents, progress))
 
 
 def _turn(match: Match, hand: list[int]) -> dict[str, Any]:
@@ -85,30 +85,30 @@ def _turn(match: Match, hand: list[int]) -> dict[str, Any]:
     }
 
 
-def _coaching(sitting: Sitting) -> dict[str, Any]:
-    match, asked = sitting.match, flask.request.args
+def _coaching(opened: OpenGame) -> dict[str, Any]:
+    match, asked = opened.match, flask.request.args
     if ("review" if match.is_over else "hint") not in asked:
         return {}
-    sitting.prepare_coach()
+    opened.prepare_coach()
     if match.is_over:
         return {"review": match.review, "assumption": match.coach.assumption}
-    sitting.hint = sitting.hint or match.coach.counsel(match.teller.decision())
-    return {"hint": sitting.hint, "assumption": match.coach.assumption}
+    opened.hint = opened.hint or match.coach.counsel(match.teller.decision())
+    return {"hint": opened.hint, "assumption": match.coach.assumption}
 
 
 @PLAYING.get("/play/<key>")
 def table(key: str) -> str:
-    with lobby().sitting(key) as sitting:
-        match, teller = sitting.match, sitting.match.teller
+    with lobby().opened(key) as opened:
+        match, teller = opened.match, opened.match.teller
         mine, *others, middle = teller.places()
         hand = [card for zone in mine.zones if zone.is_hand for card in zone.cards]
         story, news = teller.story(), teller.story(match.news_start)
         return flask.render_template(
             "play.html",
             key=key,
-            title=sitting.offering.title,
+            title=opened.preset.title,
             about=match.session.game.about,
-            revision=sitting.saved.revision,
+            revision=opened.saved.revision,
             faces=teller.narrator.faces,
             mine=mine,
             others=others,
@@ -124,22 +124,22 @@ def table(key: str) -> str:
             outcome=teller.outcome()[-2:] if match.is_over else None,
             has_won=match.is_over and match.seat in match.session.winners,
             without_title=without_title,
-            **_coaching(sitting),
+            **_coaching(opened),
         )
 
 
 @PLAYING.post("/play/<key>")
 def act(key: str) -> Any:
     form = flask.request.form
-    with lobby().sitting(key) as sitting:
-        match, saved = sitting.match, sitting.saved
+    with lobby().opened(key) as opened:
+        match, saved = opened.match, opened.saved
         if number("revision") != saved.revision:
             return go_to(".table", key=key, stale=1)
         if "again" in form:
             if not match.is_over:
                 raise InputError("That game is not over yet. Use undo to go back.")
             progress = match.back_to(number("again"))
-            return go_to(".table", key=lobby().start(sitting.offering, saved.players, saved.opponents, progress))
+            return go_to(".table", key=lobby().start(opened.preset, saved.players, saved.opponents, progress))
         if "undo" in form:
             match.undo()
         elif "spare" in form:
@@ -148,7 +148,7 @@ def act(key: str) -> Any:
             match.progress.spared.remove(one_of(match.progress.spared, "ask"))
         else:
             match.choose(number("move"))
-        lobby().save(sitting)
+        lobby().save(opened)
     return go_to(".table", key=key)
 
 
@@ -204,14 +204,14 @@ def _description(entries: Sequence[Entry], names: Sequence[str], filled: Filled)
     return parts
 
 
-def _advice(offering: Offering, parts: dict[str, Any], players: int, opponents: str) -> dict[str, Any]:
-    request = offering.kept(("request", players), lambda: offering.request(players))
+def _advice(preset: RulesPreset, parts: dict[str, Any], players: int, opponents: str) -> dict[str, Any]:
+    request = preset.kept(("request", players), lambda: preset.request(players))
     try:
         with SETTING_UP:
             teller = described_table(request, parts)
     except InputError as error:
         return {"complaint": str(error)}
-    coach = offering.kept(("coach", players, opponents), lambda: coach_for(request, teller, "master", opponents))
+    coach = preset.kept(("coach", players, opponents), lambda: coach_for(request, teller, "master", opponents))
     decision = teller.decision()
     counsel = coach.counsel(decision)
     return {"hint": counsel, "question": teller.question(), "moves": decision.names, "assumption": coach.assumption}
@@ -223,15 +223,15 @@ def _entries(groups: Sequence[Group]) -> list[Entry]:
 
 @ADVISING.get("/table")
 def sheet() -> Any:
-    offerings = [each for each in lobby().offerings if each.game.table_format]
-    if not offerings:
-        raise InputError(f"{lobby().offerings[0].title} has no advice at a real table, as its turns begin in its code.")
+    presets = [each for each in lobby().presets if each.game.table_format]
+    if not presets:
+        raise InputError(f"{lobby().presets[0].title} has no advice at a real table, as its turns begin in its code.")
     texts, given = flask.request.args.to_dict(flat=False), flask.request.args
     if "do" in given:
         return flask.redirect(f"{flask.url_for('.sheet')}?{urlencode(_changed(texts, given['do']), True)}", 303)
-    offering = one_of(offerings, "game")
-    game, rules = offering.game, offering.rules
-    players = max(game.seats[0], min(number("players", offering.players if team_count(rules) else 2), game.seats[-1]))
+    preset = one_of(presets, "game")
+    game, rules = preset.game, preset.rules
+    players = max(game.seats[0], min(number("players", preset.players if team_count(rules) else 2), game.seats[-1]))
     names, filled = _names(players), Filled(texts)
     opponents = given["opponents"] if given.get("opponents") in OPPONENTS else next(iter(OPPONENTS))
     groups = table_format_of(game).sheet(rules, names, filled)
@@ -241,8 +241,8 @@ def sheet() -> Any:
     description = _description(_entries(groups), names, filled)
     return flask.render_template(
         "sheet.html",
-        offerings=offerings,
-        offering=offering,
+        presets=presets,
+        preset=preset,
         players=players,
         levels=OPPONENTS,
         opponents=opponents,
@@ -253,7 +253,7 @@ def sheet() -> Any:
         used_up=[key for key, count in copies.items() if placed[key] >= count],
         opened=given.get("open", ""),
         kind_of=lambda entry: type(entry).__name__,
-        **(_advice(offering, description, players, opponents) if "advise" in given else {}),
+        **(_advice(preset, description, players, opponents) if "advise" in given else {}),
     )
 
 
@@ -272,18 +272,18 @@ def _page(teller: Storyteller, title: str, **kept: Any) -> str:
 
 @REPLAYING.get("/replay")
 def choices() -> str:
-    games = [(key, offering, saved) for key, offering, saved in lobby().games() if saved.is_over]
+    games = [(key, preset, saved) for key, preset, saved in lobby().games() if saved.is_over]
     return flask.render_template("replays.html", games=games, stored=lobby().stored)
 
 
 @REPLAYING.get("/replay/<key>")
 def played(key: str) -> str:
-    with lobby().sitting(key) as sitting:
-        match, viewer = sitting.match, _viewer()
+    with lobby().opened(key) as opened:
+        match, viewer = opened.match, _viewer()
         if not match.is_over:
             raise InputError("That game is not over, and a replay would show its secrets. Finish it first.")
         viewer = None if viewer is None else whole("seat", viewer, 0, len(match.names) - 1)
-        return _page(Storyteller(match.session, viewer, match.names), sitting.offering.title)
+        return _page(Storyteller(match.session, viewer, match.names), opened.preset.title)
 
 
 @REPLAYING.get("/stored")

@@ -33,7 +33,7 @@ from tacosim.runs.request import TableOptions
 from tacosim.studies.load import load
 from tacosim.waiting import POLL_SECONDS
 from tacosim.web import screens
-from tacosim.web.lobby import SETTING_UP, Lobby, Offering, Saves, offerings_of
+from tacosim.web.lobby import SETTING_UP, Lobby, RulesPreset, Saves, presets_of
 
 # Who may talk to the server, and what a page may load.
 
@@ -156,11 +156,11 @@ def _announce(address: str, is_local: bool, browser: bool) -> None:
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
-def _warm_up(offering: Offering) -> None:
+def _warm_up(preset: RulesPreset) -> None:
     """Compile the likeliest table while the person is still choosing."""
-    venue = offering.venue(offering.players, next(iter(offering.levels)))
+    setup = preset.setup(preset.players, next(iter(preset.levels)))
     with SETTING_UP:
-        venue.coach_at(venue.deal(0))
+        setup.coach_at(setup.deal(0))
 
 
 def serve(
@@ -176,13 +176,13 @@ def serve(
     **options: Unpack[TableOptions],
 ) -> None:
     """Serve the table until Ctrl-C. `saves` is the folder for its games, and `results` are stored ones to replay."""
-    offerings = offerings_of(game, [opponents, *more], options)  # type: ignore[list-item]
+    presets = presets_of(game, [opponents, *more], options)  # type: ignore[list-item]
     stored = {str(folder): find_games(load(folder), (), {"trust": trust}) for folder in as_list(results)}
     with _listener(host, whole("port", port, 0, 65535)) as listener:
         kept = Saves(Path(saves or platformdirs.user_data_path("tacosim") / "games").expanduser())
         bound, port = listener.getsockname()[:2]
         names = own_names(host, bound)
-        app = Guard(app_for(Lobby(offerings, kept, stored, options.get("seed"))), kept.token, names)
+        app = Guard(app_for(Lobby(presets, kept, stored, options.get("seed"))), kept.token, names)
         sizes = {"max_request_body_size": MOST_BYTES, "max_request_header_size": MOST_BYTES}
         channels: dict[int, object] = {}
         server = waitress.create_server(app, channels, sockets=[listener], threads=THREADS, ident="tacosim", **sizes)
@@ -192,7 +192,7 @@ def serve(
         try:
             name = f"[{names[0]}]" if ":" in names[0] else names[0]
             _announce(f"http://{name}:{port}/{kept.token}/", ipaddress.ip_address(bound).is_loopback, browser)
-            _warm_up(offerings[0])
+            _warm_up(presets[0])
             while serving.is_alive():
                 serving.join(POLL_SECONDS)
         finally:

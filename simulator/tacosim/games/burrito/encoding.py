@@ -4,7 +4,7 @@ from typing import Any
 
 from tacosim.engine.cards import kinds_in
 from tacosim.engine.encoding import (
-    NO_OUTLOOK,
+    NO_LEAD_BUCKET,
     Block,
     Encoding,
     Layout,
@@ -47,7 +47,7 @@ from tacosim.jit.simd import add_counts
 # Sums that a player can do from the view: the likely scores, who runs out of cards first, and what a move shifts.
 
 FAR = 10**6
-HIDDEN_POINTS, SCORES = range(2)  # the rows of `by_seat` in the thoughts
+HIDDEN_POINTS, SCORES = range(2)  # the rows of `by_seat` in the inference
 
 
 @routine
@@ -65,7 +65,7 @@ def guess_hidden_points(view: View, seat: int) -> int:
 @routine
 def work_out(view: View, players: int) -> None:
     """Do the sums that the rest of this file reads again and again. It must come first at each decision."""
-    by_seat, left = view._thoughts.by_seat, view._thoughts.by_kind
+    by_seat, left = view._inference.by_seat, view._inference.by_kind
     clear(left)
     add_counts(left, view.rules.deck, 1)
     add_counts(left, view.hand, -1)
@@ -82,26 +82,26 @@ def work_out(view: View, players: int) -> None:
 
 @routine
 def likely_score(view: View, seat: int) -> int:
-    return int(view._thoughts.by_seat[SCORES, seat])
+    return int(view._inference.by_seat[SCORES, seat])
 
 
 @routine
 def elsewhere(view: View, card: int) -> int:
     """The copies that are in the pile, in other hands or face down."""
-    return int(view._thoughts.by_kind[card])
+    return int(view._inference.by_kind[card])
 
 
 @routine
 def kinds_elsewhere(view: View, least: int) -> int:
     """A bit for each kind with at least so many such copies."""
-    return at_least(view._thoughts.by_kind, least)
+    return at_least(view._inference.by_kind, least)
 
 
 @routine
 def kinds_unplaced(view: View, players: int) -> int:
     """A bit for each kind with such a copy that is not known to be in a hand. Call it last: it spends the counts."""
     for seat in range(1, players):
-        add_counts(view._thoughts.by_kind, view.seats[seat].hand, -1)
+        add_counts(view._inference.by_kind, view.seats[seat].hand, -1)
     return kinds_elsewhere(view, 1)
 
 
@@ -117,7 +117,7 @@ def turns_to_last_card(view: View, players: int, seat: int, first_without_draw: 
 
 @rare_routine
 def shift_by_formulas(view: View, seat: int, card: int, copies: int) -> int:
-    player, hidden_points = view.seats[seat], view._thoughts.by_seat[HIDDEN_POINTS, seat]
+    player, hidden_points = view.seats[seat], view._inference.by_seat[HIDDEN_POINTS, seat]
     bosses = max(0, min(player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS), MAX_MULTIPLIERS))
     points = meal_points(view.rules, view, seat, card, copies) + hidden_points
     return points * view.rules.multipliers[bosses] + player.head_start - likely_score(view, seat)
@@ -132,7 +132,7 @@ def shift_by_card(view: View, seat: int, card: int, copies: int) -> int:
     if card != HOT_SAUCE_BOSS:
         return copies * int(view.rules.points[card]) * int(player.multiplier) if card < codes.ALL_KINDS else 0
     bosses = max(0, min(player.meal[HOT_SAUCE_BOSS] + copies, MAX_MULTIPLIERS))
-    return (player.points + view._thoughts.by_seat[HIDDEN_POINTS, seat]) * (
+    return (player.points + view._inference.by_seat[HIDDEN_POINTS, seat]) * (
         view.rules.multipliers[bosses] - player.multiplier
     )
 
@@ -229,10 +229,10 @@ def stage_of(view: View) -> int:
 
 
 @routine
-def outlook_of(view: View, move: Move) -> int:
+def lead_bucket_of(view: View, move: Move) -> int:
     """The class of my lead after the move."""
     own, other, target = shifts_by_move(view, move)
-    return NO_OUTLOOK + 1 + bit_count(steps_reached(lead_after(view, own, other, target), LEAD_STEPS))
+    return NO_LEAD_BUCKET + 1 + bit_count(steps_reached(lead_after(view, own, other, target), LEAD_STEPS))
 
 
 @routine
@@ -600,7 +600,7 @@ ENCODING = Encoding(
     shown_blocks=lambda view: (0, 2) if view.rules._is_extended else (0,),
     stages=len(STAGES),
     stage_of=stage_of,
-    outlook_of=outlook_of,
+    lead_bucket_of=lead_bucket_of,
     oddness_of=oddness_of,
     nearest_card=nearest_card,
     borrowed_planes=3,

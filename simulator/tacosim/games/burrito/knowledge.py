@@ -243,7 +243,7 @@ def restore_play(view: View, notes: Record, state: State) -> None:
     state.plays_left = view.plays_left
     state.reshuffles_left = view.reshuffles_left
     copy(state.act, notes.act)
-    copy(state.blow, notes.blow)
+    copy(state.targeted_play, notes.targeted_play)
     copy(state.lifted, notes.lifted)
     state.lifted.card = known_or_sampled(state, notes.lifted.card)
     # A full ring starts at its first slot, and a part-filled one has as many slots before its end.

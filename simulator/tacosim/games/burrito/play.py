@@ -377,7 +377,7 @@ def pass_turns(state: State) -> None:
     while state.phase >= codes.PLAY_OVER:
         if state.phase == codes.PLAY_OVER:
             trash_pending_card(state)
-            if state.blow.card != NO_CARD:
+            if state.targeted_play.card != NO_CARD:
                 open_later_reactions(state)
             elif end_play(state):
                 begin_play(state)

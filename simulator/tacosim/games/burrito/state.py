@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tacosim.engine.records import parts_among, record, retyped, state_record, view_record
-from tacosim.games.burrito.cards.program import ACT, BLOW, BOOK, MOMENTS, MOST_OPTIONS
+from tacosim.games.burrito.cards.program import ACT, TARGETED_PLAY, BOOK, MOMENTS, MOST_OPTIONS
 from tacosim.games.burrito.codes import ALL_KINDS, KINDS
 from tacosim.limits import CARDS, SEATS
 
@@ -130,7 +130,7 @@ STATE = state_record(
     is_turn_promised="?",  # a Fight or a card has named the next seat, so that reversing leaves it
     is_holding="?",
     tied="?",
-    blow=BLOW,
+    targeted_play=TARGETED_PLAY,
     act=ACT,
     lifted=FACE_DOWN,
     held=("i8", SEATS),  # a bit for each kind in a hand
@@ -204,7 +204,7 @@ NOTES = record(
     unlisted="i8",
     next_seat="i8",
     is_turn_promised="?",
-    blow=BLOW,
+    targeted_play=TARGETED_PLAY,
     act=ACT,
     lifted=FACE_DOWN,
     glimpsed=("i2", (SEATS, SEATS)),

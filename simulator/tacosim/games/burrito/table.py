@@ -200,13 +200,13 @@ def _note_face_down(state: State, viewer: int, placed: Record, noted: Record) ->
 
 @routine
 def _note_acting(state: State, viewer: int, notes: Record) -> None:
-    act, blow = notes.act, notes.blow
+    act, targeted_play = notes.act, notes.targeted_play
     clear(act)
-    clear(blow)
-    act.card = blow.card = NO_CARD
-    if state.blow.card != NO_CARD:
-        blow.card = state.blow.card
-        blow.by, blow.at = steps_between(state, viewer, state.blow.by), steps_between(state, viewer, state.blow.at)
+    clear(targeted_play)
+    act.card = targeted_play.card = NO_CARD
+    if state.targeted_play.card != NO_CARD:
+        targeted_play.card = state.targeted_play.card
+        targeted_play.by, targeted_play.at = steps_between(state, viewer, state.targeted_play.by), steps_between(state, viewer, state.targeted_play.at)
     if state.act.card == NO_CARD:
         return
     copy(act, state.act)
@@ -395,7 +395,7 @@ def clear_table(state: State) -> None:
     state.trash_size = state.flip_count = state.event_count = 0
     state.blockers = state.played_out = state.work = state.act.cards_left = 0
     state.is_reversed = state.is_turn_promised = state.is_holding = False
-    state.blow.card = state.act.card = NO_CARD
+    state.targeted_play.card = state.act.card = NO_CARD
     clear(state.held)
     clear(state.trash)
     clear(state.flipped)
@@ -668,12 +668,12 @@ def reactions_come_first(state: State, card: int, by: int, at: int) -> bool:
     """Call it when a card is about to take effect on a player. If it is true, the card waits for the moment's end."""
     if not is_among(state.rules._reacted_to, card):
         return False
-    state.blow.card, state.blow.by, state.blow.at = card, by, at
+    state.targeted_play.card, state.targeted_play.by, state.targeted_play.at = card, by, at
     open_moment(state, BEFORE, state.rules._book.cards[card].reacting_before, at, by)
     return True
 
 
 @routine
 def open_later_reactions(state: State) -> None:
-    blow = state.blow
-    open_moment(state, AFTER, state.rules._book.cards[blow.card].reacting_after, blow.at, blow.by)
+    targeted_play = state.targeted_play
+    open_moment(state, AFTER, state.rules._book.cards[targeted_play.card].reacting_after, targeted_play.at, targeted_play.by)

@@ -201,7 +201,7 @@ def phase_of_acting(state: State, number: int) -> int | None:
     (card, moment, place, _), (them, *waiting) = asked[number - 1]
     played, act, step = int(state.pending_card), state.act, state.rules._book.steps[place]
     if state.rules._reacted_to >> played & 1 and state.pending_target not in (state.current, NO_TARGET):
-        state.blow.card, state.blow.by, state.blow.at = played, state.current, state.pending_target
+        state.targeted_play.card, state.targeted_play.by, state.targeted_play.at = played, state.current, state.pending_target
     if moment != program.BEFORE and goes_in_meals(state.rules, played):
         serve(state, state.pending_target, played, state.current, 1)
         state.pending_card = NO_CARD
@@ -266,6 +266,11 @@ meal = ["Food +3", "Tummy Ache -1"]
 """
 
 
+def _deck(state: State, rules: Rules) -> Deck:
+    titles, short = card_titles(rules), Words(rules).short
+    return Deck(state.rules.deck, {card: (titles[key], key, short[card]) for key, card in card_numbers(rules).items()})
+
+
 def _opponents(table: Section) -> list[Section]:
     listed = table.names("opponents")
     if not 1 <= len(listed) < limits.SEATS:
@@ -287,9 +292,7 @@ class Arrangement:
     def __init__(self, state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
         self.state, self.table, self.names = state, Section(parts, PARTS), player_names(parts)
         self.players = [self.table, *_opponents(self.table)]
-        titles, short = card_titles(rules), Words(rules).short
-        spellings = {card: (titles[key], key, short[card]) for key, card in card_numbers(rules).items()}
-        self.deck = Deck(state.rules.deck, spellings)
+        self.deck = _deck(state, rules)
         self.pending = Section(self.table.parts.get("pending", {}), PENDING_PARTS, "pending")
         self.is_hidden = state.rules.meals != codes.OPEN
 
@@ -504,7 +507,7 @@ TABLE_FORMAT = TableFormat(PARTS, player_names, lambda *given: Arrangement(*give
 def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     """Cards that are not named form the pile, or if the pile is given they leave the game."""
     known = ("hands", "meals", "trash", "pile", "to_play")
-    position = Position(parts, known, card_numbers(rules), card_titles(rules), state)
+    position = Position(parts, known, _deck(state, rules), state)
     set_table(state, int(state.shuffling.key))
     hands, meals = position.cards_by_seat("hands"), position.cards_by_seat("meals")
     for seat, (hand, meal) in enumerate(zip(hands, meals)):
@@ -524,5 +527,5 @@ def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
             add_to_pile(state, card, copies)
     if in_endgame(state) and any(cards_to_play_out(state, seat) == 0 for seat in range(state.players)):
         raise InputError("That game is already over: a hand is empty in the endgame. Give each seat a card.")
-    state.next_seat = position.number("to_play", 0, state.players - 1)
+    state.next_seat = position.count("to_play", 0, state.players - 1)
     start_play(state)

@@ -83,6 +83,10 @@ name = "Ana"
 """
 
 
+def _deck(state: State) -> Deck:
+    return Deck(state.rules.deck, {rank: (TITLES[key], key, str(rank)) for key, rank in CARDS.items()})
+
+
 def _opponent(table: Section) -> Section:
     listed = table.names("opponents") or [{}]
     if len(listed) > 1:
@@ -136,7 +140,7 @@ def _check_exchange(state: State, opponent: Section) -> None:
 def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     table, me, other = Section(parts, PARTS), state.seats[0], state.seats[1]
     opponent = _opponent(table)
-    deck = Deck(state.rules.deck, {rank: (TITLES[key], key, str(rank)) for key, rank in CARDS.items()})
+    deck = _deck(state)
     _set_board(state, table)
     state.decider = 0
     state.phase = DECISIONS.index(table.read("decision", Word(DECISIONS), "answer" if "attack" in table else None))
@@ -180,10 +184,10 @@ TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE, sheet)
 
 def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     """A round's start or, with `to_play`, an attack. Cards that are not named lie under the pile."""
-    position = Position(parts, ("hands", "discards", "pile", "pawn", "to_play"), CARDS, TITLES, state)
+    position = Position(parts, ("hands", "discards", "pile", "pawn", "to_play"), _deck(state), state)
     set_table(state, int(state.deal_key))
     state.rounds = 1
-    state.pawn = position.number("pawn", int(state.pawn), state.rules.spaces - 1)
+    state.pawn = position.count("pawn", int(state.pawn), state.rules.spaces - 1)
     clear_round(state)
     hands = position.cards_by_seat("hands")
     if len(hands[0]) != len(hands[1]) or not 2 <= len(hands[0]) <= 12:
@@ -198,7 +202,7 @@ def set_position(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
         add_to_pile(state, card, copies)
     position.stack(top)
     if "to_play" in parts:
-        give_attack_to(state, position.number("to_play", 0, 1))
+        give_attack_to(state, position.count("to_play", 0, 1))
     elif state.rules.exchange and state.pile_size < 2 * len(hands[0]):
         raise InputError("The pile is too small for both exchanges. Discard fewer cards, or give to_play.")
     else:

@@ -355,7 +355,7 @@ def is_extended(rules: Rules) -> bool:
 
 # Rough guesses, in points, at what a new card's steps do for each player. The scripted built-ins play by them.
 
-A_CARD, A_TURN, A_LOOK, A_CANCELLED_BLOW = 1.5, 2.0, 0.3, 3.0
+A_CARD, A_TURN, A_LOOK, A_CANCELLED_PLAY = 1.5, 2.0, 0.3, 3.0
 USUAL_AMOUNT, USUAL_ALL, TURNS_TO_COME = 2, 4, 4
 PLAYER, TARGET, OTHERS = range(3)
 ONE_OF_THE_OTHERS = 0.6  # of what befalls them all
@@ -398,7 +398,7 @@ class _Judge:
         """Who gains, and how much."""
         if action.op != program.MOVE:
             worths = {program.MISS: -A_TURN * _amount(action.amount), program.GO_NEXT: A_TURN, program.LOOK: A_LOOK}
-            return [(action.actor, (worths | {program.CANCEL: A_CANCELLED_BLOW}).get(action.op, 0.0))]
+            return [(action.actor, (worths | {program.CANCEL: A_CANCELLED_PLAY}).get(action.op, 0.0))]
         pick, places = action.pick, (action.place, action.to_place)
         if pick == program.CHOSEN:
             is_own, is_gained = (place.zone <= IN_MEAL and place.who == action.actor for place in places)
@@ -589,7 +589,7 @@ class Assembly:
             packed["_has_steps"] |= bool(card.steps)
             packed["_has_formulas"] |= "worth" in card.formulas or "bonus" in card.formulas
             packed["_scored_in_hand"] |= bit * ("worth_in_hand" in card.formulas)
-            blows = card.reacts_to.bits & aimed if card.reacts_to else 0
-            packed["_reacted_to"] |= blows
-            for blow in (each for each in numbers.values() if blows >> each & 1):
-                book["cards"]["reacting_before" if program.BEFORE in card.steps else "reacting_after"][blow] |= bit
+            targeted_plays = card.reacts_to.bits & aimed if card.reacts_to else 0
+            packed["_reacted_to"] |= targeted_plays
+            for targeted_play in (each for each in numbers.values() if targeted_plays >> each & 1):
+                book["cards"]["reacting_before" if program.BEFORE in card.steps else "reacting_after"][targeted_play] |= bit

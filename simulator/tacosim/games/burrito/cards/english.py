@@ -258,7 +258,7 @@ def _scoring(rules: Rules, card: Card) -> list[str]:
 
 def _reaction(rules: Rules, card: Card, moment: int, steps: str) -> str:
     assert card.reacts_to
-    blow = f"{_with_article(card.reacts_to.singular)} takes effect on you"
+    targeted_play = f"{_with_article(card.reacts_to.singular)} takes effect on you"
     if is_meal_key(rules, card.key):
         how = "if this is in your meal" + (" and you wish" if card.is_optional else "")
     else:
@@ -268,7 +268,7 @@ def _reaction(rules: Rules, card: Card, moment: int, steps: str) -> str:
             else "if you hold this, it is trashed. Then"
         )
     joiner = " " if how.endswith("Then") else ", "
-    return f"{'before' if moment == program.BEFORE else 'after'} {blow}, {how}{joiner}{steps}"
+    return f"{'before' if moment == program.BEFORE else 'after'} {targeted_play}, {how}{joiner}{steps}"
 
 
 def _other(rules: Rules, key: str, moment: int) -> str:

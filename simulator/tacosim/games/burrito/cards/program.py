@@ -73,4 +73,4 @@ ACT = record(
     is_cancelled="?",
 )
 # A card that is aimed at a player, while reactions to it can follow.
-BLOW = record(card="i8", by="i8", at="i8")
+TARGETED_PLAY = record(card="i8", by="i8", at="i8")

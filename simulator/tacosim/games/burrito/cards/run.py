@@ -137,7 +137,7 @@ def actor_of(state: State, step: Record) -> int:
 
 @routine
 def movable_kinds(state: State, step: Record) -> int:
-    kinds = 1 << state.blow.card if step.kinds == program.THAT_KIND else int(step.kinds)
+    kinds = 1 << state.targeted_play.card if step.kinds == program.THAT_KIND else int(step.kinds)
     return kinds & (state.rules._meal_cards if step.to_zone == IN_MEAL else HAND_CARDS)
 
 
@@ -256,16 +256,16 @@ NO_ANSWER = -1
 
 @routine
 def end_moment(state: State) -> None:
-    act, blow = state.act, state.blow
+    act, targeted_play = state.act, state.targeted_play
     state.phase = codes.PLAY_OVER
     if act.moment == program.EACH_TURN:
         state.phase = codes.DRAWING
     elif act.moment == program.WHEN_DRAWN:
         open_play(state)
     elif act.moment == program.AFTER or act.is_cancelled:
-        blow.card = NO_CARD
-    elif act.moment == program.BEFORE and blow.card == codes.HEALTH_INSPECTOR:
-        trash_inspected_meal(state, blow.by, blow.at)
+        targeted_play.card = NO_CARD
+    elif act.moment == program.BEFORE and targeted_play.card == codes.HEALTH_INSPECTOR:
+        trash_inspected_meal(state, targeted_play.by, targeted_play.at)
     elif act.moment == program.BEFORE:
         state.phase = codes.STANDING
 
@@ -379,7 +379,7 @@ def take_step(state: State) -> None:
         change_turns(state, step, actor, value)
     elif not act.is_cancelled:
         act.is_cancelled = True
-        announce(state, codes.CANCELLED, state.blow.by, state.blow.card, act.me, EVERYONE)
+        announce(state, codes.CANCELLED, state.targeted_play.by, state.targeted_play.card, act.me, EVERYONE)
 
 
 @routine

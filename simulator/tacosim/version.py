@@ -1,3 +1,0 @@
-"""The release number."""
-
-VERSION = "2.0.0"
