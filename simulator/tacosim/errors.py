@@ -8,6 +8,7 @@ from typing import Any
 
 from tacosim.text import printable
 
+
 class TacosimError(Exception):
     """Something failed. The message names the cause."""
 
@@ -70,4 +71,6 @@ def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> I
 
 def missing_extra(extra: str, purpose: str) -> str:
     """The command names this Python, and uses the quotes that every shell reads."""
-    return f'{purpose} needs the {extra} extra. In tacosim\'s folder, run: "{sys.executable}" -m pip install ".[{extra}]"'
+    return (
+        f'{purpose} needs the {extra} extra. In tacosim\'s folder, run: "{sys.executable}" -m pip install ".[{extra}]"'
+    )

@@ -1,23 +1,26 @@
 """Extras that are missing, and fonts."""
 
-import importlib.metadata
 import shlex
 import sys
 import tomllib
 import warnings
 
-import pytest
 from matplotlib.text import Text
 
 import tacosim
 from support import ROOT
-from tacosim import errors
 
 
 def test_a_missing_extra_gets_a_command_that_installs_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     status, _, message = cli("run", "tacocat", "--games", 10, "--scheduler", "tcp://127.0.0.1:1")
-    assert status == 2 and shlex.split(message.partition("run: ")[2]) == [sys.executable, "-m", "pip", "install", ".[dask]"]
+    assert status == 2 and shlex.split(message.partition("run: ")[2]) == [
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        ".[dask]",
+    ]
     assert "dask" in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 

@@ -8,8 +8,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.runs.rows import moments
 from tacosim.stats import estimates
-from tacosim.stats.estimates import Estimate
-from tacosim.stats.ratings import ELO, Ratings
+from tacosim.stats.estimates import ELO, Estimate, Ratings
 from tacosim.studies.value.ranks import best_and_worst
 
 ONLY_NO_BUENO = {"deck": dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}}

@@ -8,8 +8,7 @@ import tacosim
 from support import share_error
 from tacosim.runs.rows import merged, moments
 from tacosim.stats import estimates
-from tacosim.stats.estimates import Moments
-from tacosim.stats.ratings import ELO, Ratings
+from tacosim.stats.estimates import ELO, Moments, Ratings
 
 TRIALS = 1000
 

@@ -10,7 +10,7 @@ import tacosim
 from support import share_error, standard_error
 from tacosim.games import find_game
 from tacosim.runs.request import Request
-from tacosim.stats import ratings
+from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate
 from tacosim.studies import tournament
 from tacosim.studies.carddetails import worth_in_points
@@ -249,7 +249,7 @@ def test_a_cycle_is_found():
 
 
 def test_ratings_are_400_points_for_ten_times_the_odds():
-    rated = ratings.Ratings(np.array([[1, 1]]), np.array([[10**6, 10**5]]))
+    rated = estimates.Ratings(np.array([[1, 1]]), np.array([[10**6, 10**5]]))
     assert math.isclose(rated.rating(0).value - rated.rating(1).value, 400, abs_tol=0.01)
 
 

@@ -11,9 +11,9 @@ from typing import Any, NoReturn, TextIO
 
 import click
 
+from tacosim import __version__
 from tacosim.cli import commands
 from tacosim.errors import InputError, Interrupted, TacosimError, TacosimWarning, notify
-from tacosim import __version__
 
 # Standard streams that cannot fail, so that a command's other work is still done after `| head`.
 

@@ -164,7 +164,7 @@ def count_use(state: State, seat: int, card: int, use: int, copies: int) -> None
 
 @rare_routine
 def count_draw(state: State, seat: int, card: int) -> None:
-    """Given what the pile held, its top card was random. So a draw is an experiment, if it could have gone both ways."""
+    """Given what the pile held, its top card was random. So a draw that could go both ways is an experiment."""
     draws, plain = draws_at(state.draws), 0
     if not draws.seats >> seat & 1:
         return

@@ -102,9 +102,6 @@ def spread_out(counts: Sequence[int], in_all: int = 0) -> list[int]:
     return known + [UNKNOWN] * (in_all - len(known))
 
 
-# What a game must provide. Nothing outside `games/` and `strategies/` knows more of one than this.
-
-
 @routine
 def no_hands(state: State, seat: int, card: int) -> int:
     if state.players:  # which always holds; numba needs a path that returns

@@ -92,8 +92,6 @@ def job_record(engine: Engine) -> np.dtype:
     )
 
 
-# The one loop that plays games: for batches, playouts, replays and a person at the keyboard.
-
 FINISHED, WAITING, HALTED, ILLEGAL_MOVE = range(4)
 NO_CHOICE, NEW_GAME = -1, -2
 USUAL_MOVES = 32

@@ -11,8 +11,6 @@ from tacosim.jit.build import routine
 from tacosim.jit.intrinsics import as_bytes
 from tacosim.jit.simd import WIDTH
 
-# The fixed-size records that every game builds on.
-
 # numba types records by their dtype, which a type checker cannot follow.
 Record: TypeAlias = Any
 State: TypeAlias = Any

@@ -114,7 +114,7 @@ def tension(state: State) -> tuple[int, bool, bool]:
 
 @routine
 def leads_by_stage(state: State) -> int:
-    """A bit for each of PROGRESS at which one side led alone, and above those, a bit for each at which it was to win."""
+    """A bit for each of PROGRESS at which one side led alone, and above those, one for each at which it was to win."""
     leads = 0
     for stage in range(len(PROGRESS) if state.winner != NOBODY else 0):
         leading = int(state.standings[(state.standing_count - 1) * PROGRESS[stage] // 100])

@@ -30,7 +30,7 @@ from tacosim.kit.table import FAILED, NO_SEAT, NOTES, SEEN, STATE, VIEW, Interru
 from tacosim.scripts.identity import Reach, digest
 from tacosim.scripts.load import describe_failure
 from tacosim.scripts.player import UserCode, kit_hash
-from tacosim.scripts.python.rewrites import MOST_ROUNDS
+from tacosim.scripts.python.translator import MOST_ROUNDS
 
 # The set-up and the turn of a user's game, made ready to run: compiled if that keeps their meaning.
 

@@ -282,8 +282,8 @@ def observe(state: State, seat: int, view: View) -> None:
 # A whole game that agrees with what one seat knows.
 #
 # A turn's own variables may hold secrets, so a world cannot start in the middle of one. It guesses the secrets as they
-# were when the turn began, and runs the turn again with all that the seat witnessed. If that leads to another decision or
-# another view, the guess is dropped.
+# were when the turn began, and runs the turn again with all that the seat witnessed. If that leads to another decision
+# or another view, the guess is dropped.
 
 GUESSES = 300
 STEP_BYTES = STEP.itemsize

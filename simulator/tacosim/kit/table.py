@@ -25,8 +25,8 @@ from tacosim.kit.declare import MOST_NUMBERS, MOST_PILES, MOST_SETTINGS, RECENT
 
 # The records of a user's game. They are the same for every such game, so the engine is compiled only once.
 #
-# The table is one array of cells: its numbers, each seat's numbers, and then the piles. A pile is its size, and then its
-# cards from the bottom up. Where all these lie is data, in a blueprint.
+# The table is one array of cells: its numbers, each seat's numbers, and then the piles. A pile is its size, and then
+# its cards from the bottom up. Where all these lie is data, in a blueprint.
 
 CELLS, PILES = 4096, limits.SEATS * MOST_PILES
 MOST_TURNS, MOST_STEPS = 5000, 1000  # in a game; and decisions, rolls and shuffles in a turn

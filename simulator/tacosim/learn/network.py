@@ -12,11 +12,11 @@ from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import THREE_INTEGERS
 from tacosim.engine.records import (
     CERTAIN,
+    INFERENCE_BUFFER,
     INPUT_WORDS,
     INPUTS_ALONE,
-    MOVE_ODDS,
     LEAD_BUCKETS,
-    INFERENCE_BUFFER,
+    MOVE_ODDS,
     WIN_ODDS,
     Record,
     blank,

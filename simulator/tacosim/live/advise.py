@@ -143,7 +143,10 @@ def _findings(request: requests.Request, coach: Coach, teller: Storyteller, coun
         [*counsel.sentences, *filter(None, [caveat(plan)])],
         tables,
         Chart(counsel.sentences[0], [Dots("", "Chance to win", list(drawn), {"": [*drawn.values()]})]),
-        method=f"* cannot be told apart from the best. {coach.assumption} {played.worlds:,} games a move, seed {request.seed}.",
+        method=(
+            "* cannot be told apart from the best. "
+            f"{coach.assumption} {played.worlds:,} games a move, seed {request.seed}."
+        ),
         caution=unlearnt,
     )
 

@@ -13,7 +13,7 @@ from tacosim.engine.game import FAMILIES, Face
 from tacosim.engine.records import NO_CARD
 from tacosim.games import GameName
 from tacosim.live.coach import Counsel
-from tacosim.live.match import PERSON, Match, Progress, MatchSetup
+from tacosim.live.match import PERSON, Match, MatchSetup, Progress
 from tacosim.live.telling import moves_meant, offers_of, without_title
 from tacosim.render.findings import shown
 from tacosim.runs.lineup import StrategySpecs

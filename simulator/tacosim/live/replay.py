@@ -1,6 +1,5 @@
 """`replay` and `events`: the games of a result or a line-up, retold in words or as rows."""
 
-from tacosim.runs.rows import Rows
 import collections
 import contextlib
 import functools
@@ -31,6 +30,7 @@ from tacosim.runs.execution import check_ends, check_games, no_sums, trusted_scr
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import Arm, Pace, Plan, check_treatment, game_count, usable_cores, whole
 from tacosim.runs.request import TableOptions
+from tacosim.runs.rows import Rows
 from tacosim.runs.seats import Contestants
 from tacosim.scripts.load import Script
 from tacosim.stats.estimates import Estimate

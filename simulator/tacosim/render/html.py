@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from tacosim import __version__
 from tacosim.engine.game import Face, Place
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.render.findings import Dots, Findings, plus_minus, shown
 from tacosim.text import printable
-from tacosim import __version__
 
 # Findings as HTML: a fragment for a notebook, and a page to share. Jinja escapes all text.
 

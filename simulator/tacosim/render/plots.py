@@ -62,8 +62,6 @@ def fit_fonts(figure: Figure) -> None:
         )
 
 
-# Charts as matplotlib figures, in one colour-blind-safe style.
-
 # Okabe and Ito's palette. Each series also has a marker of its own.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = "osD^vP*X"

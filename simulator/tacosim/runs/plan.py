@@ -92,8 +92,6 @@ def usable_cores() -> int:
     return loky.cpu_count()
 
 
-# A plan: everything that decides a study's games, as plain data that can be stored or sent.
-
 SEED_STEP = 10**12 + 39  # between arms that need unrelated deals
 MAIN = "main"  # the role of the arms that a study is about
 Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]

@@ -18,7 +18,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tacosim import limits
+from tacosim import __version__, limits
 from tacosim.engine.game import Game
 from tacosim.engine.loop import ASSOCIATED, CORE_SEAT_FIGURES
 from tacosim.errors import InputError, TacosimError
@@ -28,7 +28,6 @@ from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.plan import Plan, plan_as_json, plan_checksum, plan_from_json, require, stored_game, whole
 from tacosim.runs.rows import Progress, Rows, column_slots
 from tacosim.text import command_line
-from tacosim import __version__
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -218,8 +218,6 @@ class Interpreter:
             raise TypeError(f"rate returned {odd!r}, which is not a number") from None
 
 
-# A script made ready to decide: compiled if that keeps its meaning, and interpreted if not.
-
 SHARED_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _compiled: dict[str, "EntryPoint | Exception"] = {}
 _differences: dict[str, str] = {}
@@ -298,7 +296,8 @@ class UserCode:
             outcome = _compiled[self._key] = _compiled.get(self._key) or self._attempt(record, notice)
             if isinstance(outcome, TooSlow):
                 self.note_difference(
-                    f"{self.place}: it has not compiled in {self.seconds} s. Shorten it, or replace repeated lines by a loop"
+                    f"{self.place}: it has not compiled in {self.seconds} s. "
+                    "Shorten it, or replace repeated lines by a loop"
                 )
             elif isinstance(outcome, EntryPoint):
                 self.entry = outcome

@@ -149,7 +149,7 @@ def _built_in(game: Game, name: str) -> Strategy:
 
 
 def with_side_arms(request: Request, arm: Arm, lineup: Sequence[Strategy], keys: Sequence[str]) -> list[Arm]:
-    """The arm as these metrics need it, and then a side arm for each that takes another line-up, with its key as role."""
+    """The arm as these metrics need it, then a side arm for each that takes another line-up. Its role is the key."""
     game = request.game
     arms = [replace(arm, counts_cards=any(map(is_of_cards, keys)) and bool(in_deck(game, arm.rules)))]
     for key in dict.fromkeys(keys):

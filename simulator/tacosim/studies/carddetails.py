@@ -196,11 +196,17 @@ def _best_time(level: Level, size: int, piles: Sequence[int], gains: Mapping[int
     if AT_ONCE in rivals:
         worst = min(mattering, key=lambda pile: gains[pile].change.value)
         advice = "serve it at once" if len(rivals) == 1 else "nothing beats serving it at once"
-        return f"{advice}: serving it {_when(worst)} costs {shown(gains[worst].change.scaled(-1), signed=True)[1:]} points."
+        return (
+            f"{advice}: serving it {_when(worst)} costs "
+            f"{shown(gains[worst].change.scaled(-1), signed=True)[1:]} points."
+        )
     gain = f"{shown(gains[piles[best]].change, signed=True)[1:]} points"
     if len(rivals) == 1:
         return f"it is best served {_when(piles[best])}, which gains {gain}."
-    return f"holding it gains up to {gain}. The games cannot choose between serving it {listed(list(map(_when, rivals)), 'or')}."
+    return (
+        f"holding it gains up to {gain}. "
+        f"The games cannot choose between serving it {listed(list(map(_when, rivals)), 'or')}."
+    )
 
 
 def _meal_matters(levels: Sequence[Level]) -> tuple[Table, str]:
@@ -365,7 +371,8 @@ def _stacking(levels: Sequence[Level]) -> Detail:
             if each.matters
         ]
         sentences.append(
-            f"{opening(level)}scoring the same meals with {second.facets['stacking']} changes the top scorers in {as_percent(changed.value)} of games. "
+            f"{opening(level)}scoring the same meals with {second.facets['stacking']} "
+            f"changes the top scorers in {as_percent(changed.value)} of games. "
             + (
                 f"Playing by it changes {listed(told)}."
                 if told

@@ -133,9 +133,15 @@ def _nothing_shows(base: str, quiet: Mapping[str, list[dict[str, Reading]]]) -> 
     for (why, whom), names in causes.items():
         who = listed_briefly(names, 4)
         if why:
-            yield f"No change that matters shows for {who}{whom}, but {why} to rule one out in {listed_briefly(list(unsettled))}."
+            yield (
+                f"No change that matters shows for {who}{whom}, "
+                f"but {why} to rule one out in {listed_briefly(list(unsettled))}."
+            )
         else:
-            yield f"{who} {'plays' if len(names) == 1 else 'play'} like {base}{whom}: no rate moves by 2 points, and no other figure by 5%."
+            yield (
+                f"{who} {'plays' if len(names) == 1 else 'play'} like {base}{whom}: "
+                "no rate moves by 2 points, and no other figure by 5%."
+            )
 
 
 def _diagnosis(base: str, readings: Readings, raised: Sequence[Flag]) -> Diagnosis:

@@ -108,7 +108,10 @@ def _worth(results: Sequence[Result], variant: Arm, card: str) -> Dots | None:
                 for row in rows
             }
             plain = plan.game.card_titles(variant.rules).get(hands.plain_card(plan.game, variant.rules))
-            title = f"A mark is what being dealt the card adds to the chance to win, in points, beside {f'a {plain}' if plain else 'an average card'}."
+            title = (
+                "A mark is what being dealt the card adds to the chance to win, "
+                f"in points, beside {f'a {plain}' if plain else 'an average card'}."
+            )
             return Dots(title, "", [card], series)
     return None
 
@@ -182,7 +185,10 @@ def _page_on_rules(results: Sequence[Result], comparison: Result, title: str | N
             _chapter(each, is_told=each is comparison or bool(cards), shows_dots=each is not comparison)
             for each in results
         ],
-        subject=f"{plan.game.title} for {base.players} players, beside {names[base.facets['variant']]} rules. Each was played {comparison.games_played:,} times by {bots}.",
+        subject=(
+            f"{plan.game.title} for {base.players} players, beside {names[base.facets['variant']]} rules. "
+            f"Each was played {comparison.games_played:,} times by {bots}."
+        ),
         verdict=[*caution, *(_renamed(each, names) for each in found.parts["changes"])]
         or ["Its changes are the problems."],
         problems=problems,

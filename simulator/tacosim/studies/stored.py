@@ -3,7 +3,7 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from tacosim.errors import InputError
 from tacosim.runs.execution import check_rows, trusted_scripts

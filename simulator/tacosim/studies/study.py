@@ -164,7 +164,10 @@ def _ignorance(plan: Plan, judges_rules: bool) -> str:
     who = listed(sorted(_unlearnt_labels(plan, unlearnt)))
     cure = "A larger --adapt may do." if plan.adaptation else "--adapt 100k trains it first."
     verdict = ", so they give no verdict" if judges_rules else ""
-    return f"{who} has not learnt {where} ({unlearnt[0].unlearnt}). Its figures there measure its ignorance{verdict}. {cure}"
+    return (
+        f"{who} has not learnt {where} ({unlearnt[0].unlearnt}). "
+        f"Its figures there measure its ignorance{verdict}. {cure}"
+    )
 
 
 def _unlearnt_labels(plan: Plan, arms: Sequence[Arm]) -> set[str]:
@@ -221,7 +224,10 @@ def _luck_note(plan: Plan, judges_rules: bool) -> str:
         if plan.has_separate_starts
         else "Some began as one network, so the intervals leave out the luck of its first training."
     )
-    return f"{adapted}The games were shared among {count} trainings, and the intervals cover the spread between them. {starts}"
+    return (
+        f"{adapted}The games were shared among {count} trainings, "
+        f"and the intervals cover the spread between them. {starts}"
+    )
 
 
 def caveat(plan: Plan) -> str:

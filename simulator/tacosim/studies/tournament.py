@@ -24,6 +24,7 @@ from tacosim.stats.estimates import (
     MISSING,
     NO_CHANGE,
     Estimate,
+    Ratings,
     holm,
     share,
     share_difference,
@@ -31,7 +32,6 @@ from tacosim.stats.estimates import (
     two_sided_p,
     wilson,
 )
-from tacosim.stats.ratings import Ratings
 from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
 from tacosim.text import listed
@@ -84,7 +84,7 @@ class Tournament(Study):
     entrants: tuple[str, ...]
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
-        """Count each entrant's wins, and then the unfinished games. A key has a hex digit for each entrant of a game."""
+        """Count each entrant's wins, then the unfinished games. A key has a hex digit for each entrant of a game."""
         labels, sums = self.entrants, Sums()
         for rows in batch:
             place = np.array([*(labels.index(entrant.label) for entrant in rows.arm.lineup), len(labels)])

@@ -50,7 +50,8 @@ class Tune(Field):
         ]
         if not gain.low > 0:
             sentences = [
-                f"Tuning found no clear gain: {plus_minus(gain, signed=True)} points on fresh deals. Keep what you have."
+                "Tuning found no clear gain: "
+                f"{plus_minus(gain, signed=True)} points on fresh deals. Keep what you have."
             ]
         remarks = [] if gain.low > 0 else [f"The optimiser's choice was: {self.tuned}"]
         chart = found.chart and replace(found.chart, title=sentences[0])

@@ -78,7 +78,10 @@ def _one_card(level: Level, title: str, by_moment: Mapping[int, Judgement]) -> s
     mattering = [least for least, each in drawn.items() if each.matters]
     if not mattering and not (dealt and dealt.matters):
         if dealt and dealt.finding == verdicts.TOO_SMALL:
-            return f"{opening(level)}{title} makes next to no difference when dealt, and is not shown to matter at any draw."
+            return (
+                f"{opening(level)}{title} makes next to no difference when dealt, "
+                "and is not shown to matter at any draw."
+            )
         why = verdicts.why_open([each for each in by_moment.values() if each.finding != verdicts.TOO_SMALL])
         return f"{opening(level)}{title} is not shown to matter, but {why} to be sure."
     parts = [f"{effect(dealt)} when dealt"] if dealt else []
@@ -100,7 +103,10 @@ def _many_cards(level: Level, titles: Mapping[str, str], worths: Worths) -> str:
 
     dealt = [each[level.name] for (_, moment), each in worths.items() if moment == DEALT]
     if good := best(DEALT, 1):
-        text = f"the best {'cards' if len(good) > 1 else 'card'} to be dealt {'are' if len(good) > 1 else 'is'} {listed(good)}."
+        text = (
+            f"the best {'cards' if len(good) > 1 else 'card'} to be "
+            f"dealt {'are' if len(good) > 1 else 'is'} {listed(good)}."
+        )
     elif bad := best(DEALT, -1):
         text = f"no card is shown to be better to be dealt, and {listed(bad)} {'are' if len(bad) > 1 else 'is'} worse."
     elif all(each.finding == verdicts.TOO_SMALL for each in dealt):
@@ -409,7 +415,8 @@ class Value(Study):
         panels += [panel for each in (*(details if self.details else ()), *asked) for panel in each.panels]
         never_dealt = [titles[card] for card in self.cards if card not in self.dealt_cards(levels[0].plan)]
         notes = [
-            f"Naive is the win rate of a seat that {game.association or 'is dealt the card'}: a correlation, not the card's worth."
+            f"Naive is the win rate of a seat that {game.association or 'is dealt the card'}: "
+            "a correlation, not the card's worth."
         ]
         return Findings(
             f"what {first if is_single else 'each card'} is worth",

@@ -11,7 +11,17 @@ from tacosim.engine import streams
 from tacosim.engine.encoding import NO_LEAD_BUCKET
 from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, job_record, table_record
-from tacosim.engine.records import CERTAIN, INPUT_WORDS, MAX_MOVES, NOBODY, STREAM, INFERENCE_BUFFER, Record, record, side_of
+from tacosim.engine.records import (
+    CERTAIN,
+    INFERENCE_BUFFER,
+    INPUT_WORDS,
+    MAX_MOVES,
+    NOBODY,
+    STREAM,
+    Record,
+    record,
+    side_of,
+)
 from tacosim.jit.bits import lowest_bit, without_lowest_bit
 from tacosim.jit.build import EntryPoint, engine_entry, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, copy, copy_start, pointer_to

@@ -31,7 +31,8 @@ from tacosim.training.gradient import EXPERIENCE, LESSON, learning_steps
 # How fast a training learns, and how much it explores.
 
 SAMPLE_GAMES = 100
-# The first and last entropy coefficient for a user's game, times its decisions: the fewer they are, the more each is worth.
+# The first and last entropy coefficient for a user's game, times its decisions: the fewer they are, the more each is
+# worth.
 MIXING_HEAT, PLAIN_HEAT = (0.4, 0.05), (0.4, 0.03)
 
 

@@ -1,6 +1,5 @@
 """What the server offers, and the games that it keeps."""
 
-import msgspec
 import collections
 import contextlib
 import dataclasses
@@ -16,6 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import flask
+import msgspec
 from werkzeug.exceptions import NotFound
 
 from tacosim import limits
@@ -26,7 +26,7 @@ from tacosim.games import GAMES, GameName, open_game
 from tacosim.houserules.resolve import StoredSettings, changes
 from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Counsel
-from tacosim.live.match import Match, Progress, MatchSetup
+from tacosim.live.match import Match, MatchSetup, Progress
 from tacosim.live.replay import Games
 from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.request import TableOptions
@@ -197,7 +197,9 @@ class OpenGame:
 
 
 class Lobby:
-    def __init__(self, presets: Sequence[RulesPreset], saves: Saves, stored: dict[str, Games], seed: int | None) -> None:
+    def __init__(
+        self, presets: Sequence[RulesPreset], saves: Saves, stored: dict[str, Games], seed: int | None
+    ) -> None:
         """With a `seed`, the new games take it and the numbers after it."""
         self.presets, self.saves, self.stored = presets, saves, stored
         self._seeds = None if seed is None else itertools.count(seed)

@@ -19,7 +19,7 @@ from tacosim.live.replay import retell
 from tacosim.live.telling import ME, Storyteller, offers_of, without_title
 from tacosim.runs.plan import whole
 from tacosim.runs.seats import Asker
-from tacosim.web.lobby import LEVELS, SETTING_UP, RulesPreset, OpenGame, lobby
+from tacosim.web.lobby import LEVELS, SETTING_UP, OpenGame, RulesPreset, lobby
 
 # Reading what a page sent, and answering with one.
 

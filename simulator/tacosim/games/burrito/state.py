@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from tacosim.engine.records import parts_among, record, retyped, state_record, view_record
-from tacosim.games.burrito.cards.program import ACT, TARGETED_PLAY, BOOK, MOMENTS, MOST_OPTIONS
+from tacosim.games.burrito.cards.program import ACT, BOOK, MOMENTS, MOST_OPTIONS, TARGETED_PLAY
 from tacosim.games.burrito.codes import ALL_KINDS, KINDS
 from tacosim.limits import CARDS, SEATS
 

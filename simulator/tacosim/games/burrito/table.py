@@ -206,7 +206,10 @@ def _note_acting(state: State, viewer: int, notes: Record) -> None:
     act.card = targeted_play.card = NO_CARD
     if state.targeted_play.card != NO_CARD:
         targeted_play.card = state.targeted_play.card
-        targeted_play.by, targeted_play.at = steps_between(state, viewer, state.targeted_play.by), steps_between(state, viewer, state.targeted_play.at)
+        targeted_play.by, targeted_play.at = (
+            steps_between(state, viewer, state.targeted_play.by),
+            steps_between(state, viewer, state.targeted_play.at),
+        )
     if state.act.card == NO_CARD:
         return
     copy(act, state.act)
@@ -647,7 +650,7 @@ def reshuffle(state: State, seat: int) -> None:
     log_happening(state, codes.RESHUFFLE, seat, NO_CARD, NO_TARGET, EVERYONE)
 
 
-# The moments at which new cards may act. Opening one only notes it, and acting.py then carries it out.
+# The moments at which new cards may act. Opening one only notes it, and cards/run.py then carries it out.
 
 
 @routine
@@ -676,4 +679,6 @@ def reactions_come_first(state: State, card: int, by: int, at: int) -> bool:
 @routine
 def open_later_reactions(state: State) -> None:
     targeted_play = state.targeted_play
-    open_moment(state, AFTER, state.rules._book.cards[targeted_play.card].reacting_after, targeted_play.at, targeted_play.by)
+    open_moment(
+        state, AFTER, state.rules._book.cards[targeted_play.card].reacting_after, targeted_play.at, targeted_play.by
+    )

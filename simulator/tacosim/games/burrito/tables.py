@@ -201,7 +201,11 @@ def phase_of_acting(state: State, number: int) -> int | None:
     (card, moment, place, _), (them, *waiting) = asked[number - 1]
     played, act, step = int(state.pending_card), state.act, state.rules._book.steps[place]
     if state.rules._reacted_to >> played & 1 and state.pending_target not in (state.current, NO_TARGET):
-        state.targeted_play.card, state.targeted_play.by, state.targeted_play.at = played, state.current, state.pending_target
+        state.targeted_play.card, state.targeted_play.by, state.targeted_play.at = (
+            played,
+            state.current,
+            state.pending_target,
+        )
     if moment != program.BEFORE and goes_in_meals(state.rules, played):
         serve(state, state.pending_target, played, state.current, 1)
         state.pending_card = NO_CARD

@@ -1,7 +1,7 @@
 """Tacocat Spelled Backwards: the constants and helpers that a strategy script imports."""
 
 from tacosim.engine.records import NO_CARD, NO_TARGET
-from tacosim.games.tacocat.codes import (
+from tacosim.games.tacocat.state import (
     ANSWERING,
     ATTACK,
     ATTACKING,

@@ -17,9 +17,8 @@ from tacosim.engine.encoding import (
     put_signed,
 )
 from tacosim.engine.records import Move, View, blank
-from tacosim.games.tacocat import codes
-from tacosim.games.tacocat.codes import CARDS, KINDS
-from tacosim.games.tacocat.state import VIEW
+from tacosim.games.tacocat import state
+from tacosim.games.tacocat.state import CARDS, KINDS, VIEW
 from tacosim.houserules.settings import Rules
 from tacosim.jit.bits import at_least, lowest_bit
 from tacosim.jit.build import routine
@@ -109,14 +108,14 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
 @routine
 def action_of(move: Move, kinds: int) -> int:
     action = move.action
-    if action == codes.STOP:
+    if action == state.STOP:
         return 0
-    if action == codes.ATTACK:
+    if action == state.ATTACK:
         plane = SINGLE_PLANES + int(move.count) - 1
-    elif action == codes.RUN:
+    elif action == state.RUN:
         plane = SINGLE_PLANES + LONGEST_ATTACK + int(move.count) - 3
     else:
-        plane = 0 if action == codes.SET_ASIDE else 1 if action == codes.DUEL else 2 if action == codes.DEFEND else 3
+        plane = 0 if action == state.SET_ASIDE else 1 if action == state.DUEL else 2 if action == state.DEFEND else 3
     return 1 + plane * KINDS + int(move.card)
 
 

@@ -5,15 +5,16 @@ from tacosim.engine.game import Engine, Game
 from tacosim.engine.loop import FORGETFUL_PLAYOUTS
 from tacosim.engine.records import NO_TARGET, State
 from tacosim.errors import InputError
-from tacosim.games.tacocat import codes, play, state
-from tacosim.games.tacocat.codes import CARDS
+from tacosim.games.tacocat import play, state
 from tacosim.games.tacocat.encoding import ENCODING
 from tacosim.games.tacocat.play import turn_board
 from tacosim.games.tacocat.state import (
+    CARDS,
     FIGURES,
     MAX_SPACES,
     REASONS,
     SEAT_FIGURES,
+    TITLES,
     breakdowns,
     reasons_met,
     write_figures,
@@ -133,8 +134,8 @@ GAME = Game(
     set_position=set_position,
     table_format=TABLE_FORMAT,
     reasons=REASONS,
-    cards=lambda rules: codes.CARDS,
-    card_titles=lambda rules: codes.TITLES,
+    cards=lambda rules: CARDS,
+    card_titles=lambda rules: TITLES,
     dealt_copies=dealt_copies,
     figures=FIGURES,
     seat_figures=lambda rules: SEAT_FIGURES,

@@ -6,9 +6,40 @@ from tacosim.engine import cards, streams
 from tacosim.engine.cards import DISCARDED, HELD, PLAYED, count_dealt, count_use, draw, kinds_in, offer, offer_kinds
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, Record, State, View, move_code, move_parts
 from tacosim.engine.story import note, note_standings
-from tacosim.games.tacocat import codes
-from tacosim.games.tacocat.codes import EXCHANGING, KINDS, RANK1, RANK12, unseen
-from tacosim.games.tacocat.state import ARROW_WINS, DUEL_WINS, DUELS, MAX_ROUNDS, ROUNDS
+from tacosim.games.tacocat.state import (
+    ANSWERING,
+    ARROW_WINS,
+    ATTACK,
+    ATTACKING,
+    BEGIN,
+    DEAL,
+    DEFEND,
+    DRAW,
+    DUEL,
+    DUEL_TIED,
+    DUEL_WINS,
+    DUEL_WON,
+    DUELLING,
+    DUELS,
+    EXCHANGE,
+    EXCHANGING,
+    GAME_OVER,
+    KINDS,
+    MAX_ROUNDS,
+    RANK1,
+    RANK12,
+    ROUND_TIED,
+    ROUND_WON,
+    ROUNDS,
+    RUN,
+    SACRIFICE,
+    SET_ASIDE,
+    SHOW,
+    SHOWDOWN,
+    STAND,
+    STOP,
+    unseen,
+)
 from tacosim.jit.build import routine
 from tacosim.jit.intrinsics import clear, copy, scramble
 
@@ -51,7 +82,7 @@ def clear_round(state: State) -> None:
 
 @routine
 def open_round(state: State) -> None:
-    state.phase = codes.EXCHANGING if state.rules.exchange else codes.DUELLING
+    state.phase = EXCHANGING if state.rules.exchange else DUELLING
     state.decider = state.arrow if state.rules.exchange and state.arrow != NO_TARGET else 0
 
 
@@ -65,14 +96,14 @@ def deal_round(state: State) -> None:
         cards.add_to_pile(state, rank, state.rules.deck[rank])
     hand_size = int(state.boards[0].hand_size[state.pawn])
     cards.lay_out_hands(state, hand_size, state.treatment.card if state.rounds == 1 else NO_CARD, state.deal_key)
-    log_happening(state, codes.BEGIN, state.arrow, NO_CARD, EVERYONE)
+    log_happening(state, BEGIN, state.arrow, NO_CARD, EVERYONE)
     for seat in range(2):
         for place in range(hand_size):
             card = state.pile[state.pile_size + seat * hand_size + place]
             gain(state, seat, card)
             if state.rounds == 1:
                 count_dealt(state, seat, card)
-            log_happening(state, codes.DEAL, seat, card, 1 << seat)
+            log_happening(state, DEAL, seat, card, 1 << seat)
     open_round(state)
 
 
@@ -93,8 +124,8 @@ def showdown(state: State) -> int:
     first, second = lowest_card(state, 0), lowest_card(state, 1)
     count_use(state, 0, first, HELD, 1)
     count_use(state, 1, second, HELD, 1)
-    log_happening(state, codes.SHOW, 0, first, EVERYONE)
-    log_happening(state, codes.SHOW, 1, second, EVERYONE)
+    log_happening(state, SHOW, 0, first, EVERYONE)
+    log_happening(state, SHOW, 1, second, EVERYONE)
     winner = int(state.arrow) if first == second else int(second < first)
     if state.rounds == state.first_round:
         state.first_round_winner = winner
@@ -111,18 +142,18 @@ def showdown(state: State) -> int:
 def end_round(state: State) -> None:
     winner = showdown(state)
     if winner == NO_TARGET:
-        log_happening(state, codes.ROUND_TIED, NO_TARGET, NO_CARD, EVERYONE)
+        log_happening(state, ROUND_TIED, NO_TARGET, NO_CARD, EVERYONE)
     else:
         state.scores[winner] += 1
         move_pawn(state, winner)
-        log_happening(state, codes.ROUND_WON, winner, NO_CARD, EVERYONE)
+        log_happening(state, ROUND_WON, winner, NO_CARD, EVERYONE)
         if state.one_round or not 0 <= state.pawn < state.rules.spaces:
             state.winner = winner
     if state.tracking:
         note_standings(state)
     if state.winner != NOBODY or state.one_round or state.rounds >= MAX_ROUNDS:
         state.decider = NOBODY
-        state.phase = codes.GAME_OVER
+        state.phase = GAME_OVER
     else:
         deal_round(state)
 
@@ -157,7 +188,7 @@ def discard(state: State, action: int, seat: int, card: int) -> None:
     state.seats[seat].hand[card] -= 1
     state.seats[seat].hand_size -= 1
     state.discards[card] += 1
-    count_use(state, seat, card, DISCARDED if action == codes.SACRIFICE else PLAYED, 1)
+    count_use(state, seat, card, DISCARDED if action == SACRIFICE else PLAYED, 1)
     log_happening(state, action, seat, card, EVERYONE)
 
 
@@ -178,13 +209,13 @@ def replace_cards(state: State, seat: int) -> None:
     if state.recording:
         for rank in range(RANK1, KINDS):
             for _ in range(player.set_aside[rank]):
-                log_happening(state, codes.EXCHANGE, seat, rank, EVERYONE)
+                log_happening(state, EXCHANGE, seat, rank, EVERYONE)
         if player.set_aside_count == 0:
-            log_happening(state, codes.STAND, seat, NO_CARD, EVERYONE)
+            log_happening(state, STAND, seat, NO_CARD, EVERYONE)
     for _ in range(player.set_aside_count):
         card = draw(state)
         gain(state, seat, card)
-        log_happening(state, codes.DRAW, seat, card, 1 << seat)
+        log_happening(state, DRAW, seat, card, 1 << seat)
     player.exchanged = player.set_aside_count
     player.set_aside_count = 0
     clear(player.set_aside)
@@ -193,7 +224,7 @@ def replace_cards(state: State, seat: int) -> None:
 @routine
 def open_duel(state: State) -> None:
     state.seats[0].has_chosen = state.seats[1].has_chosen = False
-    state.phase = codes.DUELLING
+    state.phase = DUELLING
     state.decider = 0
 
 
@@ -225,7 +256,7 @@ def set_aside(state: State, seat: int, card: int) -> None:
 @routine
 def give_attack_to(state: State, seat: int) -> None:
     state.decider = seat
-    state.phase = codes.ATTACKING if state.seats[seat].hand_size > 1 else codes.SHOWDOWN
+    state.phase = ATTACKING if state.seats[seat].hand_size > 1 else SHOWDOWN
 
 
 @routine
@@ -238,17 +269,17 @@ def duel(state: State, seat: int, card: int) -> None:
     if not state.seats[1 - seat].has_chosen:
         return
     first, second = state.seats[0].duel_card, state.seats[1].duel_card
-    discard(state, codes.DUEL, 0, first)
-    discard(state, codes.DUEL, 1, second)
+    discard(state, DUEL, 0, first)
+    discard(state, DUEL, 1, second)
     if first != second:
         state.duel_winner = int(second > first)
-        log_happening(state, codes.DUEL_WON, state.duel_winner, NO_CARD, EVERYONE)
+        log_happening(state, DUEL_WON, state.duel_winner, NO_CARD, EVERYONE)
         give_attack_to(state, state.duel_winner)
         return
-    log_happening(state, codes.DUEL_TIED, NO_TARGET, NO_CARD, EVERYONE)
+    log_happening(state, DUEL_TIED, NO_TARGET, NO_CARD, EVERYONE)
     open_duel(state)
     if state.seats[0].hand_size == 1:
-        state.phase = codes.SHOWDOWN
+        state.phase = SHOWDOWN
 
 
 @routine
@@ -259,15 +290,15 @@ def attack(state: State, seat: int, lowest: int, count: int, step: int) -> None:
     state.attack_left = count
     state.attack_step = step
     for answered in range(count):
-        discard(state, codes.ATTACK, seat, state.attack_card - answered * step)
+        discard(state, ATTACK, seat, state.attack_card - answered * step)
     state.decider = 1 - seat
-    state.phase = codes.ANSWERING
+    state.phase = ANSWERING
 
 
 @routine
 def answer(state: State, seat: int, action: int, card: int) -> None:
     discard(state, action, seat, card)
-    if action == codes.SACRIFICE:
+    if action == SACRIFICE:
         state.breached = True
         state.seats[seat].floor = card
         if state.rules.must_defend:
@@ -285,18 +316,18 @@ def answer(state: State, seat: int, action: int, card: int) -> None:
 def apply(state: State, move: int) -> None:
     seat = state.decider
     action, card, _, count = move_parts(move)
-    if state.phase == codes.EXCHANGING:
-        if action == codes.SET_ASIDE:
+    if state.phase == EXCHANGING:
+        if action == SET_ASIDE:
             set_aside(state, seat, card)
-        if action == codes.STOP or exchange_left(state, seat) == 0:
+        if action == STOP or exchange_left(state, seat) == 0:
             finish_exchange(state, seat)
-    elif state.phase == codes.DUELLING:
+    elif state.phase == DUELLING:
         duel(state, seat, card)
-    elif state.phase == codes.ATTACKING:
-        attack(state, seat, card, count, int(action == codes.RUN))
+    elif state.phase == ATTACKING:
+        attack(state, seat, card, count, int(action == RUN))
     else:
         answer(state, seat, action, card)
-    if state.phase == codes.SHOWDOWN:
+    if state.phase == SHOWDOWN:
         end_round(state)
 
 
@@ -311,11 +342,11 @@ def list_jumbo_attacks(player: Record, moves: Any, count: int) -> int:
     streak = 0
     for rank in range(RANK1, KINDS):
         for copies in range(2, min(player.hand[rank], most) + 1):
-            moves[count] = move_code(codes.ATTACK, rank, NO_TARGET, copies)
+            moves[count] = move_code(ATTACK, rank, NO_TARGET, copies)
             count += 1
         streak = (streak + 1) * int(player.hand[rank] > 0)
         for length in range(SHORTEST_RUN, min(streak, most) + 1):
-            moves[count] = move_code(codes.RUN, rank - length + 1, NO_TARGET, length)
+            moves[count] = move_code(RUN, rank - length + 1, NO_TARGET, length)
             count += 1
     return count
 
@@ -324,20 +355,20 @@ def list_jumbo_attacks(player: Record, moves: Any, count: int) -> int:
 def list_moves(state: State, moves: Any) -> int:
     player = state.seats[state.decider]
     held = kinds_in(player.hand)
-    if state.phase == codes.EXCHANGING:
-        count = offer_kinds(moves, 0, codes.SET_ASIDE, held, KINDS, NO_TARGET)
-        moves[count] = move_code(codes.STOP, NO_CARD, NO_TARGET, 0)
+    if state.phase == EXCHANGING:
+        count = offer_kinds(moves, 0, SET_ASIDE, held, KINDS, NO_TARGET)
+        moves[count] = move_code(STOP, NO_CARD, NO_TARGET, 0)
         return count + 1
-    if state.phase == codes.DUELLING:
-        return offer_kinds(moves, 0, codes.DUEL, held, KINDS, NO_TARGET)
-    if state.phase == codes.ATTACKING:
-        count = offer_kinds(moves, 0, codes.ATTACK, held, KINDS, NO_TARGET)
+    if state.phase == DUELLING:
+        return offer_kinds(moves, 0, DUEL, held, KINDS, NO_TARGET)
+    if state.phase == ATTACKING:
+        count = offer_kinds(moves, 0, ATTACK, held, KINDS, NO_TARGET)
         return list_jumbo_attacks(player, moves, count) if state.rules.jumbo_attacks else count
     attack, lowest = state.attack_card, lowest_card(state, state.decider)
     defences = held >> attack << attack
     may_sacrifice = (lowest < attack) & ((defences == 0) | (not state.rules.must_defend))
-    count = offer_kinds(moves, 0, codes.DEFEND, defences, KINDS, NO_TARGET)
-    return offer(moves, count, codes.SACRIFICE, lowest, NO_TARGET, may_sacrifice)
+    count = offer_kinds(moves, 0, DEFEND, defences, KINDS, NO_TARGET)
+    return offer(moves, count, SACRIFICE, lowest, NO_TARGET, may_sacrifice)
 
 
 # What a player knows for certain, with the board turned so that the player's goal is at its start.

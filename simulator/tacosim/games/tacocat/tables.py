@@ -20,9 +20,8 @@ from tacosim.engine.tables import (
     Several,
 )
 from tacosim.errors import InputError
-from tacosim.games.tacocat import codes
-from tacosim.games.tacocat.codes import CARDS, RANK12, TITLES
 from tacosim.games.tacocat.play import clear_round, gain, give_attack_to, open_round, set_table, turn_board
+from tacosim.games.tacocat.state import ANSWERING, CARDS, EXCHANGING, RANK12, TITLES
 from tacosim.houserules.settings import ListOf, Rules, Switch, Text, Whole, Word
 
 # The form for a real table of Tacocat Spelled Backwards.
@@ -144,7 +143,7 @@ def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     _set_board(state, table)
     state.decider = 0
     state.phase = DECISIONS.index(table.read("decision", Word(DECISIONS), "answer" if "attack" in table else None))
-    for key, phase in (("set_aside", codes.EXCHANGING), ("attack", codes.ANSWERING)):
+    for key, phase in (("set_aside", EXCHANGING), ("attack", ANSWERING)):
         if table.names(key) and state.phase != phase:
             raise InputError(f'{key} goes with decision = "{DECISIONS[phase]}". Remove it, or change the decision.')
     for card in deck.take_all(table, "hand"):
@@ -155,7 +154,7 @@ def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     attack = deck.take_all(table, "attack")
     for card in (*attack, *deck.take_all(table, "discards")):
         state.discards[card] += 1
-    if state.phase == codes.ANSWERING:
+    if state.phase == ANSWERING:
         _set_attack(state, table, attack)
     size = int(me.hand_size + me.set_aside_count) - len(attack)
     if not 1 + (not attack) <= size <= state.boards[0].hand_size[state.pawn]:
@@ -171,7 +170,7 @@ def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     if sum(copies for rank, copies in deck.left.items() if rank >= other.floor) < size:
         raise InputError(f"The table leaves too few cards for the opponent's {size}. Count the discards again.")
     state.pile_size = deck.left.total() - size
-    if state.phase == codes.EXCHANGING:
+    if state.phase == EXCHANGING:
         other.has_chosen = state.arrow not in (0, NO_TARGET)
         _check_exchange(state, opponent)
 

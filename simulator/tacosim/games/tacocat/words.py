@@ -6,38 +6,61 @@ from typing import Any
 
 from tacosim.engine.game import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
-from tacosim.games.tacocat import codes
+from tacosim.games.tacocat import state as records
+from tacosim.games.tacocat.state import (
+    ANSWERING,
+    ATTACK,
+    ATTACKING,
+    BEGIN,
+    CARDS,
+    DEFEND,
+    DRAW,
+    DUEL,
+    DUEL_TIED,
+    DUEL_WON,
+    DUELLING,
+    EXCHANGE,
+    EXCHANGING,
+    ROUND_TIED,
+    ROUND_WON,
+    RUN,
+    SACRIFICE,
+    SET_ASIDE,
+    SHOW,
+    STAND,
+    STOP,
+)
 
 ACTIONS = {
-    getattr(codes, name.upper()): name
+    getattr(records, name.upper()): name
     for name in (
         *("set_aside", "stop", "duel", "attack", "run", "defend", "sacrifice", "begin", "deal", "exchange"),
         *("draw", "stand", "duel_won", "duel_tied", "show", "round_won", "round_tied"),
     )
 }
 HAPPENINGS = {
-    codes.BEGIN: "\nA round is dealt on space {space}; {arrow}.",
-    codes.EXCHANGE: "{seat} discards {cards}.",
-    codes.DRAW: "{seat} draws {cards}.",
-    codes.STAND: "{seat} exchanges nothing.",
-    codes.DUEL: "{seat} duels with {cards}.",
-    codes.DUEL_WON: "{seat} wins the duel.",
-    codes.DUEL_TIED: "The duel is tied.",
-    codes.ATTACK: "{seat} attacks with {cards}.",
-    codes.DEFEND: "{seat} defends with {cards}.",
-    codes.SACRIFICE: "{seat} sacrifices {cards}.",
-    codes.SHOW: "{seat} shows {cards}.",
-    codes.ROUND_WON: "{seat} wins the round, and has won {won}.",
-    codes.ROUND_TIED: "A tie on the centre moves nothing.",
+    BEGIN: "\nA round is dealt on space {space}; {arrow}.",
+    EXCHANGE: "{seat} discards {cards}.",
+    DRAW: "{seat} draws {cards}.",
+    STAND: "{seat} exchanges nothing.",
+    DUEL: "{seat} duels with {cards}.",
+    DUEL_WON: "{seat} wins the duel.",
+    DUEL_TIED: "The duel is tied.",
+    ATTACK: "{seat} attacks with {cards}.",
+    DEFEND: "{seat} defends with {cards}.",
+    SACRIFICE: "{seat} sacrifices {cards}.",
+    SHOW: "{seat} shows {cards}.",
+    ROUND_WON: "{seat} wins the round, and has won {won}.",
+    ROUND_TIED: "A tie on the centre moves nothing.",
 }
 MOVES = {
-    codes.SET_ASIDE: "set aside {}",
-    codes.STOP: "stop exchanging",
-    codes.DUEL: "duel with {}",
-    codes.ATTACK: "attack with {}",
-    codes.RUN: "attack with {}",
-    codes.DEFEND: "defend with {}",
-    codes.SACRIFICE: "sacrifice {}",
+    SET_ASIDE: "set aside {}",
+    STOP: "stop exchanging",
+    DUEL: "duel with {}",
+    ATTACK: "attack with {}",
+    RUN: "attack with {}",
+    DEFEND: "defend with {}",
+    SACRIFICE: "sacrifice {}",
 }
 
 
@@ -66,7 +89,7 @@ def narrate(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
 
 
 def describe_move(move: Move, names: Sequence[str]) -> str:
-    ranks = [move.card + place * (move.action == codes.RUN) for place in range(move.count)]
+    ranks = [move.card + place * (move.action == RUN) for place in range(move.count)]
     return MOVES[move.action].format(_words(ranks))
 
 
@@ -86,18 +109,18 @@ def describe_table(view: View, names: Sequence[str], truth: State | None) -> lis
 
 
 def describe_question(view: View, names: Sequence[str]) -> str:
-    if view.phase == codes.EXCHANGING:
+    if view.phase == EXCHANGING:
         return f"You may set aside {view.exchange_left} more, to be replaced from the pile."
-    if view.phase == codes.ANSWERING:
+    if view.phase == ANSWERING:
         waiting = [view.attack_card - place * view.attack_step for place in range(1, view.attack_left)]
         question = f"How do you answer the {view.attack_card}?"
         return f"{question} Next: {_words(waiting)}." if waiting else question
-    return "Which card do you duel with?" if view.phase == codes.DUELLING else "What do you attack with?"
+    return "Which card do you duel with?" if view.phase == DUELLING else "What do you attack with?"
 
 
 def opens_scene(state: State) -> bool:
     untouched = not any(player.has_chosen or player.set_aside_count for player in state.seats)
-    return state.phase == codes.ATTACKING or (untouched and state.phase != codes.ANSWERING)
+    return state.phase == ATTACKING or (untouched and state.phase != ANSWERING)
 
 
 def _face(rank: int) -> Face:
@@ -133,7 +156,7 @@ NARRATOR = Narrator(
     describe_table=describe_table,
     describe_question=describe_question,
     opens_scene=opens_scene,
-    faces={rank: _face(rank) for rank in codes.CARDS.values()},
+    faces={rank: _face(rank) for rank in CARDS.values()},
     places=places,
     card_of=lambda move: (move.card, move.card != NO_CARD),
     plots_gauge="The pawn's space (seat 0's goal is at -1)",

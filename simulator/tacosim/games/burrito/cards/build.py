@@ -592,4 +592,6 @@ class Assembly:
             targeted_plays = card.reacts_to.bits & aimed if card.reacts_to else 0
             packed["_reacted_to"] |= targeted_plays
             for targeted_play in (each for each in numbers.values() if targeted_plays >> each & 1):
-                book["cards"]["reacting_before" if program.BEFORE in card.steps else "reacting_after"][targeted_play] |= bit
+                book["cards"]["reacting_before" if program.BEFORE in card.steps else "reacting_after"][
+                    targeted_play
+                ] |= bit
