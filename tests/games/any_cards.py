@@ -1,5 +1,7 @@
 """New cards written at random, from every part of the language."""
 
+import tacosim
+
 FORMULA_TRAITS = ("worth", "bonus", "worth_in_hand")
 OTHERS = {"effects": "victim", "when_served": "owner", "reaction": "attacker"}
 GROUPS = ["each opponent", "each partner", "everyone"]
@@ -75,11 +77,11 @@ class Writer:
         return [self.step(trait) for _ in range(self.pick([1, 1, 2]))]
 
     def reaction(self):
-        moment, targeted_plays = self.pick(["before", "after"]), ["crafty_crow", "order_envy or health_inspector"]
+        moment, attacks = self.pick(["before", "after"]), ["crafty_crow", "order_envy or health_inspector"]
         steps = [self.step("reaction")]
         steps += ["cancel"] if moment == "before" and self.chance.random() < 0.6 else []
         steps += ["move that card from the trash to my hand"] if moment == "after" else []
-        kinds = self.pick([*targeted_plays, "ache", "card"] if self.is_open else targeted_plays)
+        kinds = self.pick([*attacks, "ache", "card"] if self.is_open else attacks)
         return {moment: kinds, "reaction": steps, "optional": self.pick([True, False])}
 
     def card(self):
@@ -99,7 +101,18 @@ class Writer:
         parts += self.chance.sample(hand_parts, self.pick([0, 1]) if parts else 1)
         return {"copies": self.chance.randint(0, 8)} | {key: value for part in parts for key, value in part.items()}
 
+    def sound_card(self):
+        """Chance also writes steps that could never act, which are refused."""
+        while True:
+            card = self.card()
+            try:
+                tacosim.rules("burrito", rules={"cards": {"new": card}})
+                return card
+            except tacosim.InputError as error:
+                if "never" not in str(error):
+                    raise
+
 
 def new_cards(chance, is_open):
     writer = Writer(chance, is_open)
-    return {f"new{number}": writer.card() for number in range(chance.choice([0, 3, 6, 10]))}
+    return {f"new{number}": writer.sound_card() for number in range(chance.choice([0, 3, 6, 10]))}

@@ -25,7 +25,8 @@ FORMULAS = {
     "count(cards in my hand) + 10 * count(cards in the pile) + 100 * count(ache in the trash)": 143,
     "count(food in each opponent's meal) + 10 * most(food in each opponent's meal)": 23,
     "fewest(cards in everyone's meal) + 10 * count(cards in previous player's meal)": 21,
-    "999 * 999": 1000,
+    "999 * 999": 998_001,
+    "points(food) * 500 / 100": 35,
 }
 
 
@@ -43,11 +44,14 @@ def test_a_formula_comes_to_what_it_says(formula, score):
         ("me", [0]),
         ("next player", [1]),
         ("previous player", [3]),
-        ("leader", [2]),
+        ("leader", [1]),
         ("last", [1]),
+        ("other leader", [2]),
+        ("other last", [1]),
         ("overall leader", [0]),
         ("overall last", [1]),
-        ("each opponent", [1, 2, 3]),
+        ("each opponent", [1, 3]),
+        ("each other player", [1, 2, 3]),
         ("each partner", [2]),
         ("everyone", [0, 1, 2, 3]),
     ],
@@ -139,7 +143,7 @@ def test_a_game_that_would_not_end_is_unfinished(rules):
     idle = {f"deck.{key}": 0 for key in ("food_fight", "no_bueno", "health_inspector")} | {"game_ends": "all-hands"}
     result = tacosim.run("burrito", "random", rules=[rules, idle], games=20, seed=1)
     assert result.games.winner_seat.isna().any() and result.games.turns.max() <= 5000
-    assert "unfinished" in result.findings[-1]
+    assert "unfinished" in result.findings[0]
 
 
 def test_twenty_four_kinds_play_and_are_valued_under_hidden_meals():

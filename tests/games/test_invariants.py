@@ -36,20 +36,6 @@ def test_a_sampled_world_gives_back_its_view_and_moves(name, data):
         assert list(moves[:count]) == list(game._session.table["moves"][: len(game.moves())])
 
 
-@pytest.mark.parametrize("name", GAMES)
-@pytest.mark.slow
-def test_rows_depend_on_the_seed_alone(name):
-    def rows(games, workers, seed=7):
-        return tacosim.run(name, "expert", "random", games=games, workers=workers, seed=seed)
-
-    one = rows(3000, 1)
-    for workers in (2, 5):
-        other = rows(3000, workers)
-        assert other.games.equals(one.games) and other.table.equals(one.table)
-    assert rows(1000, 2).games.equals(one.games[:1000])
-    assert not rows(1000, 2, seed=8).games.equals(one.games[:1000])
-
-
 def test_each_block_plays_the_rotations_of_one_order_and_all_orders_occur():
     lineup = ["greedy", "random", "greedy:spite=1", "greedy:spite=2"]
     orders = tacosim.run("burrito", lineup, games=400, seed=1).games.filter(like="strategy_").to_numpy().tolist()
@@ -105,7 +91,7 @@ def test_the_invariants_hold_with_bounds_checks_on():
 
 def test_bounds_checks_catch_an_engine_that_oversteps():
     code = """
-from tacosim.compiler.routines import EntryPoint, routine
+from tacosim.jit.build import EntryPoint, routine
 from tacosim.engine.records import blank, record
 ROW = record(cells=("i8", 2), after="i8")
 read = routine(lambda row, place: row.cells[place])

@@ -91,7 +91,7 @@ def test_arms_may_differ_in_their_cards():
 
 
 def test_variants_that_house_rules_exclude_are_left_out_of_a_default_comparison():
-    with pytest.warns(tacosim.TacosimWarning, match="is left out: cards.tax.effects"):
+    with pytest.warns(tacosim.TacosimWarning, match="secret is left out: cards.*face-down card"):
         table = tacosim.compare("burrito", rules=FIESTA, strategy="random", skill=False, games=5).table
     assert "secret" not in set(table.variant) and "craftiest-crow" in set(table.variant)
 

@@ -75,6 +75,11 @@ def test_the_public_surface_is_pinned(matches_stored):
     matches_stored(DATA / "public_surface.txt", "\n".join(surface()) + "\n")
 
 
+def test_no_package_hides_a_public_function():
+    """Importing `tacosim.train.loop` would make `tacosim.train` the package."""
+    assert not {path.stem for path in PACKAGE.iterdir()} & set(tacosim.__all__)
+
+
 def imports(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):

@@ -80,7 +80,7 @@ def test_a_retyped_file_gives_the_same_rules(clean, typed):
     assert rules_of(CLEAN.replace(clean, typed).encode()) == rules_of(CLEAN.encode())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_any_usual_encoding_gives_the_same_rules(encoding):
     assert rules_of(f"# règles\n{CLEAN}".encode(encoding)) == rules_of(CLEAN.encode())
 
@@ -122,8 +122,14 @@ def test_each_arm_of_a_comparison_applies_on_top_of_the_base(write):
     assert (rules[1]["crow"], rules[2]["head_start"]) == ("swap", [1, 2])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_few_odd_accents_among_much_english_are_read_as_saved(encoding):
     text = tacosim.advise("burrito").replace('name = "Ana"', 'name = "Naë Fötö-Siçmögé"')
     Path("table.toml").write_bytes(text.encode(encoding))
     assert read_text(Path("table.toml")) == text
+
+
+@pytest.mark.parametrize(("encoding", "title"), [("cp1252", "Café"), ("cp1251", "Соус"), ("shift_jis", "タコス")])
+def test_other_encodings_are_ambiguous_so_the_line_is_named(encoding, title):
+    with pytest.raises(tacosim.InputError, match=r"line 4: .* Save it as UTF-8"):
+        rules_of(f'[cards.new]\ncopies = 2\npoints = 1\ntitle = "{title}"\n'.encode(encoding))

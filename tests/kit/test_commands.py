@@ -19,10 +19,10 @@ QUICK = [
     (("compare", COURT, "--trainings", 1, "--levels", *FEW, "--plot", "a.png"), "short"),
     (("sweep", PIG, "goal=20,40", "players=2..3", "--strategy", "random", *FEW), "goal"),
     (("tournament", PIG, *FEW), "casual"),
-    (("tune", HOLD_AT_20, "--game", PIG, "--against", "random", "--generations", 2, *FEW), "enough"),
+    (("tune", HOLD_AT_20, "--game", PIG, "--against", "random", "--generations", 2, "--verbose", *FEW), "enough"),
     (("train", PIG, "--start", "scratch", *FEW), "random"),
     (("replay", COURT, "random", "--players", 3, "--seed", 1, "--explain", "--plot", "a.png"), "Turn 2"),
-    (("run", PATIENCE, "master", *FEW, "--plot", "a.png"), "nobody wins"),
+    (("run", PATIENCE, "master", *FEW, "--plot", "a.png"), "Alone, master wins"),
     (("list", COURT), "short"),
     (("rules", COURT), "deck.crown = 1"),
 ]

@@ -96,11 +96,11 @@ def test_its_games_are_the_same_on_any_workers_interpreted_and_on_any_processor(
 
 
 def test_under_other_rules_it_plays_sensibly_and_says_that_it_was_not_trained():
-    result = tacosim.run(
-        "burrito", "master", "random", players=8, rules={"cards.x": {"copies": 4, "points": 5}}, games=1000, seed=1
-    )
-    assert result.table.low[0] > 2 / 8 and "was not trained" in repr(result) and "--adapt" in repr(result)
-    assert "was not trained" not in repr(tacosim.run("burrito", "master", variant="secret", games=10))
+    rules = {"cards.x": {"copies": 4, "points": 5}}
+    result = tacosim.run("burrito", "master", "random", players=8, rules=rules, adapt=0, games=1000, seed=1)
+    assert result.table.low[0] > 2 / 8 and "has not learnt" in repr(result) and "--adapt" in repr(result)
+    assert dict(zip(result.table.strategy, result.table.unlearnt)) == {"master": True, "random": False}
+    assert "has not learnt" not in repr(tacosim.run("burrito", "master", variant="secret", games=10))
 
 
 @pytest.mark.slow

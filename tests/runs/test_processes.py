@@ -4,6 +4,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -14,6 +15,7 @@ import tacosim
 from support import shell, start, wait_until
 
 RUN = ("run", "burrito", "greedy", "random", "--seed", 1)
+PLAYERS = shutil.ignore_patterns("*.npz", "*.checkpoint", "*.tmp")
 ENDLESS = (*RUN, "--games", "1b", "--out", "kept")
 
 
@@ -88,9 +90,21 @@ def test_two_first_runs_at_once_then_a_corrupt_cache_then_none_that_can_be_writt
         firsts = [process.communicate(timeout=300) for process in (one, two)]
     assert [output for output, _ in firsts] == [expected] * 2 and json.loads(expected)[0]["games"] == 500
     assert "Burrito" not in firsts[0][1] and "Compiling" not in shell(*command, env=cache).stderr
-    for path in Path("cache").glob("*/*"):
+    for path in Path("cache").iterdir():
         path.write_bytes(path.read_bytes()[:-99])
     assert shell(*command, env=cache).stdout == expected
     # Permissions do not stop root, but a home that is a file stops anyone.
     home = os.path.abspath(write("home", ""))
     assert shell(*command, env={"TACOSIM_CACHE": "", "HOME": home, "XDG_CACHE_HOME": home}).stdout == expected
+
+
+@pytest.mark.slow
+def test_a_study_with_no_seed_that_is_killed_while_master_learns_goes_on(tmp_path):
+    cache = {"TACOSIM_CACHE": str(shutil.copytree(os.environ["TACOSIM_CACHE"], tmp_path / "cache", ignore=PLAYERS))}
+    command = ("run", "tacocat", "--set", "board=[3,4,3]", "--adapt", "40k", "--trainings", 2, "--workers", 1)
+    with start(*command, "--games", 50, "--out", "kept", env=cache) as process:
+        wait_until(lambda: list(Path("cache").glob("adapted-*.npz")))
+        process.kill()
+    resumed = shell("resume", "kept", env=cache)
+    assert resumed.returncode == 0 and "1 training of 40,000 games" in resumed.stderr
+    assert tacosim.load("kept").games_played == 50

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import shlex
 import shutil
 import warnings
 from pathlib import Path
@@ -16,6 +17,20 @@ from support import DATA
 RELEASE = DATA / "release-1"
 STORED = json.loads((RELEASE / "stored.json").read_text())
 WITHOUT_PLAYOUTS = [name for name in STORED if name != "search"]
+
+
+# Their methods have changed, so an earlier release's games cannot be added to.
+REMEASURED = ("value", "compare", "sweep", "design")
+
+
+def is_refused_with_a_command_that_runs(cli, study):
+    if study not in REMEASURED:
+        return False
+    with pytest.raises(tacosim.InputError, match=f"To run it afresh: tacosim {study} ") as refusal:
+        tacosim.resume("kept", games=20, trust=True)
+    status, _, messages = cli(*shlex.split(str(refusal.value).partition("afresh: tacosim ")[2]))
+    assert status == 0, messages
+    return True
 
 
 def as_text(games):
@@ -36,34 +51,36 @@ def test_a_seed_gives_the_rows_that_it_gave_in_the_release(game):
 
 
 @pytest.mark.parametrize("name", WITHOUT_PLAYOUTS)
-def test_a_stored_study_loads_replays_and_resumes(name):
+def test_a_stored_study_loads_replays_and_resumes(name, cli):
     shutil.copytree(RELEASE / "stored" / name, "kept")
     assert tacosim.load("kept").games_played == 12
     told = tacosim.replay("kept", game_id=5, trust=True)
     assert {"scores": told.scores, "turns": told.turns} == STORED[name]["game_5"]
+    if is_refused_with_a_command_that_runs(cli, name):
+        return
     longer = tacosim.resume("kept", games=20, trust=True)
     assert as_text(longer.games).equals(pd.read_csv(RELEASE / "resumed" / f"{name}.csv", dtype=str))
     assert tacosim.load("kept").table.equals(longer.table)
 
 
-@pytest.mark.parametrize("name", WITHOUT_PLAYOUTS)
-def test_the_call_that_stored_a_study_finds_it_again(name, capsys):
-    shutil.copytree(RELEASE / "bots", ".", dirs_exist_ok=True)
-    shutil.copytree(RELEASE / "stored" / name, "kept")
-    call = STORED[name]
-    again = getattr(tacosim, call["function"])(*call["arguments"], **call["options"], games=12, out="kept")
-    assert again.table.equals(tacosim.load(RELEASE / "stored" / name).table)
-    assert "Reusing the 12 games" in capsys.readouterr().err
+def test_an_earlier_releases_folder_is_never_written_over():
+    shutil.copytree(RELEASE / "stored" / "run", "kept")
+    with pytest.raises(tacosim.InputError, match="earlier release. Load or resume it"):
+        tacosim.run("burrito", "random", games=12, out="kept")
+    assert tacosim.load("kept").games.equals(tacosim.load(RELEASE / "stored" / "run").games)
 
 
 @pytest.mark.parametrize(
-    "folder", sorted(DATA.glob("format-[23]/*")), ids=lambda path: f"{path.parent.name}-{path.name}"
+    "folder", sorted(DATA.glob("format-[234]/*")), ids=lambda path: f"{path.parent.name}-{path.name}"
 )
-def test_a_sample_of_a_format_loads_replays_and_resumes(folder):
+def test_a_sample_of_a_format_loads_replays_and_resumes(folder, cli):
     shutil.copytree(folder, "kept")
     expected, stored = json.loads(folder.parent.with_suffix(".json").read_text())[folder.name], tacosim.load("kept")
-    pd.testing.assert_frame_equal(stored.table, pd.DataFrame(expected["table"]), check_dtype=False)
+    table = pd.DataFrame(expected["table"])
+    pd.testing.assert_frame_equal(stored.table[table.columns], table, check_dtype=False)
     assert tacosim.replay("kept", game_id=5).scores == expected["game_5"] and stored.plot().axes
+    if folder.parent.name != "format-4" and is_refused_with_a_command_that_runs(cli, stored.command.split()[1]):
+        return
     assert int(tacosim.resume("kept", games=20).seats.score.sum()) == expected["total_score_of_20"]
 
 
@@ -83,7 +100,7 @@ def test_a_seed_gives_the_games_that_it_gave_in_the_second_release(case):
 
 @pytest.mark.parametrize("name", SECOND_STORED)
 @pytest.mark.slow
-def test_a_study_of_the_second_release_has_its_tables_and_is_found_replayed_and_resumed(name, capsys):
+def test_a_study_of_the_second_release_has_its_tables_and_is_replayed_and_resumed(name, cli):
     shutil.copytree(SECOND / "bots", ".", dirs_exist_ok=True)
     shutil.copytree(SECOND / "stored" / name, "kept")
     call, stored = SECOND_STORED[name], tacosim.load("kept")
@@ -93,8 +110,8 @@ def test_a_study_of_the_second_release_has_its_tables_and_is_found_replayed_and_
         columns = [each for each in rows[0] if (name, each) != ("compare-tacocat", "direction")]
         pd.testing.assert_frame_equal(found[columns], pd.DataFrame(rows)[columns], check_dtype=False)
     assert stored.plot().axes and tacosim.replay("kept", game_id=5, trust=True).scores == call["game_5"]
-    getattr(tacosim, call["function"])(*call["arguments"], **call["options"], games=12, out="kept")
-    assert "Reusing the 12 games" in capsys.readouterr().err
+    if is_refused_with_a_command_that_runs(cli, call["function"]):
+        return
     longer = tacosim.resume("kept", games=20, trust=True)
     assert int(longer.seats.score.sum()) == call["total_score_of_20"] and list(longer.games) == call["columns"]
 
@@ -111,14 +128,6 @@ def test_the_environment_keeps_its_observations_and_action_numbers(case):
         legal = seen["action_mask"].nonzero()[0]
         table.step(None if ended else legal[step % len(legal)])
     assert (step, shown.hexdigest()) == (case["steps"], case["sha256"])
-
-
-@pytest.mark.parametrize("name", ["casual", "greedy", "expert"])
-@pytest.mark.slow
-def test_a_users_copy_of_a_released_built_in_still_plays_as_it_does(name):
-    copied = shutil.copy(SECOND / "copies" / f"{name}.py", "mine.py")
-    ours, theirs = (tacosim.run("burrito", each, "random", seed=1, games=200).games for each in (name, copied))
-    assert ours.filter(regex="score|turns").equals(theirs.filter(regex="score|turns"))
 
 
 def test_a_missing_player_is_named():

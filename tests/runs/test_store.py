@@ -44,8 +44,8 @@ def test_the_stored_samples_of_format_1_open_whole(folder):
     expected = json.loads((DATA / "format-1.json").read_text())[folder.name]
     # The stored intervals were wrong for so few games: see test_edges.py.
     corrected = {"compare": ["significant"], "tournament": ["low", "high"]}.get(folder.name, [])
-    tables = (table.drop(columns=corrected) for table in (result.table, pd.DataFrame(expected["table"])))
-    pd.testing.assert_frame_equal(*tables, check_dtype=False)
+    table = pd.DataFrame(expected["table"]).drop(columns=corrected)
+    pd.testing.assert_frame_equal(result.table[table.columns], table, check_dtype=False)
     assert (len(result.games), int(result.seats.score.sum())) == (expected["rows"], expected["total_score"])
     assert result.plot().axes
 
@@ -89,7 +89,7 @@ def edit_manifest(change):
         (lambda part: Path("kept/run.json").write_text("{"), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["parts"].pop()), "run.json is damaged"),
         (lambda part: edit_manifest(lambda manifest: manifest["progress"]["sums"].clear()), "run.json is damaged"),
-        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=4)), "newer format 4"),
+        (lambda part: edit_manifest(lambda manifest: manifest.update(format_version=5)), "newer format 5"),
         (lambda part: shutil.rmtree("kept"), "holds no stored result"),
     ],
 )

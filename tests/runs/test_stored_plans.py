@@ -94,7 +94,7 @@ def test_games_that_a_correction_changed_load_but_are_refused_with_the_cause():
     release_sample("search")
     assert len(tacosim.load("kept").games) == 12
     for again in (lambda: tacosim.resume("kept", games=20), lambda: tacosim.replay("kept")):
-        with pytest.raises(tacosim.InputError, match="a fault has been corrected: playouts forgot"):
+        with pytest.raises(tacosim.InputError, match="fault has been corrected: playouts forgot"):
             again()
 
 

@@ -93,11 +93,13 @@ def test_an_edit_to_a_sibling_reaches_a_new_process_through_the_cache(write):
     assert "Compiling" not in runs[2].stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_script_loads_however_it_was_saved(write, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_a_script_is_read_as_python_reads_it(write, encoding):
     path = Path("mes stratégies", "mon bot.py")
     path.parent.mkdir()
-    path.write_bytes(f"# café\n{FIRST}".replace("\n", "\r\n").encode(encoding))
+    path.write_bytes(
+        f"# coding: {encoding.removesuffix('-sig')}\n# café\n{FIRST}".replace("\n", "\r\n").encode(encoding)
+    )
     assert scores(str(path)) == scores(write("first.py", FIRST))
 
 

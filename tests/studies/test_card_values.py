@@ -1,23 +1,38 @@
 """Card values from every hand, checked against the wins of an arm in which the card is dealt first."""
 
+import copy
+import io
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import tacosim
 from support import DATA, standard_error
+from tacosim.games.burrito import FOOD2, HOT_SAUCE_BOSS
+from tacosim.runs.request import Request
+from tacosim.studies.driver import carry_out, plan_of
+from tacosim.studies.run import Run
 
+BOSS = "hot_sauce_boss"
 GOLDEN_TACO = DATA / "faults" / "golden_taco.toml"
 
 
-def forced_effects(result):
-    """Each arm's wins for the first entrant, minus the ordinary arm's, with a standard error."""
-    games = result.games
-    winners = games.filter(like="strategy_").to_numpy()[np.arange(len(games)), games.winner_seat.to_numpy(int)]
-    won = (winners == result._origin.plan.arms[0].lineup[0].label).reshape(games.arm.nunique(), -1).astype(float)
-    changes = won[1:] - won[0]
-    cards = list(dict.fromkeys(games.arm))[1:]
-    return dict(zip(cards, zip(changes.mean(axis=1), changes.std(axis=1) / result.games_played**0.5)))
+def forced_effects(game, lineup, cards, options, games=4000):
+    """What forcing each card into the first entrant's hand does to its wins, with a standard error."""
+
+    def won(card):
+        request = Request(game, {"seed": 2, "games": games, **options})
+        entrants = request.strategies(lineup)
+        arm = request.arm("forced", entrants, request.table_size(entrants), card=card)
+        return (
+            carry_out(request, plan_of(request, Run(), [arm])).seats.query("strategy == @lineup[0]").won.to_numpy(float)
+        )
+
+    ordinary = won(None)
+    changes = {card: won(card) - ordinary for card in cards}
+    return {card: (each.mean(), each.std() / games**0.5) for card, each in changes.items()}
 
 
 @pytest.mark.filterwarnings("ignore:extra_cards belongs")
@@ -33,8 +48,12 @@ def forced_effects(result):
 @pytest.mark.slow
 def test_the_effects_are_those_of_dealing_each_card_first(game, lineup, options):
     result = tacosim.value(game, lineup, card="all", games=4000, seed=1, **options)
-    found, forced = result.table.set_index("card"), forced_effects(result)
-    misses = [(found.effect[card] - effect) / error for card, (effect, error) in forced.items()]
+    found = result.table.set_index("card")
+    forced = forced_effects(game, lineup, found.index, options)
+    misses = [
+        (found.effect[card] - effect) / np.hypot(error, standard_error(found.loc[card]))
+        for card, (effect, error) in forced.items()
+    ]
     assert max(map(abs, misses)) < 3.5 and found.effect.max() > 4 * standard_error(found.iloc[0])
 
 
@@ -110,13 +129,92 @@ def test_a_cards_uses_are_those_that_the_events_show():
 @pytest.mark.slow
 def test_value_says_when_to_play_the_boss_at_each_table_size():
     result = tacosim.value("burrito", "casual", players=3, detail="size", games=6000, seed=1)
-    when = result.tables["when"].set_index(["players", "moment"])
-    assert when.delta_low[4, "late"] > 0 and set(when.index.get_level_values("players")) == {2, 3, 4}
-    assert any(each.startswith("At a table of 4, hold Hot Sauce Boss until late") for each in result.findings)
+    when = result.tables["when"].set_index(["players", "pile"])
+    assert when.delta_low[4, 0] > 0 and set(when.index.get_level_values("players")) == {2, 3, 4}
+    assert re.search(r"at a table of 4, (holding it gains|it is best served)", " ".join(result.findings))
 
 
-def test_every_card_is_measured_on_a_tenth_of_the_games_that_its_own_arm_would_take():
-    result = tacosim.value("burrito", "casual", players=3, card="all", games=1500, seed=1, out="kept")
-    unpaired_error = (2 * (1 / 3) * (2 / 3) / 1500) ** 0.5
-    assert standard_error(result.table).max() < unpaired_error / 10**0.5
-    assert tacosim.value("burrito", "casual", players=3, card="all", games=1500, seed=1).table.equals(result.table)
+def test_the_stored_rows_are_the_games_behind_the_table():
+    result = tacosim.value("burrito", "casual", players=3, card="all", games=300, seed=1)
+    events, seats = tacosim.events(result), result.seats.set_index(["game_id", "seat"])
+    dealt = events[events.action == "deal"].astype({"seat": int}).join(seats.won, on=["game_id", "seat"])
+    rates = dealt.groupby("card", observed=True).won.mean()
+    worth = result.table.set_index("card").worth
+    assert set(result.games.arm) == {"ordinary"}
+    assert list(worth) == pytest.approx(list(rates[worth.index] - rates["food2"]), abs=0.004)
+
+
+def test_the_screen_the_plot_and_the_csv_give_one_worth_and_one_verdict(cli):
+    command = ["value", "burrito", "--card", "all", "--players", 3, "--games", 4000, "--seed", 1]
+    screen, table = cli(*command)[1], pd.read_csv(io.StringIO(cli(*command, "--format", "csv")[1]))
+    figure = tacosim.value("burrito", card="all", players=3, games=4000, seed=1).plot()
+    drawn = {round(float(x), 2) for line in figure.axes[0].lines for x in np.ravel(line.get_xdata())}
+    marks = {"matters": "*", "not settled": "?", "too small to matter": ""}
+    for card, title in (("hot_sauce_boss", "Hot Sauce Boss"), ("no_bueno", "No Bueno"), ("ache1", "Tummy Ache -1")):
+        cells = re.findall(r"(\S+) ±[\d.]+([*?]?)", next(x for x in screen.splitlines() if x.startswith(f"{title}  ")))
+        for (number, mark), row in zip(cells, table[table.card == card].itertuples(), strict=False):
+            assert float(number) == pytest.approx(100 * row.worth, abs=0.051) and mark == marks[row.finding]
+            assert round(100 * row.worth, 2) in drawn or round(row.worth, 2) in drawn
+        assert len(cells) == 4
+
+
+@pytest.mark.slow
+def test_the_worth_of_a_draw_is_that_of_forcing_it():
+    """At each of the last four draws, a game goes on twice: with a Boss on top of the pile, and with a Food +2."""
+    # Without these cards, every decision is a turn, and the next seat's draw follows it.
+    rules = {f"deck.{key}": 0 for key in ("food_fight", "no_bueno", "health_inspector", "trash_panda", "crafty_crow")}
+    rules |= {"deck.hot_sauce_boss": 6}
+
+    def drawer_wins(game, move, card):
+        game, drawer = copy.deepcopy(game), (game.to_play + 1) % 3
+        state = game._session.state
+        pile = state["pile"][: state["pile_size"]]
+        place = list(pile).index(card)
+        pile[place], pile[-1], state["stacked"] = pile[-1], card, 1
+        game.apply(move)
+        while not game.over:
+            game.apply(game.ask("greedy"))
+        return game.winner_seat == drawer
+
+    gains, weights = np.zeros((2, 1200))
+    for game_id in range(len(gains)):
+        game = tacosim.new_game("burrito", players=3, rules=rules, seed=2, game_id=game_id)
+        while pile := list(game._session.state["pile"][: game.view().pile_size]):
+            move = game.ask("greedy")
+            if len(pile) <= 4 and {HOT_SAUCE_BOSS, FOOD2} <= set(pile):
+                chance = pile.count(HOT_SAUCE_BOSS) / len(pile)
+                gains[game_id] += chance * (drawer_wins(game, move, HOT_SAUCE_BOSS) - drawer_wins(game, move, FOOD2))
+                weights[game_id] += chance
+            game.apply(move)
+    forced = gains.sum() / weights.sum()
+    error = (gains - forced * weights).std() * len(gains) ** 0.5 / weights.sum()
+    result = tacosim.value("burrito", "greedy", players=3, rules=rules, card=[BOSS, "food3"], games=100_000, seed=1)
+    found = result.tables["moments"].set_index(["card", "pile_low"]).loc[BOSS, 0]
+    assert abs(found.worth - forced) < 3 * np.hypot(error, standard_error(found)) < forced
+
+
+@pytest.mark.slow
+def test_the_intervals_of_draws_cover():
+    def moments(games, seed):
+        result = tacosim.value("burrito", "random", players=3, card="all", games=games, seed=seed)
+        return result.tables["moments"].query("card != 'food2'").set_index(["card", "pile_low"])
+
+    truth = moments(1_000_000, 1000).worth
+    tables = [moments(3000, seed).reindex(truth.index) for seed in range(20)]
+    covered = np.concatenate([(each.low <= truth) & (truth <= each.high) for each in tables])
+    assert 0.92 < covered.mean() < 0.98
+
+
+def test_a_new_card_that_is_harmless_when_dealt_but_decides_late_gets_a_flag(write):
+    write(
+        "late.toml",
+        '[cards.buzzer]\ncopies = 4\nwhen_drawn = ["if count(cards in the pile) < 4: swap meals with overall leader"]',
+    )
+    options = {"strategy": "casual", "players": 3, "games": 6000, "seed": 1}
+    for result in (
+        tacosim.value("burrito", card="buzzer", rules="late.toml", **options),
+        tacosim.compare("burrito", "classic", "late.toml", skill=False, **options),
+    ):
+        flags = result.tables["flags"]
+        assert list(flags[flags.flag.isin(["late_card", "dominant_card"])].flag) == ["late_card"]
+        assert "Buzzer decides games late" in result.findings[0]

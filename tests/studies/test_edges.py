@@ -8,8 +8,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.runs.rows import moments
 from tacosim.stats import estimates
-from tacosim.stats.estimates import ELO, Estimate, Ratings
-from tacosim.studies.value.ranks import best_and_worst
+from tacosim.stats.estimates import ELO, Ratings
 
 ONLY_NO_BUENO = {"deck": dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}}
 
@@ -48,39 +47,36 @@ def test_a_p_value_and_its_interval_are_both_students(games):
     assert (ours.low, ours.high, ours.p) == pytest.approx((*theirs.confidence_interval(), theirs.pvalue), rel=1e-4)
 
 
-@pytest.mark.parametrize(
-    ("worth", "words"),
-    [
-        (0.02, "Boss is worth most, +2.0 percentage points (+1.0 to +3.0) beside Food, which is worth least."),
-        (-0.02, "Food is worth most, and Boss least, -2.0 percentage points (-3.0 to -1.0) beside Food."),
-    ],
-)
-def test_a_baseline_gets_no_figure_beside_itself(worth, words):
-    boss = estimates.NO_CHANGE._replace(value=worth, low=worth - 0.01, high=worth + 0.01)
-    assert best_and_worst("me", {"Food": estimates.NO_CHANGE, "Boss": boss}, "Food").endswith(words)
+def test_a_baseline_gets_no_figure_beside_itself():
+    result = tacosim.value("burrito", "casual", card="all", games=500, seed=1)
+    assert "Food +2" not in [line.partition("  ")[0] for line in str(result).splitlines()]
+    assert list(result.table.set_index("card").loc["food2", ["worth", "worth_low", "worth_high"]]) == [0, 0, 0]
 
 
 def test_a_note_names_untrained_rules_without_their_level():
-    result = tacosim.sweep("burrito", "hand_size=4..5", levels=True, players=3, games=6, seed=1)
+    result = tacosim.sweep("burrito", "hand_size=4..5", adapt=0, players=3, games=6, seed=1)
     assert "has not learnt the rules of hand_size=4 (" in " ".join(str(result).split())
 
 
 def test_sentences_do_not_rank_exact_ties():
     options = {"games": 50, "seed": 1}
-    sweep = tacosim.sweep("burrito", "points.food1=1..3", rules=ONLY_NO_BUENO, **options)
-    assert sweep.findings[0].endswith("at every point.")
+    sweep = tacosim.sweep("burrito", "points.food1=1..3", strategy="random", rules=ONLY_NO_BUENO, **options)
+    assert "highest" not in sweep.findings[0] and "matters" not in set(sweep.table.finding)
     foregone = {"rules": {"head_start": [1000]}, "fixed_seats": True, **options}
-    assert "every card comes out the same" in tacosim.value("burrito", "random", card="all", **foregone).findings[0]
-    tied = {"A": Estimate(0.2, 0.1, 0.3), "B": Estimate(0.2, 0.1, 0.3), "C": Estimate(0.0, -0.1, 0.1)}
-    assert "A and B are worth most" in best_and_worst("casual", tied, "an average card")
+    assert "best" not in tacosim.value("burrito", "random", card="all", **foregone).findings[0]
     ranks = (tacosim.tournament("tacocat", "greedy", "greedy:high=8", games=2, seed=seed) for seed in range(20))
     level = next(each for each in ranks if list(each.table.wins) == [1, 1])
     assert level.findings[0] == "greedy and greedy:high=8 are tied for first place."
     boss = tacosim.value("burrito", "greedy", detail="timing", **foregone)
-    assert boss.findings[2].endswith("does the same on every turn.")
+    assert "best" not in " ".join(boss.findings) and not boss.tables["when"].delta.any()
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_one_game_gives_no_worth_in_points(seed):
     result = tacosim.value("burrito", "greedy", detail="points", games=1, seed=seed)
-    assert result.tables["points"].points.isna().all() and "too few" in result.findings[2]
+    assert result.tables["points"].points.isna().all() and "too few" in result.findings[-1]
+
+
+def test_one_game_gives_no_verdict():
+    result = tacosim.compare("burrito", "classic", "secret", strategy="random", games=1, seed=1)
+    assert set(result.table.finding.dropna()) == {"not settled"} and result.tables["flags"].empty

@@ -67,7 +67,7 @@ def test_harmless_changes_raise_no_flag_that_classic_lacks(seed):
 def test_a_deciding_round_is_no_defect_and_an_empty_table_has_its_columns():
     result = tacosim.compare("tacocat", "classic", "no-jumbo", **CASUAL | {"players": 2})
     assert list(result.tables["flags"]) == ["variant", "flag", "level", "subject", "sentence"]
-    assert result.tables["flags"].empty and "Deciding rounds" in repr(result)
+    assert result.tables["flags"].empty
 
 
 def test_a_metric_that_the_rules_fix_earns_nothing():

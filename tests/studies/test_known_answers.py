@@ -1,6 +1,7 @@
 """Each study, on a case whose answer is known."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -37,10 +38,8 @@ def test_effects_weighted_by_copies_sum_to_zero(name, opponent):
     result = tacosim.value(name, "greedy", opponent, card="all", games=15_000, seed=1)
     copies = find_game(name).dealt_copies(result._origin.plan.arms[0].rules)
     weights = np.array([copies[card] for card in result.table.card]) / sum(copies.values())
-    won = result.seats.query("strategy == 'greedy'").pivot(index="game_id", columns="arm", values="won").astype(int)
-    per_game = won[list(result.table.card)] @ weights - won["ordinary"]
-    assert abs(result.table.effect @ weights) < per_game.sem()
-    assert abs(per_game.mean()) < 4 * per_game.sem() < result.table.effect.abs().max()
+    assert abs(result.table.effect @ weights) < standard_error(result.table).min() / 2
+    assert result.table.effect.abs().max() > 4 * standard_error(result.table).max()
 
 
 def test_a_forced_card_leaves_the_rest_of_the_deal_ordinary():
@@ -52,9 +51,11 @@ def test_a_forced_card_leaves_the_rest_of_the_deal_ordinary():
     assert abs((bosses == 2).sum() / 700 - 4 / 53) < 4 * share_error(4 / 53, 700)
 
 
-def test_the_inspector_is_never_dealt():
+def test_the_inspector_is_never_dealt_and_costs_whoever_draws_it():
+    result = tacosim.value("burrito", "casual", card="Health Inspector", games=3000, seed=1)
+    assert result.tables["moments"].set_index("pile_low").high[0] < -0.1 and "never dealt" in str(result.verbose)
     with pytest.raises(tacosim.InputError, match="never dealt"):
-        tacosim.value("burrito", card="Health Inspector")
+        tacosim.value("burrito", card="Health Inspector", detail="pairs")
 
 
 @pytest.mark.slow
@@ -71,7 +72,7 @@ def test_the_naive_figure_is_the_win_rate_of_meals_with_a_boss():
     result = tacosim.value("burrito", "greedy", games=3000, seed=1)
     with_boss = result.seats.query("arm == 'ordinary' and hot_sauce_boss > 0")
     assert result.table.naive[0] == pytest.approx(with_boss.won.mean())
-    assert "correlation" in repr(result)
+    assert "correlation" in str(result.verbose)
 
 
 def test_worth_in_points_interpolates():
@@ -98,13 +99,15 @@ def test_a_planted_head_start_is_found_at_its_true_size(planted, monkeypatch):
     assert worth.low[0] <= planted <= worth.high[0] < worth.low[0] + 0.5
 
 
-def test_the_timing_study_serves_the_boss_on_its_turn_and_no_sooner():
+def test_a_held_boss_is_served_on_the_first_turn_that_the_pile_is_down_to_its_size():
     rules = {"deck.hot_sauce_boss": 1, "deck.order_envy": 0, "deck.health_inspector": 0, "deck.no_bueno": 0}
-    options = {"players": 2, "card": BOSS, "serve_turn": 4, "rules": rules, "seed": 1}
+    options = {"players": 2, "card": BOSS, "hold_until": 10, "rules": rules, "seed": 1}
     events = tacosim.events("burrito", "random", game_ids=range(30), **options)
-    events["own_turn"] = (events.action == "begin").groupby([events.game_id, events.seat]).cumsum()
     first = events[events.action.isin(["play", "discard"]) & (events.card == BOSS)].groupby("game_id").head(1)
-    assert len(first) == 30 and set(first.own_turn) == {4} and (first.seat == first.target).all()
+    assert len(first) == 30 and (first.seat == first.target).all() and first.pile_size.max() == 10
+    plays = events[events.action.isin(["play", "discard"]) & (events.pile_size <= 10)]
+    own = plays[plays.seat.to_numpy() == first.seat.to_numpy()[plays.game_id]]
+    assert (own.groupby("game_id").card.first() == BOSS).all()
 
 
 @pytest.mark.parametrize(
@@ -122,8 +125,9 @@ def test_a_fate_needs_its_cause(fate, cause):
 
 def test_every_detail_is_reported_and_stacking_cannot_matter_with_one_boss():
     result = tacosim.value("burrito", "greedy", detail="all", rules={"deck.hot_sauce_boss": 1}, games=200, seed=1)
-    details = ["size", "strategy", "variant", "stacking", "points", "timing", "when", "pairs"]
-    assert list(result.tables) == ["cards", "fates", *details, "ranks", "uses"]
+    details = {"size", "strategy", "variant", "stacking", "stacking_changes", "points", "when", "meal", "pairs"}
+    assert set(result.tables) == {"cards", "moments", "fates", *details, "ranks", "uses", "flags"}
+    assert not result.tables["stacking_changes"].delta.any()
     assert result.tables["stacking"].effect.nunique() == 1
     assert result.tables["size"].set_index("players").effect[4] == result.table.effect[0]
 
@@ -170,7 +174,7 @@ def test_pace_and_tension_agree_with_the_games_own_events(name, steps):
             {
                 "lead_changes": sum(a != b for a, b in zip(sole, sole[1:])),
                 "comeback": rows.winner_seat[game_id] not in leaders[len(scores) // 2],
-                "last_play_turns": leaders[-1] != leaders[-2],
+                "last_play_turns": rows.winner_seat[game_id] not in leaders[-2],
                 "margin": best - second,
                 "winning_score": best,
                 "turns": events.turn.max(),
@@ -186,16 +190,35 @@ def test_pace_and_tension_agree_with_the_games_own_events(name, steps):
 
 def test_skill_vanishes_where_no_choice_matters():
     deck = dict.fromkeys(find_game("burrito").cards({}), 0) | {"no_bueno": 30}
-    result = tacosim.compare("burrito", ["classic", {"deck": deck}], games=4000, seed=1)
+    result = tacosim.compare(
+        "burrito", ["classic", {"deck": deck}], strategy="casual", metric="expert_vs_random", games=4000, seed=1
+    )
     skill = result.table[result.table.metric == "expert_vs_random"].value.tolist()
     assert skill[0] > 0.8 and abs(skill[1] - 0.25) < 4 * share_error(0.25, 4000)
-    assert "no clear change" in result.findings[-2]
+    assert abs(result.table.query("metric == 'skill'").value.iloc[1]) < 4 * share_error(0.25, 4000)
 
 
-@pytest.mark.slow
-def test_a_changed_ranking_is_named():
-    result = tacosim.compare("burrito", "classic", "deck.order_envy=0,deck.hot_sauce_boss=12", games=20_000, seed=1)
-    assert "overtakes" in result.findings[-2]
+def test_a_comparison_is_about_those_seated_and_has_one_measure_of_skill():
+    result = tacosim.compare("burrito", "classic", "secret", strategy=["casual", "casual"], games=300, seed=1)
+    assert not {"expert", "greedy"} & set(re.findall(r"[a-z]+", str(result.verbose)))
+    assert [key for key in dict.fromkeys(result.table.metric) if "skill" in key or "_vs_" in key] == ["skill"]
+
+
+def test_tacocats_breakdown_is_left_out_where_unequal_players_would_confound_it():
+    assert "breakdown" not in tacosim.run("tacocat", "master", "casual", games=50, seed=1).tables
+
+
+def test_a_sweep_of_table_sizes_gives_win_rates_beside_par():
+    result = tacosim.sweep("burrito", "players=2,3,4", strategy="casual", games=2000, seed=1)
+    rates = result.table.query("metric == 'win_rate'")
+    assert list(rates.par) == pytest.approx([1 / 2, 1 / 3, 1 / 4]) and not rates.significant.any()
+
+
+def test_a_sweeps_changes_are_those_of_a_comparison():
+    options = {"strategy": "casual", "players": 3, "games": 500, "seed": 1}
+    swept = tacosim.sweep("burrito", "hand_size=5,6", **options).table.query("metric == 'turns'").iloc[1]
+    compared = tacosim.compare("burrito", "classic", "hand_size=6", **options).table.query("metric == 'turns'").iloc[1]
+    assert list(swept[["delta", "delta_low", "delta_high"]]) == list(compared[["delta", "delta_low", "delta_high"]])
 
 
 def test_the_tacocat_breakdown_agrees_with_the_games_own_events():

@@ -1,6 +1,9 @@
 """Intervals that cover the luck of training, and figures from a network that has not learnt its rules."""
 
+import io
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -8,7 +11,9 @@ import tacosim
 from tacosim.learn.players import master_for
 from tacosim.runs.rows import moments
 from tacosim.stats import estimates
-from tacosim.stats.estimates import Moments
+from tacosim.stats.estimates import Estimate, Moments
+from tacosim.studies import verdicts
+from tacosim.studies.study import is_narrow_enough
 
 ADAPTED = {"adapt": 300, "trainings": 3, "seed": 1, "skill": False}
 
@@ -59,7 +64,7 @@ def test_a_study_and_a_users_measure_get_students_interval_on_the_paired_trainin
     values = (games.game_id % 3) ** 2 * (games.arm == "no-jumbo")
     expected, found = stats.ttest_1samp([0, 1, 4], 0).confidence_interval(), result.measure(values).iloc[1]
     assert (found.delta_low, found.delta_high) == pytest.approx(tuple(expected)) and not found.significant
-    assert "shared among 3 trainings" in repr(result) and "--trainings 3" in result.command
+    assert "shared among 3 trainings" in str(result.verbose) and "--trainings 3" in result.command
 
 
 @pytest.mark.slow
@@ -82,9 +87,9 @@ def test_levels_share_the_games_among_the_shipped_trainings():
     for number in (1, 4):
         alone = tacosim.run("tacocat", f"master:training={number}", games=30, seed=1).games
         assert alone.turns[number - 1 :: 5].equals(shared.turns[number - 1 :: 5])
-    assert "They were trained apart" in " ".join(repr(result).split())
+    assert "They were trained apart" in " ".join(str(result.verbose).split())
     fewer = tacosim.compare("tacocat", "classic", "no-jumbo", levels=True, trainings=2, games=5)
-    assert "--trainings 2" in fewer.command and "shared among 2 trainings" in repr(fewer)
+    assert "--trainings 2" in fewer.command and "shared among 2 trainings" in str(fewer.verbose)
 
 
 @pytest.mark.slow
@@ -99,7 +104,7 @@ def test_each_adaptation_starts_from_its_own_training_unless_one_is_named():
         for key, start in zip(keys, starts):
             shipped = master_for(plan.game, plan.arms[0].rules, 2, start)
             assert np.corrcoef(plan.networks[key].weights.first.ravel(), shipped.weights.first.ravel())[0, 1] > 0.99
-        assert note in " ".join(repr(result).split())
+        assert note in " ".join(str(result.verbose).split())
 
 
 @pytest.mark.slow
@@ -124,7 +129,7 @@ def test_trainings_run_from_one_to_five(trainings):
 
 
 def test_rules_that_master_has_not_learnt_give_no_verdict_and_every_output_says_why(cli):
-    options = {"levels": True, "players": 3, "games": 600, "seed": 1}
+    options = {"adapt": 0, "players": 3, "games": 600, "seed": 1}
     result = tacosim.compare("burrito", "classic", "deck.order_envy=0", **options)
     changed = result.table[result.table.variant != "classic"]
     assert set(changed.clear_for) <= {"casual", "neither"} and set(changed.verdict) == {"unclear"}
@@ -132,8 +137,10 @@ def test_rules_that_master_has_not_learnt_give_no_verdict_and_every_output_says_
     drawn = " ".join(" ".join(text.get_text().split()) for text in result.plot().texts)
     for output in (" ".join(repr(result).split()), result._repr_html_(), " ".join(result.findings), drawn):
         assert "measure its ignorance" in output
-    command = ["value", "burrito", "--levels", "--set", "hand_size=3", "--card", "food1", "--games", 50]
-    assert "measure its ignorance" in " ".join(cli(*command, "--format", "csv")[2].split())
+    command = ["value", "burrito", "--adapt", 0, "--set", "hand_size=3", "--card", "food1", "--games", 50]
+    _, table, messages = cli(*command, "--format", "csv")
+    assert "measure its ignorance" in " ".join(messages.split())
+    assert pd.read_csv(io.StringIO(table)).set_index("level").unlearnt.to_dict() == {"casual": False, "master": True}
 
 
 def test_no_design_meets_its_goals_on_figures_of_ignorance():
@@ -141,7 +148,57 @@ def test_no_design_meets_its_goals_on_figures_of_ignorance():
     assert dict(zip(result.table.rules, result.table.meets)) == {"": True, "hand_size=3": False, "hand_size=4": False}
 
 
-@pytest.mark.parametrize(("options", "admits"), [({"strategy": "master"}, True), ({"levels": True}, False)])
+@pytest.mark.parametrize(("options", "admits"), [({"strategy": "master", "trainings": 1}, True), ({}, False)])
 def test_a_plot_says_if_its_intervals_leave_out_the_luck_of_training(options, admits):
     footer = tacosim.value("burrito", card="no_bueno", games=100, seed=1, **options).plot().get_supxlabel()
-    assert ("leave out luck" in " ".join(footer.split())) == admits
+    assert ("luck of training" in " ".join(footer.split())) == admits
+
+
+def findings_among(chance, effect, idle_rows, luck=0.02):
+    """The verdict on one change, and on many rows beside it in which nothing changes."""
+
+    def claim(shift):
+        rates = 0.5 + np.array([[shift], [0]]) + luck * chance.standard_normal((5, 2, 1))
+        won = chance.random((5, 2, 400)) < rates
+        whole = Moments(moments(*np.hstack(won)), [Moments(moments(*each)) for each in won])
+        return verdicts.Claim(estimates.share_difference(whole))
+
+    found = verdicts.judged(dict(enumerate([claim(effect), *(claim(0) for _ in range(idle_rows))])), 2000)
+    return [each.finding for each in found.values()]
+
+
+@pytest.mark.parametrize("idle_rows", [5, 60])
+def test_a_plain_effect_is_found_however_many_rows_there_are_and_idle_rows_seldom_are(idle_rows):
+    chance = np.random.default_rng(1)
+    tables = np.array([findings_among(chance, -0.25, idle_rows) for _ in range(60)])
+    assert (tables[:, 0] == "matters").mean() > 0.9
+    assert (tables[:, 1:] == "matters").mean() < 0.01
+
+
+def test_only_is_said_just_where_the_other_level_is_shown_to_be_too_small():
+    def reading(casual, master):
+        claims = {"casual": casual, "master": master}
+        found = {
+            level: verdicts.judged({0: verdicts.Claim(Estimate(value, value - half, value + half, p))}, 1000)[0]
+            for level, (value, half, p) in claims.items()
+        }
+        return verdicts.reading(found)
+
+    assert reading((0.0004, 0.0002, 1e-4), (0.033, 0.04, 0.1)) == "not settled for strong"
+    assert reading((0.0004, 0.0002, 1e-4), (0.033, 0.01, 1e-4)) == "matters to strong only"
+    assert "only" not in reading((0.05, 0.01, 1e-9), (0.033, 0.04, 0.1))
+
+
+def test_stopping_at_a_precision_does_not_favour_trainings_that_agree():
+    """Five trainings play on until the study would stop. Their own rates are lucky draws around a half."""
+    chance, covered = np.random.default_rng(1), []
+    for _ in range(400):
+        rates, wins, games = 0.5 + 0.012 * chance.standard_normal(5), np.zeros(5, int), 0
+        while True:
+            wins, games = wins + chance.binomial(500, rates), games + 500
+            parts = [Moments([games, int(each), int(each)]) for each in wins]
+            found = estimates.share(Moments([5 * games, int(wins.sum()), int(wins.sum())], parts))
+            if is_narrow_enough(found, 0.005):
+                break
+        covered.append(found.low <= 0.5 <= found.high)
+    assert np.mean(covered) > 0.95 - 2.5 * (0.95 * 0.05 / 400) ** 0.5

@@ -52,7 +52,7 @@ def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypat
     verdicts = result.table.drop_duplicates(["variant", "metric"]).set_index(["variant", "metric"]).verdict
     changed, twin = list(dict.fromkeys(result.table.variant))[1:]
     assert verdicts[changed, "mean_score"] == "reverses" and verdicts[changed, "margin"] == "holds"
-    assert set(verdicts[twin]) == {"unclear"} and any("Mean score reverses" in line for line in result.findings)
+    assert set(verdicts[twin]) == {"unclear"} and "reverses" in set(result.tables["levels"].verdict)
 
 
 @pytest.mark.parametrize(
@@ -69,10 +69,10 @@ def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
     call = getattr(tacosim, study)
     both = call("burrito", levels=True, trainings=1, out="kept", **options)
     for level in ("casual", "master"):
-        alone = call("burrito", strategy=level, **options).table
+        alone = call("burrito", strategy=level, **options, **({"trainings": 1} if level == "master" else {})).table
         assert both.table.query("level == @level")[alone.columns].reset_index(drop=True).equals(alone)
-    assert both.plot().axes and tacosim.load("kept").table.equals(both.table) and "--levels" in both.command
-    assert "--levels" in call("burrito", **options).findings[-1] and "--levels" not in both.findings[-1]
+    assert both.plot().axes and tacosim.load("kept").table.equals(both.table)
+    assert call("burrito", trainings=1, **options).table.equals(both.table)
     with pytest.raises(tacosim.InputError, match="drop the line-up"):
         call("burrito", levels=True, strategy="greedy", **options)
 
@@ -81,10 +81,10 @@ def test_levels_are_the_study_with_casual_and_with_master(study, arguments):
     ("typed", "key"),
     [
         ("winning_margin", "margin"),
-        ("Last-play upsets", "last_play_turns"),
-        ("Best seat minus worst", "seat_gap"),
+        ("Last-turn upsets", "last_play_turns"),
+        ("Seat advantage", "seat_gap"),
         ("Best card's edge", "strongest_card"),
-        ("Skill", "skill"),
+        ("Edge from skill", "skill"),
     ],
 )
 def test_a_metric_can_be_named_by_its_title(typed, key):
@@ -109,7 +109,7 @@ def test_card_metrics_agree_with_value_and_a_card_instead_of_itself_is_nothing()
     beside_plain = cards.tables["ranks"].set_index("card").beside_plain["food3"]
     assert beside_plain == pytest.approx(effects["food3"] - effects["food2"])
     assert abs(instead.effect["food3"] - beside_plain) < 3 * standard_error(instead.loc["food3"])
-    assert re.search(r"ranks \d+\w\w of 12.* beside Food \+2", tacosim.value("burrito", **options).findings[0])
+    assert tacosim.value("burrito", card="food3", **options).table.worth[0] == beside_plain
 
 
 def from_forced_arms(chance):

@@ -136,7 +136,8 @@ def event_columns(entries: np.ndarray, first_game: int, seatings: np.ndarray, sc
     columns: Columns = {"game_id": game + first_game, "step": steps.astype(np.int32), "turn": entries["turn"].copy()}
     columns |= {name: entries[name].astype(np.int8) for name in ("seat", "card", "target")}
     columns |= {name: entries[name].copy() for name in ("action", "gauge")}
-    columns["strategy"] = np.where(entries["seat"] == NO_TARGET, -1, seatings[entries["seat"], game]).astype(np.int8)
+    is_nobody = entries["seat"] == NO_TARGET
+    columns["strategy"] = np.where(is_nobody, -1, seatings[entries["seat"] * ~is_nobody, game]).astype(np.int8)
     columns = {name: columns[name] for name in COLUMNS}
     return columns | {f"score_{seat}": entries["scores"][:, seat].copy() for seat in range(scores)}
 

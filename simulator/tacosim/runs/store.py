@@ -305,12 +305,17 @@ class Store:
         path = self.folder / PARTS / Part(self.progress.games, stop, 0).name
         path.parent.mkdir(exist_ok=True)
         # Differences are written in half the time of a dictionary, and take a fifth more room.
-        numbers = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
+        # fastparquet misreads those of 64 bits, and any column without statistics.
+        numbers = {
+            field.name: "PLAIN" if pa.types.is_int64(field.type) else "DELTA_BINARY_PACKED"
+            for field in table.schema
+            if pa.types.is_integer(field.type)
+        }
         options = {
             "use_dictionary": [name for name in table.column_names if name not in numbers],
             "column_encoding": numbers,
+            "compression": {name: "zstd" if numbers.get(name) == "PLAIN" else "snappy" for name in table.column_names},
         }
-        # Without every column's statistics, fastparquet misreads them.
         write_whole(path, lambda file: pq.write_table(table, file, **options))
         return Part(self.progress.games, stop, _checksum(path))
 

@@ -18,7 +18,18 @@ from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, apart
 from tacosim.stats.metrics import CARD, EXPERT_VS, SKILL, STRONGEST_CARD, Metric
 from tacosim.studies.study import Level, Study
-from tacosim.studies.verdicts import FIXED, NOT_LEARNT, SMALLEST_POINTS, SMALLEST_SHARE, Claim, Judgement, judged
+from tacosim.studies.verdicts import (
+    FIXED,
+    NOT_LEARNT,
+    SMALLEST_POINTS,
+    SMALLEST_SHARE,
+    Claim,
+    Flag,
+    Judgement,
+    Measured,
+    find_flags,
+    judged,
+)
 
 LOWER, NEITHER, HIGHER = -1, 0, 1
 DIRECTIONS = {LOWER: "lower is better", NEITHER: "a matter of taste", HIGHER: "higher is better"}
@@ -191,6 +202,9 @@ class Balance(Study):
     def pairs(self, arm: Arm, base: Arm) -> bool:
         """True if two arms' games are summed side by side. At other table sizes, the deals have little in common."""
         return arm.players == base.players
+
+    def flags(self, game: Game, variants: Sequence[Measured]) -> list[Flag]:
+        return find_flags(game, variants)
 
     def metrics(self, plan: Plan) -> dict[int, list[Metric]]:
         """Those that are measured at each table size."""

@@ -366,7 +366,7 @@ class Compare(Balance):
         readings = self._readings(levels)
         base = levels[0].plan.arms[0].facets["variant"]
         measured = {level.name: self._variants(level, readings) for level in levels}
-        raised = [flag for level in levels for flag in verdicts.find_flags(level.game, measured[level.name])]
+        raised = [flag for level in levels for flag in self.flags(level.game, measured[level.name])]
         keys = [
             key for key in dict.fromkeys([*SCORECARD, *self.asked]) if len(readings.get((base, key), ())) == len(levels)
         ]

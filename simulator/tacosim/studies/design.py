@@ -402,7 +402,7 @@ class Design(Balance):
             )
             for number, values in self.values(level).items()
         ]
-        return verdicts.find_flags(level.game, variants) if self.is_final else []
+        return self.flags(level.game, variants) if self.is_final else []
 
     def _searched(self) -> list[Table]:
         columns = [

@@ -37,6 +37,7 @@ from tacosim.studies.study import Level, Study
 from tacosim.training.jobs import TeachingRequest
 
 TRACKED_GAMES = 100_000  # noting who leads slows a game, and so many settle the curve to 0.3 points
+SCORES_DRAWN = 25
 SPREAD = (10, 50, 90)
 WIN_RATE = Column("win_rate", "Win rate", prefix="")
 
@@ -89,6 +90,19 @@ def _scores(level: Level, labels: Sequence[str]) -> Table:
         *(Column(f"p{each}", f"{each}%") for each in SPREAD),
     ]
     return tabulate("scores", "Final scores, and those that so many games do not pass", columns, rows)
+
+
+def _score_curves(counts: Mapping[str, Mapping[int, int]]) -> list[Panel]:
+    """How often each strategy reaches each score, over the range in which most scores lie."""
+    ends = [end for each in counts.values() for end in percentiles(each, 2, 95)]
+    if len(set(ends)) < 2:
+        return []
+    scores = sorted({round(each) for each in np.linspace(min(ends), max(ends), SCORES_DRAWN)})
+    series = {
+        label: [Estimate(sum(n for own, n in each.items() if own >= score) / sum(each.values())) for score in scores]
+        for label, each in counts.items()
+    }
+    return [Lines("Final scores", "Score", "Seats with at least this score", scores, series, y_range=(0, 1))]
 
 
 def _summary(level: Level) -> Table:
@@ -209,6 +223,9 @@ class Run(Study):
         scores, lengths, leads = _scores(level, list(rates)), counted(sums, "length"), metrics.leader_wins(sums)
         more_tables, more_panels = _breakdown(level)
         tables = [by_strategy, by_seat, _summary(level), *more_tables, scores]
+        score_counts = {label: each for label in rates if (each := counted(sums, f"score of {label}"))}
+        each_score = [(label, *pair) for label, each in score_counts.items() for pair in each.items()]
+        tables.append(tabulate("score_counts", "", [Column("strategy"), Column("score"), Column("seats")], each_score))
         tables.append(tabulate("lengths", "", [Column("turns"), Column("games")], lengths.items()))
         tables.append(
             tabulate(
@@ -241,6 +258,7 @@ class Run(Study):
                 brief = Table(
                     "", "", ("Strategy", "Seats", "Win rate a seat", "Median score", "Four scores in five"), cells
                 )
+        panels += _score_curves(score_counts)
         panels += [leads_panel("How safe is a lead?", {"": leads})] if leads else []
         if not sum(sums["seat_wins"]) and not level.game.can_be_lost_by_all:
             winner = "Nobody won a game."
@@ -248,7 +266,7 @@ class Run(Study):
             "who wins",
             [winner, *_course(lengths, leads)],
             tables,
-            Chart(winner, panels),
+            Chart(winner, panels, 2 if len(panels) > 3 else 1),
             [brief],
             notes=[f"The leads are from the first {TRACKED_GAMES:,} games."] if level.games > TRACKED_GAMES else [],
             headline=list(rates.values()) if len(rates) > 1 else seats,

@@ -6,13 +6,14 @@ way, the estimator that gives the stored figures is here.
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.render.findings import Cell, Column, Findings, tabulate
 from tacosim.runs.plan import MAIN, Arm, Plan
@@ -32,13 +33,14 @@ from tacosim.stats.estimates import (
 )
 from tacosim.stats.metrics import CARD, EXPERT_VS, PREFIX, STRONGEST_CARD, Metric
 from tacosim.studies import carddetails, study
-from tacosim.studies.balance import Balance
+from tacosim.studies.balance import Balance, Reading
 from tacosim.studies.carddetails import SPLITS, Detail
 from tacosim.studies.compare import Compare
 from tacosim.studies.design import Design
 from tacosim.studies.study import LEVEL, Level, study_of
 from tacosim.studies.sweep import Sweep
 from tacosim.studies.value import WHOLE_GAME, Value
+from tacosim.studies.verdicts import Flag, Measured
 from tacosim.training.jobs import UNTRAINED
 
 if TYPE_CHECKING:
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 LAST_FORMAT = 3
 ASIDE = "aside "  # before the keys of sums from games that were not kept
 OLD_UPSETS = "This result is from release 1, whose last_play_turns also counted a tie that was made or broken."
+OLD_UPSETS_FLAGGED = 0.35
 Json = dict[str, Any]
 
 
@@ -169,6 +172,28 @@ def _largest_effect_difference(moments: Moments) -> Estimate:
 
 @dataclass(frozen=True)
 class _OldBalance(Balance):
+    def readings(self, level: Level, shown: Iterable[str]) -> dict[tuple[int, str], Reading]:
+        """`significant` was Holm's test, over every row but those of games that never happened."""
+        found = super().readings(level, shown)
+        happens = {
+            key for (_, key), each in found.items() if each.value.value or key not in ("unfinished", "no_winner")
+        }
+        tested = {place: each.judgement for place, each in found.items() if each.judgement and place[1] in happens}
+        for (place, judgement), is_real in zip(
+            tested.items(), estimates.holm([each.change.p for each in tested.values()])
+        ):
+            found[place] = found[place]._replace(judgement=judgement._replace(significant=is_real))
+        return found
+
+    def flags(self, game: Game, variants: Sequence[Measured]) -> list[Flag]:
+        """The old `last_play_turns` had a higher threshold, and in a game of rounds it was no defect."""
+        upsets = {each.name: each.metrics.get("last_play_turns", MISSING).value for each in variants}
+        return [
+            flag
+            for flag in super().flags(game, variants)
+            if flag.flag != "last_play" or (upsets[flag.variant] >= OLD_UPSETS_FLAGGED and not game.stages)
+        ]
+
     def card_metrics(self, plan: Plan, cards: Mapping[str, str]) -> list[Metric]:
         """Before format 3, each card was forced into a side arm. These are only read, so they have no columns."""
         if any(arm.counts_cards for arm in plan.arms):

@@ -30,7 +30,7 @@ from tacosim.render import html
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import whole
 from tacosim.runs.request import TableOptions
-from tacosim.studies.load import load
+from tacosim.studies.stored import load
 from tacosim.waiting import POLL_SECONDS
 from tacosim.web import screens
 from tacosim.web.lobby import SETTING_UP, Lobby, RulesPreset, Saves, presets_of
