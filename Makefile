@@ -1,20 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TACOSIM := $(BIN)/tacosim
-LAST_RELEASE := 7d28606
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
 # The tests start many Pythons, and each would compile the same source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-all compiled lint bench bench-release bench-long honesty strength own-games players reports pictures notebook notebooks
+.PHONY: demo test test-all compiled lint bench bench-long honesty strength own-games players reports pictures notebook notebooks
 
 demo: .venv/.core
-	$(TACOSIM) run burrito master casual --players 4 --games 20k --seed 1 --plot demo/win-rates.png
-	$(TACOSIM) value burrito --card all --levels --players 3 --games 3k --seed 1 --plot demo/cards.png
-	$(TACOSIM) compare burrito classic secret craftiest-crow --levels --players 3 --games 6k --seed 1 \
-		--plot demo/variants.png
-	$(TACOSIM) run tacocat master casual --games 20k --seed 1 --plot demo/tacocat.png
+	$(TACOSIM) run burrito --players 4 --games 20k --seed 1 --plot demo/win-rates.png
+	$(TACOSIM) value burrito --players 3 --games 30k --seed 1 --plot demo/boss.png
+	$(TACOSIM) compare burrito classic secret craftiest-crow --players 3 --games 20k --seed 1 --plot demo/variants.png
+	$(TACOSIM) run tacocat --games 20k --seed 1 --plot demo/tacocat.png
 	@echo "The plots are in demo/. For a script of your own: $(TACOSIM) new burrito my_bot.py"
 
 test: compiled
@@ -34,15 +32,6 @@ lint: .venv/.dev
 
 bench: .venv/.bench
 	$(BIN)/python benchmarks/speed.py
-
-bench-release: .venv/.core build/release
-	$(BIN)/python benchmarks/release.py
-
-build/release:
-	mkdir -p $@-source
-	git archive $(LAST_RELEASE) | tar -x -C $@-source
-	$(PYTHON) -m venv $@
-	$@/bin/python -m pip install --quiet './$@-source[train]' || { rm -r $@; exit 1; }
 
 bench-long: .venv/.bench
 	$(BIN)/python benchmarks/scale.py

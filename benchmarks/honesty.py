@@ -10,22 +10,29 @@ import tacosim
 
 IDLE_RULES = ["meal_limit=18", "meal_limit=19", "meal_limit=20"]
 RUNS = [(41, "100k"), (77, "30k")]  # a seed, and the games of each training
-STUDY = {"players": 3, "games": 30_000, "skill": False, "progress": False}
+STUDY = {"strategy": "master", "players": 3, "games": 30_000, "skill": False, "progress": False}
 
 
 def changes(adapt: str, seed: int, trainings: int) -> pd.DataFrame:
     say(f"Seed {seed}, --trainings {trainings}")
     table = tacosim.compare(
-        "burrito", "classic", *IDLE_RULES, adapt=adapt, trainings=trainings, seed=seed, **STUDY
+        "burrito", "classic", *IDLE_RULES, adapt=adapt, trainings=trainings, seed=seed, training_seed=seed, **STUDY
     ).table
     return table[table.variant != "classic"]
 
 
 def summary(trainings: int, seed: int, table: pd.DataFrame) -> list[object]:
     holds_zero = (table.delta_low <= 0) & (table.delta_high >= 0)
-    return [trainings, seed, len(table), f"{holds_zero.mean():.1%}", table.significant.sum()]
+    return [
+        trainings,
+        seed,
+        len(table),
+        f"{holds_zero.mean():.1%}",
+        table.significant.sum(),
+        (table.finding == "matters").sum(),
+    ]
 
 
 if __name__ == "__main__":
     rows = [summary(trainings, seed, changes(adapt, seed, trainings)) for seed, adapt in RUNS for trainings in (1, 5)]
-    print_table(["Trainings", "Seed", "Intervals", "Hold zero", "Significant"], rows)
+    print_table(["Trainings", "Seed", "Intervals", "Hold zero", "Significant", "Said to matter"], rows)

@@ -3,7 +3,6 @@
 Name some of the tables to print only those. The trainings are kept in build/strength, and go on where they stopped.
 """
 
-import statistics
 import sys
 import time
 from collections.abc import Iterator
@@ -24,16 +23,23 @@ from tacosim.learn.players import SHIPPED, master_for
 SEED, GAMES = 2026_12_25, 40_000
 KEPT = Path("build/strength")
 TABLES = [("burrito", 2), ("burrito", 3), ("burrito", 4), ("tacocat", 2)]
-RELEASED = Path(__file__).with_name("released")
 POLISH = Path(__file__).with_name("counters") / "polish.py"
 TRAINING_GAMES, SEARCHING_GAMES, SOLVED_GAMES = 6000, 6000, 500
 SCRATCH_GAMES = 40_000
+UNMODELLED = "master:training=2"
 BUDGETS, SEARCH_GAMES = (100, 300), 600
 EXAMPLES = Path(__file__).parent.parent / "examples"
 FIESTA = EXAMPLES / "fiesta.toml"
 OTHER_RULES = {
     "without Order Envy": {"deck.order_envy": 0},
     "under `expansion.toml`": EXAMPLES / "expansion.toml",
+}
+ADAPTATIONS = (20_000, 100_000, 300_000)
+DOGGY_BAG = {"cards.doggy_bag": {"copies": 6, "worth_in_hand": 10}}
+CHANGES = {
+    "Last-turn upsets, if the last card can be blocked": ("last_card_blockable=true", "last_play_turns"),
+    "The edge from skill, with six cards that score 10 in the hand": (DOGGY_BAG, "skill"),
+    "The best card's edge, with those cards": (DOGGY_BAG, "strongest_card"),
 }
 
 
@@ -73,33 +79,34 @@ def master() -> None:
 
 def trainings() -> None:
     def rows() -> Iterator[tuple[str, ...]]:
-        for path in sorted(RELEASED.glob("*.npz"), key=lambda each: ("hidden" in each.stem, each.stem)):
-            game, players, *hidden = path.stem.split("-")
-            table = {"players": int(players), "variant": "secret" if hidden else "classic", "games": TRAINING_GAMES}
+        for game, players in TABLES:
             rates = (
-                tacosim.run(game, f"master:training={number}", path, seed=SEED, **table).table.win_rate[0]
-                for number in range(1, limits.TRAININGS + 1)
+                win_rate(game, "master", f"master:training={number}", players=players, games=TRAINING_GAMES)
+                for number in range(2, limits.TRAININGS + 1)
             )
-            yield f"{game}, {table['variant']}", players, *(f"{rate:.1%}" for rate in rates)
+            yield game, str(players), *(rate.partition(" ")[0] for rate in rates)
 
-    print_table(("Against the earlier `master`", "Players", "Training 1", "2", "3", "4", "5"), rows())
+    print_table(("Game", "Players", "The first against training 2", "3", "4", "5"), rows())
 
 
 def grandmaster() -> None:
-    def cells(game: str, players: int, searcher: Any) -> tuple[str, str]:
-        if game != "burrito" and searcher == POLISH:
-            return "", ""
-        win_rate(game, searcher, "master", players=players, games=1)  # which compiles it
-        began, games = time.process_time(), SEARCHING_GAMES * 2 // players
-        rate = win_rate(game, searcher, "master", players=players, games=games)
-        return rate, f"{1000 * (time.process_time() - began) / games:.0f}"
+    """A searcher models the first training, so it foresees that one's exact replies, and not another's."""
+
+    def row(game: str, players: int, player: Any) -> tuple[str, ...]:
+        win_rate(game, player, "master", players=players, games=1)  # which compiles it
+        began, games = time.process_time(), GAMES if player == "master" else SEARCHING_GAMES * 2 // players
+        rates = [win_rate(game, player, rival, players=players, games=games) for rival in (UNMODELLED, "master")]
+        milliseconds = 1000 * (time.process_time() - began) / games / len(rates)
+        return game, str(players), f"`{Path(player).name}`", *rates, f"{milliseconds:.2g}"
 
     print_table(
-        ("Against `master`", "Players", "`grandmaster`", "ms a game", "`polish.py`", "ms a game"),
-        ((*table, *cells(*table, "grandmaster"), *cells(*table, POLISH)) for table in TABLES),
+        ("Game", "Players", "Player", "Against training 2", "Against training 1", "ms a game"),
+        (
+            row(game, players, player)
+            for game, players in TABLES
+            for player in ("master", "grandmaster", *([POLISH] if game == "burrito" else []))
+        ),
     )
-    duel = win_rate("burrito", "grandmaster", POLISH, games=SEARCHING_GAMES)
-    print_table(("Against `polish.py`", "Win rate"), [("`grandmaster`, at two seats", duel)])
 
 
 def endgames() -> None:
@@ -111,7 +118,7 @@ def endgames() -> None:
         given_away = settled.feeds_opponent.sum() / (settled.feeds_opponent + settled.feeds_itself).sum()
         return name, f"{every.is_solved.mean():.0%}", f"{len(at_stake):,}", *lost, f"{given_away:.0%}"
 
-    networks = {"`master`": SHIPPED / "1", "The earlier `master`": RELEASED}
+    networks = {"`master`": SHIPPED / "1"}
     print_table(
         ("Network", "Solved", "At stake", "Lost alone", "Lost with search", "Food given away"),
         (row(name, folder / "burrito-2.npz") for name, folder in networks.items()),
@@ -123,10 +130,13 @@ def newcomers() -> None:
     fiesta = {"players": 3, "rules": FIESTA, "games": 10_000}
     rows = [
         ("With Fiesta, `casual` against two `random`", win_rate("burrito", "casual", "random", **fiesta)),
-        ("With Fiesta, unadapted `master` against two `casual`", win_rate("burrito", "master", "casual", **fiesta)),
         (
-            "The same after `--adapt 200k`",
-            win_rate("burrito", "master", "casual", adapt=200_000, trainings=1, **fiesta),
+            "With Fiesta, unadapted `master` against two `casual`",
+            win_rate("burrito", "master", "casual", adapt=0, **fiesta),
+        ),
+        (
+            "The same once it has learnt the rules",
+            win_rate("burrito", "master", "casual", **fiesta),
         ),
         (
             "A team of `master` against one of `expert`",
@@ -143,13 +153,18 @@ def newcomers() -> None:
     print_table(("Table", "Win rate"), rows)
 
 
-def adaptations() -> None:
-    """How far the winning margin moves between adaptations of one network to one rule."""
-    table = {"players": 3, "rules": {"meal_limit": 20}, "adapt": 100_000, "trainings": 1, "games": 10_000}
-    summaries = (tacosim.run("burrito", "master", seed=SEED + n, **table).tables["summary"] for n in range(5))
-    margins = [each.set_index("metric").value["margin"] for each in summaries]
-    cells = ", ".join(f"{margin:.1f}" for margin in margins), f"{statistics.stdev(margins):.2f}"
-    print_table(("Winning margins of five adaptations", "Standard deviation"), [cells])
+def adapting() -> None:
+    """How far a verdict moves with the length of training."""
+
+    def cell(rules: Any, metric: str, games: int) -> str:
+        options = {"strategy": "master", "players": 3, "adapt": games, "games": 20_000, "seed": SEED}
+        row = tacosim.compare("burrito", "classic", rules, **options).table.query("metric == @metric").iloc[1]
+        return f"{100 * row.delta:+.1f} ±{50 * (row.delta_high - row.delta_low):.1f}, {row.finding}"
+
+    print_table(
+        ("Change", *(f"{games:,} games" for games in ADAPTATIONS)),
+        ((words, *(cell(*change, games) for games in ADAPTATIONS)) for words, change in CHANGES.items()),
+    )
 
 
 def trained(game: str, players: int, name: str, **options: Any) -> Any:
@@ -163,7 +178,7 @@ def trained(game: str, players: int, name: str, **options: Any) -> Any:
 def learning() -> None:
     def rows() -> Iterator[tuple[str, str]]:
         scratch = trained("burrito", 2, "scratch", start="scratch", games=SCRATCH_GAMES)
-        yield f"{SCRATCH_GAMES:,} two-player games from scratch, against `expert`", ranged(scratch.loc["expert"])
+        yield f"{SCRATCH_GAMES:,} two-player games from scratch, against `casual`", ranged(scratch.loc["casual"])
         for number, (words, rules) in enumerate(OTHER_RULES.items()):
             adapted = trained("burrito", 3, f"adapted-{number}", rules=rules, games=200_000)
             yield f"200,000 games {words}, against two unadapted `master`", ranged(adapted.loc["master"])
@@ -202,6 +217,6 @@ def search() -> None:
 
 
 if __name__ == "__main__":
-    for table in (master, trainings, grandmaster, endgames, newcomers, scripts, search, adaptations, learning):
+    for table in (master, trainings, grandmaster, endgames, newcomers, scripts, search, adapting, learning):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

@@ -6,123 +6,142 @@ from collections.abc import Iterator
 import guide
 from evidence import Results, Twice, exactly
 
-from studies import SIZES, TABLES
+from studies import CURES, SIZES, TABLES
 from tacosim.games import find_game
+from tacosim.studies.balance import SCORECARD
+from tacosim.studies.verdicts import SMALLEST_POINTS
 from tacosim.text import listed
 
-PLAYERS = {"casual": "newcomers", "master": "strong players"}
-SMALLEST_SHARE, SMALLEST_RATIO = 0.02, 0.05  # of a change that is worth a sentence
-NOT_SHARES = ("margin", "turns", "turns_each")
+PLAYERS = {"casual": "casual players", "master": "strong players"}
+BOSS = "hot_sauce_boss"
+LATE = 0.9  # the share of the game that is gone
 
 
 def points(figure: Twice) -> str:
     return f"{100 * figure.value:+z.1f}"
 
 
+def percent(figure: Twice) -> str:
+    if not figure.agrees:
+        raise ValueError(f"The seeds disagree on a figure that a report quotes: {figure}")
+    return f"{figure.value:.1%}" if figure.value < 0.1 else f"{figure.value:.0%}"
+
+
 def at_tables(sizes: list[int]) -> str:
     return "at every table size" if len(sizes) == len(SIZES) else f"at {listed([str(size) for size in sizes])} seats"
 
 
-def card(results: Results, key: str, level: str, size: int) -> Twice:
-    return results.twice(f"cards_{size}", "beside_plain", "ranks", level=level, card=key)
+def dealt(results: Results, key: str, level: str, size: int) -> Twice:
+    return results.twice(f"cards_{size}", "worth", level=level, card=key)
 
 
-def at_size(results: Results, metric: str, level: str, size: int) -> Twice:
-    return results.twice("sizes", "value", level=level, players=size, metric=metric)
+def drawn_late(results: Results, key: str, level: str, size: int) -> Twice:
+    return results.twice(f"cards_{size}", "worth", "moments", level=level, card=key, pile_low=0)
+
+
+def classic(results: Results, metric: str, level: str, size: int, game: str = "burrito") -> Twice:
+    return results.twice(f"balance_{game}_{size}", "value", level=level, variant="classic", metric=metric)
+
+
+def _by_size(figures: dict[int, Twice], gain: str = "adds", loss: str = "costs") -> str:
+    """What a change in the chance to win comes to, at each table size."""
+    parts = []
+    for verb, sign in ((gain, 1), (loss, -1)):
+        sizes = [size for size, each in figures.items() if each.matters and each.direction == sign]
+        if sizes:
+            amounts = listed([f"{100 * abs(figures[size].value):.1f}" for size in sizes])
+            parts.append(f"{verb} {amounts} points at {listed(list(map(str, sizes)))} seats")
+    if small := [size for size, each in figures.items() if each.is_too_small]:
+        parts.append(f"makes no real difference {at_tables(small).replace('every', 'any')}")
+    if unsettled := [size for size, each in figures.items() if not (each.matters or each.is_too_small)]:
+        largest = max(max(-figures[size].first.low, figures[size].first.high) for size in unsettled)
+        parts.append(f"is worth at most {100 * largest:.1f} points either way {at_tables(unsettled)}")
+    return ", and ".join(parts)
 
 
 def boss_worth(results: Results) -> Iterator[str]:
     for level, who in PLAYERS.items():
-        worths = {size: card(results, "hot_sauce_boss", level, size) for size in SIZES}
-        clear = [f"{points(each)} points at {size} seats" for size, each in worths.items() if each.direction]
-        unclear = [size for size, each in worths.items() if not each.direction]
-        if not clear:
-            yield f"Among {who}, being dealt a Boss cannot be told from being dealt a Food +2, at any table size."
-            continue
-        rest = f" The two cannot be told apart {at_tables(unclear)}." if unclear else ""
-        yield f"Among {who}, a Boss in place of a Food +2 changes the chance to win by {listed(clear)}.{rest}"
-    blocks = {size: card(results, "no_bueno", "master", size) for size in SIZES}
-    if all(each.direction > 0 for each in blocks.values()):
-        worths_in_words = listed(list(map(points, blocks.values())))
-        yield f"For scale, a No Bueno gives a strong player {worths_in_words} at 2, 3 and 4 seats."
+        first, late = (
+            _by_size({size: worth(results, BOSS, level, size) for size in SIZES}) for worth in (dealt, drawn_late)
+        )
+        yield f"**Among {who},** being dealt a Boss {first}. As one of the last four draws it {late}."
 
 
 def boss_timing(results: Results) -> Iterator[str]:
     for level, who in PLAYERS.items():
-        gains, losses = defaultdict(list), defaultdict(list)
-        for size in SIZES:
-            moments = results.first[f"boss_{size}"].tables["when"].moment.unique()
-            changes = {
-                each: results.twice(f"boss_{size}", "delta", "when", level=level, moment=each) for each in moments
-            }
-            best, worst = (extreme(changes, key=lambda each: changes[each].value) for extreme in (max, min))
-            for moment, direction, found in ((best, 1, gains), (worst, -1, losses)):
-                if changes[moment].direction == direction:
-                    found[moment].append(f"{100 * abs(changes[moment].value):.1f} points at {size} seats")
-        effects = [f"playing it {moment} gains {listed(sizes)}" for moment, sizes in gains.items()]
-        effects += [f"playing it {moment} costs {listed(sizes)}" for moment, sizes in losses.items()]
-        if not gains:
-            effects.insert(0, "no set turn beats their own timing")
-        yield f"For {who}, {'; '.join(effects)}."
+        held = {size: results.twice(f"boss_{size}", "delta", "when", level=level, pile=0) for size in SIZES}
+        yield f"**Among {who},** holding it until the pile is empty {_by_size(held, 'gains')}."
 
 
-def going_first(results: Results) -> Iterator[str]:
+def going_first(results: Results, game: str) -> Iterator[str]:
     for level, who in PLAYERS.items():
-        edges = {size: at_size(results, "seat_0_win_rate", level, size).minus(exactly(1 / size)) for size in SIZES}
+        edges = {
+            size: classic(results, "seat_0_win_rate", level, size, game).minus(exactly(1 / size))
+            for each, size in TABLES
+            if each == game
+        }
+        large = {size: edge for size, edge in edges.items() if edge.direction and abs(edge.value) >= SMALLEST_POINTS}
         parts = [
             f"{'helps' if edge.direction > 0 else 'hurts'} by {100 * abs(edge.value):.1f} points at {size} seats"
-            for size, edge in edges.items()
-            if edge.direction
+            for size, edge in large.items()
         ]
-        if unclear := [size for size, edge in edges.items() if not edge.direction]:
-            parts.append(f"makes no clear difference {at_tables(unclear).replace('every', 'any')}")
+        if rest := [size for size in edges if size not in large]:
+            most = max(max(-edges[size].first.low, edges[size].first.high) for size in rest)
+            where = f" {at_tables(rest)}" if len(edges) > 1 else ""
+            parts.append(f"moves the chance to win by at most {100 * most:.1f} points{where}")
         yield f"Among {who}, going first {listed(parts)}."
 
 
-def going_first_in_tacocat(results: Results) -> str:
-    edges = {
-        who: results.twice("balance_tacocat_2", "value", level=level, metric="seat_0_win_rate").minus(exactly(0.5))
-        for level, who in PLAYERS.items()
+def _changes(results: Results, study: str, variant: str) -> dict[tuple[str, str], Twice]:
+    rows = results.first[study].table.query("variant == @variant and metric in @SCORECARD")
+    return {
+        (level, metric): results.twice(study, "delta", level=level, variant=variant, metric=metric)
+        for level, metric in zip(rows.level, rows.metric)
     }
-    clear = [f"{points(edge)} points among {who}" for who, edge in edges.items() if edge.direction]
-    return f"In Tacocat, the first seat {f'gets {listed(clear)}' if clear else 'has no clear edge'}."
 
 
-def _changes(results: Results, game: str, variant: str) -> dict[str, dict[str, list[int]]]:
-    """For each thing that a variant does, the table sizes at which it does so at each level."""
-    found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for size in (size for each, size in TABLES if each == game):
-        study = f"balance_{game}_{size}"
-        rows = results.first[study].table.query("variant == @variant and significant")
-        for level, metric, value in zip(rows.level, rows.metric, rows.value):
-            entry = scorecard(find_game(game)).get(metric)
-            change = results.twice(study, "delta", level=level, variant=variant, metric=metric)
-            smallest = SMALLEST_RATIO * abs(value) if metric in NOT_SHARES else SMALLEST_SHARE
-            if entry and entry.rises and change.direction and abs(change.value) >= smallest:
-                found[entry.rises if change.direction > 0 else entry.falls][level].append(size)
-    return found
-
-
-def _for_whom(game: str, sizes: dict[str, list[int]]) -> str:
-    groups = (
-        {"everyone": sizes["master"]}
-        if sizes.get("casual") == sizes.get("master")
-        else {PLAYERS[level]: each for level, each in sizes.items()}
-    )
-    return " and ".join(
-        f"for {who} {at_tables(each)}" if game == "burrito" else f"for {who}" for who, each in groups.items()
-    )
+def _deed(metric: str, change: Twice) -> str:
+    return SCORECARD[metric].rises if change.direction > 0 else SCORECARD[metric].falls
 
 
 def variants(results: Results, game: str) -> Iterator[str]:
+    """A sentence for each variant and level, on what matters at most table sizes."""
+    sizes = [size for each, size in TABLES if each == game]
     for variant in list(find_game(game).variants)[1:]:
-        effects = [f"{words} {_for_whom(game, sizes)}" for words, sizes in _changes(results, game, variant).items()]
-        yield f"`{variant}` {'. It '.join(effects) or 'changes nothing by enough to show in these games'}."
+        deeds: dict[str, dict[str, list[int]]] = {level: defaultdict(list) for level in PLAYERS}
+        is_settled = dict.fromkeys(PLAYERS, True)
+        for size in sizes:
+            for (level, metric), change in _changes(results, f"balance_{game}_{size}", variant).items():
+                if change.matters:
+                    deeds[level][_deed(metric, change)].append(size)
+                is_settled[level] &= change.matters or change.is_too_small
+        parts = []
+        for level, who in PLAYERS.items():
+            told = [deed + (f" ({at_tables(at)})" if at != sizes else "") for deed, at in deeds[level].items()]
+            nothing = "makes no difference" if is_settled[level] else "makes no difference that shows"
+            parts.append(f"For {who}, it {listed(told) if told else nothing}.")
+        yield f"**`{variant}`.** {' '.join(parts)}"
 
 
-def flags(results: Results, study: str) -> list[str]:
-    """What both seeds flag in a comparison's last variant."""
-    first, second = (each[study].tables["flags"].query("variant != 'classic'") for each in results)
+def upsets(results: Results, variant: str, level: str = "master", study: str = "ending") -> Twice:
+    return results.twice(study, "value", level=level, variant=variant, metric="last_play_turns")
+
+
+def leader_wins(results: Results, variant: str, progress: float = LATE) -> Twice:
+    return results.twice("ending", "leader_wins", "leads", level="master", variant=variant, progress=progress)
+
+
+def cures(results: Results) -> Iterator[str]:
+    for variant, words in CURES.items():
+        change = results.twice("ending", "delta", level="master", variant=variant, metric="last_play_turns")
+        effect = f"leaves {percent(upsets(results, variant))}" if change.matters else "is not shown to change that"
+        safety = percent(leader_wins(results, variant))
+        yield f"**{words[0].upper()}{words[1:]}** (`{variant}`) {effect}. The late leader then wins {safety}."
+
+
+def flags(results: Results, study: str, variant: str) -> list[str]:
+    """What both seeds flag in a variant."""
+    first, second = (each[study].tables["flags"].query("variant == @variant") for each in results)
     return list(first.merge(second[["flag", "level", "subject"]]).sentence)
 
 
@@ -147,6 +166,3 @@ def best_advice(results: Results) -> Iterator[str]:
         if gains[best].direction > 0:
             title, advice = find_game(game).title, guide.wording(game)[best]
             yield f"In {title} for {size}, one habit gains a newcomer {100 * gains[best].value:.0f} points: *{advice}*"
-    held = {size: gain(results, "burrito", size, "hold_boss") for size in SIZES}
-    if clear := [f"{100 * each.value:.1f} points at {size} seats" for size, each in held.items() if each.direction > 0]:
-        yield f"Holding a Hot Sauce Boss until the last draw gains {listed(clear)}, averaged over all deals."

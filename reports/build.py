@@ -12,47 +12,60 @@ from typing import Any
 import answers
 import guide
 import jinja2
-from evidence import Figure, Results, Twice, figure_of, row
+from evidence import Answer, AtLevels, Results, row
 
 import studies
 import tacosim
+from tacosim.files import write_whole
+from tacosim.render.findings import plus_minus
+from tacosim.stats.estimates import Estimate
+from tacosim.studies.value import Value
+from tacosim.studies.verdicts import MARKS
 
 HERE = Path(__file__).parent
 PAGES = ("strategies", "hot-sauce-boss", "balance", "ending", "how-to-win", "fiesta")
 
 
-def played(name: str, play: studies.Study, so_far: dict[str, tacosim.Result], seed: int) -> tacosim.Result:
+def played(name: str, play: studies.Study, seed: int) -> tacosim.Result:
     """A pickled result holds only sums. The rows of all the studies would fill gigabytes."""
     path = studies.KEPT / f"{name}-{seed}.pickle"
     if not path.exists():
         print(f"Playing {name} with seed {seed}", flush=True)
         studies.KEPT.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        draft.write_bytes(pickle.dumps(play(so_far, seed)))
-        draft.replace(path)
+        content = pickle.dumps(play(seed))
+        write_whole(path, lambda file: file.write(content))
     return pickle.loads(path.read_bytes())
 
 
+def answers_of(plays: dict[str, studies.Study], seed: int) -> dict[str, Answer]:
+    """The two studies called NAME.LEVEL make one answer, called NAME."""
+    found: dict[str, Any] = {name: played(name, play, seed) for name, play in plays.items()}
+    for name in {name.partition(".")[0] for name in plays if "." in name}:
+        found[name] = AtLevels({level: found[f"{name}.{level}"] for level in studies.LEVELS})
+    for size in studies.SIZES:
+        found[f"moments_{size}"] = AtLevels(found[f"cards_{size}"].results, Value((answers.BOSS,)))
+    return found
+
+
 def all_results() -> Results:
-    results = Results({}, {})
-    for name, play in (studies.SINGLE | studies.REPEATED).items():
-        results.first[name] = played(name, play, results.first, 1)
-    for name, play in studies.REPEATED.items():
-        results.second[name] = played(name, play, results.first, 2)
-    return results
+    return Results(answers_of(studies.REPEATED | studies.SINGLE, 1), answers_of(studies.REPEATED, 2))
 
 
-def table(result: tacosim.Result, name: str, *starts: str) -> str:
-    """A table as the terminal shows it. With `starts`, only rows whose first cell holds one of them are kept."""
-    found = next(each for each in result._findings.tables if each.name == name)
+def table(result: Answer) -> str:
+    """The table behind an answer, as the terminal shows it."""
+    found = result._findings.shown_tables()[0]
     rule = ["---"] * found.text_columns + ["--:"] * (len(found.headers) - found.text_columns)
-    rows = [cells for cells in found.cells if not starts or any(start in cells[0] for start in starts)]
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (found.headers, rule, *rows))
+    rows = [[f"**{first}**" if not any(rest) else first, *rest] for first, *rest in found.cells]
+    lines = [
+        f"| {' | '.join(cells)} |".replace("\n", " ").replace("*", r"\*").replace(r"\*\*", "**")
+        for cells in (found.headers, rule, *rows)
+    ]
+    return "\n".join([f"{found.title}:\n", *lines] if found.title else lines)
 
 
-def figure(result: tacosim.Result, name: str) -> str:
+def figure(result: Answer, name: str) -> str:
     result.plot().savefig(HERE / "figures" / f"{name}.png", dpi=90)
-    return f"![{result.findings[0]}](figures/{name}.png)"
+    return f"![{result._findings.chart.title}](figures/{name}.png)"
 
 
 def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix: str = "", unit: str = "") -> str:
@@ -62,16 +75,13 @@ def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix:
     return f"{middle}{unit} ({low} to {high})"
 
 
+def marked(found: Any, column: str) -> str:
+    change = Estimate(*found[[column, f"{column}_low", f"{column}_high"]])
+    return plus_minus(change, signed=True) + MARKS.get(found.finding, "").replace("*", r"\*")
+
+
 def lost(found: Any) -> str:
     return ranged({"loss": -found.delta, "low": -found.delta_high, "high": -found.delta_low}, "loss", ".1f")
-
-
-def checked(finding: str, figure: Twice, grandmasters: Figure) -> bool:
-    """True if a finding may go into the README. The build says why."""
-    is_confirmed = figure.is_confirmed_by(grandmasters)
-    seen = ", ".join(f"{each.value:+.3f} ({each.low:+.3f} to {each.high:+.3f})" for each in (*figure, grandmasters))
-    print(f"{'Confirmed' if is_confirmed else 'LEFT OUT'}: {finding}. Two seeds and grandmaster: {seen}")
-    return is_confirmed
 
 
 def write_pages(results: Results) -> None:
@@ -81,12 +91,19 @@ def write_pages(results: Results) -> None:
         trim_blocks=True,
         keep_trailing_newline=True,
     )
-    templates.filters |= {"table": table, "row": row, "figure": figure, "ranged": ranged, "lost": lost}
+    templates.filters |= {
+        "table": table,
+        "row": row,
+        "figure": figure,
+        "ranged": ranged,
+        "marked": marked,
+        "lost": lost,
+    }
     templates.globals |= {"results": results, "first": results.first, "studies": studies, "guide": guide}
-    templates.globals |= {"answers": answers, "figure_of": figure_of, "checked": checked}
+    templates.globals |= {"answers": answers}
     for name in PAGES:
         (HERE / f"{name}.md").write_text(templates.get_template(f"{name}.md.jinja").render(), encoding="utf-8")
-    tacosim.report(results.first["fiesta_balanced"], html=HERE / "fiesta.html", title="Fiesta")
+    tacosim.report(results.first["fiesta_page"], html=HERE / "fiesta.html", title="Fiesta")
     readme = HERE.parent / "README.md"
     findings = templates.get_template("findings.md.jinja").render()
     text = re.sub(r"(?s)(?<=## Findings\n\n).*?(?=\n## )", lambda _: findings, readme.read_text(encoding="utf-8"))

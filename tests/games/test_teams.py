@@ -66,7 +66,7 @@ def test_a_tournament_rates_whole_teams(teams):
 def test_a_cards_value_agrees_with_its_own_forced_games():
     rules = {"teams": 2, "cards": {"feast": {"copies": 2, "points": 40}}, "deck.order_envy": 0}
     result = tacosim.value("burrito", "greedy", card="feast", rules=rules, games=8000, seed=1)
-    events = tacosim.events(result, arm="feast")
+    events = tacosim.events("burrito", "greedy", card="feast", rules=rules, seed=1, game_ids=range(8000))
     first_cards = events.query("action == 'deal'").groupby(["game_id", "seat"]).card.first().eq("feast")
     assert first_cards.groupby("seat").mean().between(0.2, 0.32).all()  # each seat has its turn at the forced card
     ordinary = tacosim.events(result, arm="ordinary").query("action == 'deal'")

@@ -41,7 +41,7 @@ def test_a_replay_equals_its_stored_row(game, variant):
 @pytest.mark.slow
 def test_any_arm_of_a_study_replays():
     result = tacosim.value("burrito", "greedy", detail=["points", "timing"], games=5, seed=1)
-    for arm in ("hot_sauce_boss", "head start 8", "served on turn 3"):
+    for arm in ("hot_sauce_boss", "head start 8", "4 players, held until 10"):
         row = result.games.set_index(["arm", "game_id"]).loc[arm, 4]
         assert tacosim.replay(result, arm=arm, game_id=4).scores == list(row.filter(like="score_"))
 

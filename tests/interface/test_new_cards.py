@@ -69,7 +69,7 @@ def test_a_new_card_is_valued_swept_stored_and_replayed(cli, capsys):
     effects = result.table.set_index("card")
     assert set(effects.index) == {"guacamole", "food1", "siesta"} and result.seats.guacamole.max() == 3
     assert tacosim.resume("kept", games=3100).games_played == 3100
-    assert "Guacamole (+5)" in tacosim.replay("kept", arm="guacamole").text
+    assert "Guacamole (+5)" in tacosim.replay("kept").text
     assert cli(*shlex.split(result.command)[1:], "--format", "json")[0] == 0
     capsys.readouterr()
     sweep = tacosim.sweep(

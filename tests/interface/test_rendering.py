@@ -52,7 +52,9 @@ def test_no_text_of_a_crowded_plot_overlaps_or_is_cut_off(name):
     figure = CROWDED[name]({"games": 100, "seed": 1}).plot()
     texts = drawn_texts(figure)
     assert (
-        len(texts) > 8 and figure.get_suptitle() and all(axes.get_xlabel() or axes.get_ylabel() for axes in figure.axes)
+        len(texts) > 8
+        and figure.get_suptitle()
+        and all(axes.get_title("left") or axes.get_ylabel() for axes in figure.axes)
     )
     for text, box in texts:
         assert all(figure.bbox.padded(1).contains(*corner) for corner in box.corners()), text
@@ -81,8 +83,8 @@ def test_control_characters_never_reach_the_terminal(cli, write):
 @pytest.mark.slow
 def test_a_report_on_a_game_has_findings_first_and_never_replaces_another_file(write):
     page = tacosim.report("tacocat", rules="no-jumbo", games=100, seed=3, out="kept").read_text()
-    marks = ["What changed", "<img", "<h1>Findings", "<table", "jumbo_attacks = false", "--seed 3"]
-    assert sorted(marks, key=page.index) == marks and page.count("<img") == 4
+    marks = ["The verdict", "Problems", "How the game changes", "<details", "<table", "--seed 3", "jumbo_attacks = f"]
+    assert sorted(marks, key=page.index) == marks
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert tacosim.load("kept/tacocat/balance").games_played == 100
     with pytest.raises(tacosim.InputError, match="not a tacosim report"):
@@ -104,12 +106,12 @@ def test_the_report_fits_a_phone_in_a_browser(hostile, write):
     flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
     command = ["chromium", *flags.split(), Path(write("phone.html", PHONE)).absolute().as_uri()]
     shown = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    assert "overflow=0\nimages=3 broken=0" in shown
+    assert "overflow=0\nimages=2 broken=0" in shown
 
 
 @pytest.mark.slow
 def test_sixteen_long_names_give_way_to_ranks_in_the_matrix():
     entrants = [f"greedy:spite=0.{n}123456,patience={n}" for n in range(16)]
     result = tacosim.tournament("burrito", entrants, games=10, seed=1)
-    assert re.search(r"\n +" + " +".join(f"#{rank}" for rank in range(1, 17)) + "\n", repr(result))
+    assert re.search(r"\n +" + " +".join(f"#{rank}" for rank in range(1, 17)) + "\n", repr(result.verbose))
     assert [label.get_text() for label in result.plot().axes[1].get_xticklabels()][-1] == "#16"

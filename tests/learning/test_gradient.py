@@ -19,7 +19,7 @@ def practised(player, games):
     """The gradient from some games, and the decisions behind it."""
     request = Request(player.game.name, {"seed": 1, "workers": 1})
     arm = request.arm("0", [as_strategy(request, player, "learner")], player.players, player.rules[0])
-    practice = Practice(request.plan("train", [arm]), request.scripts, request.pace, endings=1)
+    practice = Practice(request.plan([arm]), request.scripts, request.pace, endings=1)
     found, _ = practice.play(player.weights, TEMPERATURE, 0, games)
     ((experience, _),) = practice._player.by_thread.values()
     return found, experience["waiting"][experience["waiting"]["weight"] > 0]

@@ -1,17 +1,12 @@
 """`train` and --adapt."""
 
-import json
 import signal
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import tacosim
-from support import ROOT
 from tacosim.games import find_game
-from tacosim.learn.network import SCALES, Weights
 from tacosim.learn.players import read_player
 from tacosim.training.loop import Optimiser
 
@@ -82,14 +77,13 @@ def test_a_study_that_is_stopped_while_it_adapts_goes_on_from_there(study, axes,
     def play(folder, **options):
         Path(folder).mkdir(exist_ok=True)
         monkeypatch.setattr("tacosim.training.jobs._path", lambda name: Path(folder, f"{name}.npz"))
-        return study("tacocat", *axes, games=60, adapt=320, trainings=1, levels=True, **options)
+        return study("tacocat", *axes, games=60, adapt=320, trainings=1, workers=1, **options)
 
     rounds = stop_after(monkeypatch, 30)  # halfway through the second training
-    with pytest.raises(tacosim.Interrupted, match=r"Stopped after 160 games .* --seed \d+$") as stop:
+    with pytest.raises(tacosim.Interrupted, match=r"Stopped after 160 games .* The same command goes on"):
         play("stopped")
-    seed = int(str(stop.value).split()[-1])
-    resumed, rounds_in_all = play("stopped", seed=seed), len(rounds)
-    assert play("whole", seed=seed).table.equals(resumed.table) and len(rounds) == 2 * rounds_in_all
+    resumed, rounds_in_all = play("stopped", seed=1), len(rounds)
+    assert play("whole", seed=1).table.equals(resumed.table) and len(rounds) == 2 * rounds_in_all
     assert not list(Path("stopped").glob("*.checkpoint"))
 
 
@@ -107,31 +101,14 @@ def test_an_interrupted_training_goes_on_to_the_same_player_on_any_workers(monke
 
 
 @pytest.mark.slow
-def test_a_training_that_the_second_release_began_from_its_master_goes_on_and_is_found_again(capsys):
-    """The identity is the one that the release gave this call. Its checkpoints begin with the weights."""
-    about = {"identity": "32b068c2d8419352", "seed": 1, "played": 384, "curve": []}
-    released = np.load(ROOT / "benchmarks" / "released" / "tacocat-2.npz")
-    floats = [released[name].astype(np.float32) / scale for name, scale in zip(Weights._fields, SCALES)]
-    with open("ours.npz.checkpoint", "wb") as file:
-        np.savez(file, *floats, np.zeros(()), about=np.array(json.dumps(about)))
-    train(start="master", games=400)
-    assert "Going on from 384 games" in capsys.readouterr().err
-    player = read_player(None, Path("ours.npz"))
-    assert np.abs(player.weights.first - released["first"]).max() < 10
-    Path("ours.npz").write_bytes(replace(player, history=player.history | about, as_read=None).content)
-    train(start="master", games=400)
-    assert "Reusing the player" in capsys.readouterr().err
-
-
-@pytest.mark.slow
 def test_adapting_trains_each_set_of_rules_once_and_keeps_the_weights(monkeypatch):
     options = {"adapt": 300, "trainings": 1, "seed": 1, "levels": True}
     result = tacosim.compare("tacocat", "classic", "no-jumbo", games=40, out="kept", **options)
     players = [keys for arm in result._origin.plan.arms for keys in arm.trainings.values()]
     assert players[0] == players[1] != players[2] == players[3] and "master" in set(result.games.strategy_0)
-    assert "do not cover the luck of training" in repr(result)
+    assert "without the luck of training" in repr(result)
     longer = tacosim.compare("tacocat", "classic", "no-jumbo", games=60, **options)
-    monkeypatch.delattr("tacosim.training.jobs.trained")
+    monkeypatch.delattr("tacosim.training.jobs.set_up")
     assert tacosim.resume("kept", games=60).games.equals(longer.games)
     assert tacosim.replay("kept", game_id=3).winner_seat == longer.games.winner_seat[3]
     with pytest.raises(tacosim.InputError, match="the line-up has none"):

@@ -96,6 +96,5 @@ def test_editing_a_sentence_compiles_nothing_and_editing_a_rule_does(tmp_path):
     shutil.copytree(ROOT / "strategies", "tacosim/strategies")
     tacosim.run("tacocat", "random", games=5)
     assert "Compiling" not in messages_after("games/tacocat/play.py", '"""', '"""Some more words.\n\n')
-    assert "Compiling" in messages_after(
-        "engine/cards.py", "UNIT = 1024", f"UNIT = {1024 + tmp_path.stat().st_mtime_ns % 10**9}"
-    )
+    never = f"top = state.pile_size - 1 - (state.pile_size == {tmp_path.stat().st_mtime_ns})"
+    assert "Compiling" in messages_after("engine/cards.py", "top = state.pile_size - 1", never)

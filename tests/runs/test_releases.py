@@ -106,9 +106,10 @@ def test_a_study_of_the_second_release_has_its_tables_and_is_replayed_and_resume
     call, stored = SECOND_STORED[name], tacosim.load("kept")
     for table, rows in call["tables"].items():
         found = pd.DataFrame(json.loads(stored.tables[table].to_json(orient="records", double_precision=12)))
-        # The release wrongly took Tacocat's deciding rounds for a defect.
-        columns = [each for each in rows[0] if (name, each) != ("compare-tacocat", "direction")]
-        pd.testing.assert_frame_equal(found[columns], pd.DataFrame(rows)[columns], check_dtype=False)
+        # Verdicts are given by today's rules, so these two tables, which choose among the main one's figures, differ.
+        if table not in ("levels", "scorecard"):
+            columns = [each for each in rows[0] if each not in ("verdict", "clear_for")]
+            pd.testing.assert_frame_equal(found[columns], pd.DataFrame(rows)[columns], check_dtype=False)
     assert stored.plot().axes and tacosim.replay("kept", game_id=5, trust=True).scores == call["game_5"]
     if is_refused_with_a_command_that_runs(cli, call["function"]):
         return

@@ -87,7 +87,8 @@ def test_sums_that_lack_a_metric_still_load_report_resume_and_replay(name, metri
     edit_manifest(forget)
     assert not any(metric in table.to_csv() for table in tacosim.load("kept").tables.values())
     assert tacosim.report("kept").exists() and tacosim.replay("kept").turns
-    assert any(metric in table.to_csv() for table in tacosim.resume("kept", games=30).tables.values())
+    if name == "run":  # the others' methods have changed, and test_releases.py checks their refusal
+        assert any(metric in table.to_csv() for table in tacosim.resume("kept", games=30).tables.values())
 
 
 def test_games_that_a_correction_changed_load_but_are_refused_with_the_cause():

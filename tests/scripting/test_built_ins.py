@@ -27,7 +27,7 @@ def test_every_shipped_script_passes_check_and_agrees_with_its_interpreted_form(
     monkeypatch.setattr("tacosim.studies.check.SECONDS_PER_TRY", 0.05)
     monkeypatch.setattr("tacosim.training.jobs.DECISIONS", 4000)
     name = str(path) if path.stem == "_starter" else path.stem + CHEAPER.get(path.stem, "")
-    game = {"common": None, "homemade": PIG}.get(path.parent.name, path.parent.name)
+    game = {"common": None, "kit": PIG}.get(path.parent.name, path.parent.name)
     tries = tacosim.check(name, game=game, games=30).table
     assert tries.fault.isna().all() and tries.compiled.all() and (tries.games > 0).all()
     assert len(compared) >= len(tries) and min(compared) > 0

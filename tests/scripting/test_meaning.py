@@ -141,7 +141,7 @@ def test_a_loop_over_the_spare_seats_is_warned_of(write):
 def test_tune_saves_a_script_that_plays_as_the_tuned_one(write, script):
     write("bot.py", "from tacosim.strategies.burrito import greedy\n" + RATE + "return greedy.rate(view, move)")
     options = {"game": "burrito", "only": "spite", "generations": 2, "games": 200, "seed": 1}
-    tuned = tacosim.tune(script, save="tuned.py", **options)._origin.plan.details["tuned"]
+    tuned = tacosim.tune(script, save="tuned.py", **options)._origin.plan.spec["tuned"]
     assert run("tuned.py").table.wins[0] == run(tuned).table.wins[0] != run(script).table.wins[0]
     with pytest.raises(tacosim.InputError, match="bot.py exists"):
         tacosim.tune(script, save="bot.py", **options)

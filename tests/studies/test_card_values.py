@@ -47,7 +47,7 @@ def forced_effects(game, lineup, cards, options, games=4000):
 )
 @pytest.mark.slow
 def test_the_effects_are_those_of_dealing_each_card_first(game, lineup, options):
-    result = tacosim.value(game, lineup, card="all", games=4000, seed=1, **options)
+    result = tacosim.value(game, lineup, card="all", games=30_000, seed=1, **options)
     found = result.table.set_index("card")
     forced = forced_effects(game, lineup, found.index, options)
     misses = [
@@ -100,10 +100,10 @@ def test_pairs_finds_two_cards_that_win_together(write):
             return view.memory[0] * (move.action == PLAY and move.card <= 2 and move.target == 0)
         """,
     )
-    result = tacosim.value("burrito", "bot.py", "random", card="crafty_crow", detail="pairs", games=4000, seed=1)
+    result = tacosim.value("burrito", "bot.py", "random", card="crafty_crow", detail="pairs", games=12_000, seed=1)
     pairs = result.tables["pairs"]
     assert pairs.other[0] == "trash_panda" and pairs.significant[0] and pairs.low[0] > 0
-    assert any("holding Crafty Crow gains" in sentence for sentence in result.findings)
+    assert any("holding it gains" in sentence and "Trash Panda" in sentence for sentence in result.findings)
 
 
 @pytest.mark.slow

@@ -257,7 +257,7 @@ def test_a_tournament_ranks_and_names_what_it_cannot_tell_apart(players):
     entrants = ["random", "greedy", "greedy:spite=0.5", "expert"]
     result = tacosim.tournament("burrito", entrants, players=players, games=4000, seed=1)
     assert (result.table.strategy[0], result.table.strategy[3]) == ("expert", "random")
-    assert result.findings[1].count("greedy") == 2 and "No rock" in result.findings[2]
+    assert result.findings[1].count("greedy") == 2 and "beats" not in " ".join(result.findings)
     seats = result.seats
     tables = seats.groupby(["arm", "game_id"], observed=True).strategy
     both = tables.transform(lambda names: {"expert", "greedy"} <= set(names)).astype(bool)

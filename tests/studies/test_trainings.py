@@ -55,7 +55,7 @@ def test_an_interval_is_never_narrower_than_its_games_make_it():
 
 @pytest.mark.slow
 def test_a_study_and_a_users_measure_get_students_interval_on_the_paired_trainings():
-    result = tacosim.compare("tacocat", "classic", "no-jumbo", games=3000, **ADAPTED)
+    result = tacosim.compare("tacocat", "classic", "no-jumbo", strategy="master", games=3000, **ADAPTED)
     row = result.table.query("metric == 'turns'").iloc[1]
     figures = ["value", "low", "high", "delta", "delta_low", "delta_high"]
     assert list(result.measure("turns").iloc[1][figures]) == pytest.approx(list(row[figures]))
@@ -112,7 +112,7 @@ def test_the_cost_is_announced_before_any_training(tmp_path, monkeypatch, capsys
     monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / name)
     tacosim.compare("tacocat", "classic", "no-jumbo", games=10, adapt=100, skill=False, seed=1)
     messages = capsys.readouterr().err
-    assert 0 <= messages.index("10 trainings of 100 games, 1,000 games in all") < messages.index("Adapting to")
+    assert 0 <= messages.index("10 trainings of 100 games, 1,000 games in all") < messages.index("Learning")
 
 
 @pytest.mark.slow

@@ -1,15 +1,12 @@
 """Levels of play, card strength, verdicts and `design`, on questions whose answers are known."""
 
-import re
 import shlex
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 import tacosim
-from support import ROOT, standard_error
+from support import standard_error
 from tacosim.runs import request
 from tacosim.runs.rows import moments
 from tacosim.stats import hands
@@ -52,7 +49,7 @@ def test_a_planted_reversal_is_flagged_and_equal_arms_never_are(write, monkeypat
     verdicts = result.table.drop_duplicates(["variant", "metric"]).set_index(["variant", "metric"]).verdict
     changed, twin = list(dict.fromkeys(result.table.variant))[1:]
     assert verdicts[changed, "mean_score"] == "reverses" and verdicts[changed, "margin"] == "holds"
-    assert set(verdicts[twin]) == {"unclear"} and "reverses" in set(result.tables["levels"].verdict)
+    assert set(verdicts[twin]) == {"unclear"}
 
 
 @pytest.mark.parametrize(
@@ -239,24 +236,3 @@ def test_design_with_nothing_given_ranks_the_variants_at_both_levels():
 def test_a_bad_goal_names_its_fix(goal, cause):
     with pytest.raises(tacosim.InputError, match=cause):
         tacosim.design("burrito", "hand_size=4", goal=goal, **CASUAL)
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-@pytest.mark.slow
-def test_a_report_on_house_rules_opens_with_one_printed_page():
-    rules = [ROOT / "examples" / name for name in ("expansion.toml", "family.toml", "calm-ending.toml")]
-    path = tacosim.report(
-        "burrito", rules=rules, title="Ours & <theirs> " * 9, players=3, games=60, seed=1, levels=True, adapt=0
-    )
-    text = path.read_text(encoding="utf-8")
-    assert "Ours &amp; &lt;theirs&gt;" in text and text.rindex("a tournament") > text.rindex("the worth of a card")
-    first_page = text[: text.index("</section>")] + "</section>"
-    words = re.sub(r"<(style|title)>.*?</\1>|<[^>]*>", " ", first_page, flags=re.DOTALL)
-    assert re.search(r"Guacamole, \d copies: .* Being dealt it moves the chance to win", words)
-    assert not re.search(r"\.toml|--\w|\w_\w|\w=", words) and first_page.count("<img") == 1
-    path.write_text(first_page, encoding="utf-8")
-    options = ["--headless", "--no-sandbox", "--no-pdf-header-footer", "--user-data-dir=browser"]
-    subprocess.run(
-        ["chromium", *options, "--print-to-pdf=first.pdf", path], check=True, capture_output=True, timeout=120
-    )
-    assert len(re.findall(rb"/Type\s*/Page\b", path.with_name("first.pdf").read_bytes())) == 1

@@ -1,13 +1,14 @@
 """Whole games in Chromium, at a phone's size and a laptop's."""
 
 import random
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 import tacosim
-from support import CRAZY_EIGHTS
+from support import CRAZY_EIGHTS, ROOT
 
 pytestmark = pytest.mark.slow
 TAPPABLE = ".turn-panel button:is([name=move], [popovertarget^=use], [popovertarget^=take]):visible"
@@ -106,3 +107,19 @@ def test_a_replays_file_needs_nothing_else(open_page, game):
     assert page.inner_text("output").startswith("10 of") and page.inner_text(".board") != first
     page.get_by_role("slider").press("End")
     assert told.text.splitlines()[-1].lower() in page.inner_text(".news").lower()
+
+
+@pytest.mark.slow
+def test_a_report_opens_with_its_answer_on_any_screen_and_prints_without_its_detail(browser):
+    rules = [ROOT / "examples" / name for name in ("expansion.toml", "family.toml", "calm-ending.toml")]
+    path = tacosim.report("burrito", rules=rules, title="Ours & <theirs>", players=3, games=600, seed=1)
+    for width, height in ((1366, 768), (390, 844)):
+        page, requests = browser.new_page(viewport={"width": width, "height": height}), []
+        page.on("request", lambda request, requests=requests: requests.append(request.url))
+        page.goto(path.absolute().as_uri())
+        assert page.inner_text("h1") == "Ours & <theirs>" and {url[:5] for url in requests} <= {"file:", "data:"}
+        assert page.locator("#problems li").first.bounding_box()["y"] < height - 50
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    words = page.inner_text("body").partition("In detail")[0]
+    assert re.search(r"Guacamole \d copies", words) and not re.search(r"\.toml|--\w|\w_\w|\w=|…", words)
+    assert len(re.findall(rb"/Type\s*/Page\b", page.pdf())) <= 2

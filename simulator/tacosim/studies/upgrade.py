@@ -243,7 +243,9 @@ class _OldDesign(_OldBalance, Design):
 class _OldValue(Value):
     def lead(self, level: Level, card: str, other: str, stage: str = WHOLE_GAME) -> Estimate:
         """Before format 3, each card had an arm of its own, and the ranks came from forcing every card."""
-        if level.plan.arms[0].counts_cards or card == other:
+        if card == other:
+            return estimates.NO_CHANGE
+        if level.plan.arms[0].counts_cards:
             return super().lead(level, card, other, stage)
         if other == self.baselines(level.plan)[0] and card in self.cards:
             return share_difference(level.sums.moments(f"{1 + self.cards.index(card)} {stage}".strip()))
@@ -256,6 +258,10 @@ class _OldValue(Value):
             if key and other
             else MISSING
         )
+
+    def _ranks(self, level: Level, card: str) -> tuple[int, int, int, Estimate | None]:
+        """They never came from the arm of `instead_of`."""
+        return Value._ranks(replace(self, instead_of=None), level, card)
 
     def baselines(self, plan: Plan) -> tuple[str, str]:
         """Format 1 measured a lone card only beside an average one."""

@@ -187,7 +187,7 @@ def pass_errors_back(experience: Record, lesson: Record, decision: Record) -> No
 
 @routine
 def cost_of(option: Record, entropy_coef: float, oddness_cost: float) -> float:
-    """Being predictable has a cost, which keeps a learner trying things. So has being odd."""
+    """The entropy bonus, plus a penalty for moves that look unnatural."""
     return entropy_coef * math.log(option.chance + np.float32(1e-9)) + oddness_cost * option.oddness
 
 
