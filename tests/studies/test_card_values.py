@@ -103,7 +103,7 @@ def test_pairs_finds_two_cards_that_win_together(write):
     result = tacosim.value("burrito", "bot.py", "random", card="crafty_crow", detail="pairs", games=12_000, seed=1)
     pairs = result.tables["pairs"]
     assert pairs.other[0] == "trash_panda" and pairs.significant[0] and pairs.low[0] > 0
-    assert any("holding it gains" in sentence and "Trash Panda" in sentence for sentence in result.findings)
+    assert any("holding it gains" in sentence and "with Trash Panda" in sentence for sentence in result.findings)
 
 
 @pytest.mark.slow
@@ -176,7 +176,7 @@ def test_the_worth_of_a_draw_is_that_of_forcing_it():
             game.apply(game.ask("greedy"))
         return game.winner_seat == drawer
 
-    gains, weights = np.zeros((2, 1200))
+    gains, weights = np.zeros((2, 3000))
     for game_id in range(len(gains)):
         game = tacosim.new_game("burrito", players=3, rules=rules, seed=2, game_id=game_id)
         while pile := list(game._session.state["pile"][: game.view().pile_size]):

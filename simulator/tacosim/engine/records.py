@@ -88,7 +88,7 @@ CARD_COUNTS = record(dealt=("i4", (limits.SEATS, KIND_SLOTS)), uses=("i4", (len(
 INPUT_WORDS = 36  # room for the inputs of the largest table, and a word to spill into
 LEAD_BUCKETS = 12  # classes of what a move leads to
 
-# Where a network works out a decision. See learning/network.py.
+# Where a network works out a decision. See learn/network.py.
 INFERENCE_BUFFER = record(
     think="i8",  # the address of an entry point
     network="i8",  # and that of the weights, or 0
