@@ -12,7 +12,19 @@ __version__ = "2.0.0"
 _HOMES = {
     **{
         name: f"studies.{name}"
-        for name in ("run", "tournament", "value", "compare", "sweep", "tune", "train", "design", "report", "check")
+        for name in (
+            "run",
+            "tournament",
+            "value",
+            "compare",
+            "sweep",
+            "explain",
+            "tune",
+            "train",
+            "design",
+            "report",
+            "check",
+        )
     },
     **dict.fromkeys(("load", "resume"), "studies.stored"),
     **dict.fromkeys(("new", "invent", "list", "rules"), "studies.lookups"),
@@ -33,6 +45,7 @@ if TYPE_CHECKING:
     from tacosim.studies.compare import compare as compare
     from tacosim.studies.design import design as design
     from tacosim.studies.driver import Result as Result, Summary as Summary
+    from tacosim.studies.explain import explain as explain
     from tacosim.studies.lookups import invent as invent, list_choices, new as new, rules as rules
     from tacosim.studies.report import report as report
     from tacosim.studies.run import run as run

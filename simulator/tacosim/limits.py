@@ -14,6 +14,7 @@ KINDS = 100  # of card
 ENTRANTS = 16
 TRAININGS = 5
 PARAMS = 64
+TIPS = 24
 NAMED_NUMBERS = 16  # of one new card
 SETTINGS = 2_000  # in one source of rules
 COMPILING_SECONDS = 20  # of processor time, after which a script is interpreted

@@ -48,3 +48,7 @@ def _quoted_for_windows(word: str) -> str:
     if re.fullmatch(r"[\w+=:./\\-]+", word):
         return word
     return subprocess.list2cmdline([f"{word} "]).removesuffix(' "') + ('\\"' if word.endswith("\\") else '"')
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"

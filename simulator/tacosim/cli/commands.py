@@ -276,6 +276,24 @@ def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 
 
 @click.command()
+@click.argument("game")
+@click.argument("player", metavar="[STRATEGY]", required=False)
+@AGAINST
+@click.option("--tips", type=int, metavar="N", help="The most tips to find [5].")
+@click.option("--save", metavar="FILE", help="Write the strategy with its tips as a script.")
+@STUDY
+def explain(game: str, player: str | None, **given: Any) -> None:
+    """Find where a strategy loses its wins, and a few tips that win them back.
+
+    \b
+    By default, it explains casual among casual. Examples:
+      tacosim explain burrito --players 3
+      tacosim explain burrito my_bot.py --against casual --players 3 --tips 5 --save better.py
+    """
+    call_and_show("explain", game, player, **given)
+
+
+@click.command()
 @click.argument("script")
 @click.option("--game", help="Needed if the script could play either game.")
 @AGAINST
@@ -364,7 +382,7 @@ def report(sources: tuple[str, ...], **given: Any) -> None:
     click.echo(f"Wrote {call('report', sources, **given)}.")
 
 
-STUDIES = (run, value, compare, sweep, design, tournament, tune, train, resume, load, report)
+STUDIES = (run, value, compare, sweep, design, tournament, explain, tune, train, resume, load, report)
 
 
 # The commands for one game, one script or one set of rules.
@@ -381,6 +399,7 @@ STUDIES = (run, value, compare, sweep, design, tournament, tune, train, resume, 
 @click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
 @click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
 @click.option("--hold-until", type=int, metavar="N", help="Make it serve --card with N cards left, as `value` does.")
+@click.option("--tip", metavar="RULE", multiple=True, help="A tip for the first entrant, as `explain` gives it.")
 @click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
 @TABLE
 @TRUST

@@ -10,6 +10,7 @@ import numpy as np
 from tacosim.engine.encoding import Encoding
 from tacosim.engine.records import NO_CARD, UNKNOWN, Move, Record, State, View
 from tacosim.engine.tables import Filled, Group
+from tacosim.engine.tips import Vocabulary
 from tacosim.houserules.resolve import StoredSettings, resolve_rules
 from tacosim.houserules.settings import Rulebook, Rules, find_card
 from tacosim.jit.build import routine
@@ -213,6 +214,7 @@ class Game(Rulebook):
     encoding: Encoding
     narrator: Callable[[Rules], Narrator]
     pack_rules: Callable[[Rules, State], None]  # writes the rules into a state, for the engine to read
+    vocabulary: Callable[[Rules, int], Vocabulary]  # of tips, at a table of so many
 
     # All the rest is optional. First, its cards.
     cards: Callable[[Rules], Mapping[str, int]] = lambda rules: {}  # each one's number, by its key: {"food1": 0}

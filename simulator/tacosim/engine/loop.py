@@ -14,6 +14,7 @@ from tacosim.engine.cards import draws_at, sum_draws
 from tacosim.engine.game import Correction, Engine, Game, once_for_each_engine
 from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, View, record
 from tacosim.engine.story import leads_by_stage, story_at, tension
+from tacosim.engine.tips import follower
 from tacosim.jit import cache
 from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint, engine_entry, helper, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
@@ -36,7 +37,16 @@ ALL_SLOTS = FIRST_CARD_SLOT + CARD_COUNTS.itemsize // 4
 
 # `decide` is the address of an entry point, or 0 to hand each decision to Python.
 # `unread` has a bit for each of `Engine.view_parts` that need not be filled in.
-POLICY = record(decide="i8", unread="i8", writes_on_view="?", think="i8", network="i8", params=("i8", limits.PARAMS))
+POLICY = record(
+    decide="i8",
+    unread="i8",
+    writes_on_view="?",
+    think="i8",
+    network="i8",
+    tips="i8",
+    follow_tips="i8",
+    params=("i8", limits.PARAMS),
+)
 # `networks` has an address for each training. The games take them in turn.
 ENTRANT = record(own=POLICY, playout=POLICY, networks=("i8", limits.TRAININGS))
 
@@ -143,6 +153,7 @@ def take_seat(table: Record, seat: int, policy: Record, key: int) -> None:
     table.decisions[seat] = 0
     wipe_writing(view)
     view._unread, view._is_written_on = policy.unread, policy.writes_on_view
+    view._tips, view._follow_tips = policy.tips, policy.follow_tips
     view._inference.think = policy.think
     view._inference.network = policy.network
     view._inference.has_sums = False
@@ -223,6 +234,10 @@ def _decide(engine: Engine) -> Callable[[Record], int]:
             return -HALTED
         wipe_writing(view)
         observe(state, seat, view)
+        if view._tips:
+            count = table.move_count = call_at(view._follow_tips, view, count, 0, 0)
+            if count == 1 and not table.stepping:
+                return int(listed[0])
         # Answers are checked against a copy that no script can reach. Copying must wait for the writing to end,
         # so the script reads the original meanwhile.
         copy_start(table.moves, listed, 4 * USUAL_MOVES)
@@ -243,12 +258,16 @@ def _decide(engine: Engine) -> Callable[[Record], int]:
 
 
 def _consult(engine: Engine) -> Callable[..., int]:
-    decide, table_at = _decide(engine), pointer_to(table_record(engine))
+    list_moves, decide, table_at = engine.list_moves, _decide(engine), pointer_to(table_record(engine))
     offset = table_record(engine).fields["state"][1]  # type: ignore[index]
 
     def consult(state: Record, _first: int, _second: int, _third: int) -> int:
         """The index of the move that is chosen at this state's table, or a status, negated."""
-        answer = decide(table_at(address_of(state) - offset))
+        table = table_at(address_of(state) - offset)
+        answer = decide(table)
+        if answer >= 0 and table.views[state.decider]._tips:  # which have moved the moves from their places
+            table.move_count = list_moves(state, table.moves)
+            return find_move(table, answer & CODE_BITS)
         return answer if answer < 0 else answer >> 32
 
     return consult
@@ -347,6 +366,11 @@ def consult(game: Game) -> EntryPoint | None:
     if not engine.consults:
         return None
     return engine_entry(_consult(engine), (engine.state, *THREE_INTEGERS))
+
+
+@once_for_each_engine
+def follow_tips(game: Game) -> EntryPoint:
+    return engine_entry(follower(move_list_at), (game.engine.view, *THREE_INTEGERS))
 
 
 def seed_libraries(_stream: Record, game_key: int, _second: int, _third: int) -> int:

@@ -157,6 +157,8 @@ def view_record(**fields: Any) -> np.dtype:
         _is_written_on="?",  # by its script, so that it must be wiped before it is filled in again
         _has_rules="?",  # they are large and never change, so they are copied once
         _playouts="i8",
+        _tips="i8",  # the address of the seat's TIPS, or 0
+        _follow_tips="i8",  # and that of the entry point that applies them
         _moves=(MOVE, MAX_MOVES),
         _ratings=("f8", MAX_MOVES),
         params=("i8", limits.PARAMS),

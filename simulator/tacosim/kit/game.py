@@ -4,6 +4,7 @@ import collections
 import functools
 import itertools
 import json
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,11 +12,12 @@ from tacosim import limits
 from tacosim.engine.game import FAMILIES, Engine, Face, Game, Happening, Narrator, Place, Zone
 from tacosim.engine.plainview import quick
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, UNKNOWN, Move, Record, State, View, blank, code_of
+from tacosim.engine.tips import IS_EQUAL, LEAD, Measure, MoveKind, Vocabulary, field_at
 from tacosim.errors import InputError
 from tacosim.houserules.settings import Rules, Setting, Switch, Whole, Word
 from tacosim.jit.intrinsics import address_of
 from tacosim.kit import declare, engine, table
-from tacosim.kit.declare import MOST_PILES, RECENT, UNSEEN, Declaration
+from tacosim.kit.declare import MOST_PILES, RECENT, UNSEEN, Declaration, cells_of
 from tacosim.kit.encoding import encoding_of, inputs_of, options_of
 from tacosim.kit.objects import classes_of, dialect_of
 from tacosim.kit.table import (
@@ -233,6 +235,65 @@ def card_count(game: Declaration, rules: Rules, players: int) -> int:
     return sum(rules[copies_key(game, name, card)] for name, pile, _ in piles_at(game, players) for card in pile.cards)
 
 
+LADDER = (0, 1, 2, 3, 4, 6, 8, 11, 15, 19, 24, 29, 39, 49, 64, 79, 99, 149)  # the thresholds that tips try
+STAGES = {
+    "In the first turns": "turns <= 4",
+    "In turns 5 to 15": "turns >= 5 and turns <= 15",
+    "In later turns": "turns >= 16",
+}
+
+
+def _plain_name(name: object) -> str:
+    return re.sub(r"\W+", "_", str(name).lower().replace("-", " minus ")).strip("_")
+
+
+def vocabulary(game: Declaration, rules: Rules, players: int) -> Vocabulary:
+    """Every option is a kind of move, and every number, word and size of pile that a seat sees is a measure."""
+    at, kinds = functools.partial(field_at, table.VIEW), {}
+    options = [("no", "yes")[each] if isinstance(each, bool) else str(each) for each in options_of(game)]
+    seats = ["yourself", *(f"the player {place} after you" for place in range(1, players))]
+    for action, words in enumerate([*(f'"{each}"' for each in options), *seats]):
+        kind = MoveKind(f"Choose {words}", f"Do not choose {words}", [action >> 7], (), (), [action & 127])
+        name = f"choose {_plain_name(words)}"
+        kinds[f"{name}_{action}" if name in kinds else name] = kind
+    measures = {"turns": Measure([at("turns")], "{} turns have begun", (4, 15))}
+    for of_seat, whose in ((False, "the"), (True, "your")):
+        for name, field, cell in game.numbers(of_seat):
+            if (
+                field.seen_by not in (declare.EVERYONE, *[declare.OWNER] * of_seat)
+                or name in ("out", "number")
+                or cells_of(field) > 1
+            ):
+                continue
+            cells = [
+                at("cells", cell + of_seat * (game.table_cells + seat * game.seat_cells)) for seat in range(players)
+            ]
+            own = f"{whose} {_spaced(name)}"
+            if isinstance(field, declare.Word):
+                for number, word in enumerate(field.choices):
+                    measure = Measure(cells[:1], "", (0,), f"{own} is not {word}", f"{own} is {word}", IS_EQUAL, number)
+                    measures[f"{name}_is_{_plain_name(word)}".lower()] = measure
+                continue
+            steps = [step for step in LADDER if field.low <= step < field.high] or [field.low]
+            measures[f"my_{name}".lower() if of_seat else name.lower()] = Measure(cells[:1], f"{own} is {{}}", steps)
+            if of_seat and players > 1 and field.seen_by == declare.EVERYONE:
+                ahead = (f"{own} is not the highest", f"{own} is the highest")
+                measures[f"{name}_lead".lower()] = Measure(cells, f"{own} leads by {{}}", (0,), *ahead, LEAD)
+    first_pile, pile_cells = game.table_cells + players * game.seat_cells, 1 + card_count(game, rules, players)
+    for place, name in enumerate(game.all_piles):
+        own, steps = (
+            f"{'the' if name in game.table else 'your'} {_spaced(name)}",
+            [step for step in LADDER if step < min(pile_cells, 12)],
+        )
+        measures[f"{name}_size".lower()] = Measure(
+            [at("cells", first_pile + place * pile_cells)], f"{own} has {{}} cards", steps, f"{own} is empty"
+        )
+    decisions = {
+        f'Where "{word}" is an option': f"choose {_plain_name(word)}" for word in game.spoken[:12] if _plain_name(word)
+    }
+    return Vocabulary(kinds, measures, STAGES, decisions)
+
+
 def check_rules(game: Declaration, rules: Rules, players: int) -> None:
     cards, piles = card_count(game, rules, players), len(list(piles_at(game, players)))
     most = min(limits.CARDS, (CELLS - game.table_cells - players * game.seat_cells) // max(piles, 1) - 1)
@@ -373,6 +434,7 @@ def _game(text: str) -> Game:
         encoding=encoding_of(game),
         dialect=dialect_of(game),
         narrator=lambda rules: narrator,
+        vocabulary=functools.partial(vocabulary, game),
         settings=list(_settings(game)),
         variants={"classic": {}} | game.variants,
         seats=game.players,

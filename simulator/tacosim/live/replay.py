@@ -19,6 +19,7 @@ from tacosim.engine.records import Record
 from tacosim.engine.story import Story
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GameName, is_game
+from tacosim.houserules.resolve import as_list
 from tacosim.houserules.settings import side_count
 from tacosim.live.session import Session
 from tacosim.live.telling import Columns, Storyteller, event_columns, events_frame, no_events, session_events
@@ -57,6 +58,7 @@ class Retelling(TableOptions, total=False):
     card: str | None
     points: int | None
     hold_until: int | None
+    tip: str | Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def _from_lineup(game: GameName, strategies: Sequence[Any], options: Mapping[str
     players = request.table_size(lineup)
     treatment = {name: options[name] for name in ("points", "hold_until") if name in options}
     treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
+    treatment["tips"] = tuple(map(str, as_list(options.get("tip"))))
     is_pool = side_count(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
     make_arm = request.pool_arm if is_pool else request.arm
     arm = make_arm("run", lineup, players, **treatment)

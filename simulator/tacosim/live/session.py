@@ -200,9 +200,14 @@ def ask_afresh(contestants: Contestants, arm: Arm, job: Record) -> int:
     view = table["views"][seat]
     view["_job"], view["_playouts"] = address_of(job), job["playouts"]
     contestants.game.engine.observe(table["state"], seat, view)
+    codes = table["moves"][: table["move_count"]].tolist()
+    if view["_tips"]:
+        table["move_count"] = loop.follow_tips(contestants.game).call(as_argument(view), len(codes), 0, 0)
+        table["moves"] = view["_moves"].view(np.int32)
     loop.begin_thinking(view, table["move_count"])
     with Asker.lock, contestants.interpreting():
-        return Asker(contestants, arm, job).ask()
+        choice = Asker(contestants, arm, job).ask() if table["move_count"] > 1 else 0
+    return codes.index(table["moves"][choice])
 
 
 def second_opinion(contestants: Contestants, arm: Arm, table: Record, game_id: int = 0) -> int:

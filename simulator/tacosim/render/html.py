@@ -57,6 +57,7 @@ class Page:
     measures: Sequence[tuple[Dots, str]] = ()  # each with its meaning
     changes: Sequence[str] = ()
     cards: Sequence[NewCard] = ()
+    tips: Sequence[str] = ()
 
 
 def _scale(panels: Sequence[Dots]) -> Callable[[float], str]:

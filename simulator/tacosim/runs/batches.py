@@ -160,14 +160,14 @@ def next_checkpoint(games: int) -> int:
     return checkpoint
 
 
-def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int) -> Iterator[Batch | None]:
+def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int, size: int = 1) -> Iterator[Batch | None]:
     """Yields None now and then while it waits, so that the caller can stop.
 
-    Batches start at one game, since a script may be very slow, and grow to the backend's pace. They
+    Batches start at `size`, by default one game, since a script may be very slow, and grow to the backend's pace. They
     grow past it where setting up and summing many arms would otherwise take the time.
     """
     largest = max(1, min(backend.batch_games, ROWS_PER_BATCH // len(plan.arms)))
-    size = 1
+    size = min(size, largest)
     in_flight: deque[Any] = deque()
     while start < stop or in_flight:
         while start < stop and len(in_flight) < 3 * backend.workers:

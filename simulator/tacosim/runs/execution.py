@@ -49,6 +49,7 @@ def play_plan(
     is_precise: Callable[[Plan, Progress], bool] = lambda plan, progress: False,
     store: "Store | None" = None,
     doing: str = "Playing",
+    first_batch: int = 1,
 ) -> tuple[Progress, int]:
     """The progress made, and the number of the signal that cut it short, or 0."""
     progress = replace(store.progress, complete=False) if store else Progress()
@@ -61,7 +62,7 @@ def play_plan(
     ):
         try:
             precise = _stops_here(plan, progress, is_precise)
-            for batch in batches_in_order(plan, backend, progress.games, 0 if precise else plan.games):
+            for batch in batches_in_order(plan, backend, progress.games, 0 if precise else plan.games, first_batch):
                 if batch:
                     progress = progress.plus(batch.stop, batch.sums, time.perf_counter() - began)
                     if store:

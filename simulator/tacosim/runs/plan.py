@@ -122,6 +122,8 @@ class Arm:
     card: str | None = None  # dealt first
     points: int = 0  # a head start
     hold_until: int | None = None  # the size of the pile at which that card must be served
+    tips: tuple[str, ...] = ()  # that it follows, after those of its own script
+    mentor: str | None = None  # the key of the network that a tip may hand decisions to
     tracking: bool = False  # it keeps every figure
     tracked_games: Seed = 0  # without that, so many first games still note who leads
     counts_cards: bool = False  # it keeps the opening hands, and what the first entrant did with its cards
@@ -221,6 +223,7 @@ class Plan:
             "card": arm.card,
             "points": arm.points or None,
             "hold_until": arm.hold_until,
+            "tip": list(arm.tips),
             "fixed_seats": arm.fixed_seats or None,
             "seed": self.arm_seed(arm),
             "game_id": game_id,
@@ -259,6 +262,7 @@ def check_treatment(game: Game, arm: Arm) -> None:
 
 def network_keys(arms: Sequence[Arm]) -> list[str]:
     seated = [each.network for arm in arms for each in arm.lineup if each.network]
+    seated += [arm.mentor for arm in arms if arm.mentor]
     return list(dict.fromkeys([*seated, *(key for arm in arms for keys in arm.trainings.values() for key in keys)]))
 
 

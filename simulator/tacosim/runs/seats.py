@@ -5,16 +5,18 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from tacosim.engine import loop
+from tacosim.engine import loop, tips
 from tacosim.engine.game import Game
 from tacosim.engine.loop import job_record
-from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank
+from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank, parts_among
+from tacosim.engine.tips import Vocabulary
+from tacosim.errors import InputError
 from tacosim.games import code_of_game, find_game
 from tacosim.houserules.settings import Rules, new_card_names
 from tacosim.jit import cache
@@ -65,6 +67,10 @@ class Contestants:
         self.playouts = loop.explore(self.game).address if self.playout_players else 0
         self.search = search(self.game).address if any(each.script.uses_search for each in self.players.values()) else 0
         self.thinking = think(self.game) if plan.networks else None
+        has_tips = any(arm.tips for arm in plan.arms) or any(each.script.tips for each in self.players.values())
+        self._follow_tips = loop.follow_tips(self.game).address if has_tips else 0
+        self._tips: dict[tuple[Any, ...], tuple[Record, int]] = {}  # jobs hold only their addresses
+        self._vocabularies: dict[tuple[int, int], Vocabulary] = {}
         self._networks: dict[tuple[Any, ...], Record] = {}
         uses_random = any(each.entry and each.script.uses_library_random for each in self.players.values())
         self.reseed = loop.reseed().address if uses_random else 0
@@ -113,14 +119,22 @@ class Contestants:
         return self._networks[key]
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
-        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
-        if arm.name not in self._set_ups:
+        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept.
+
+        Arms that differ from the first only in their tips share them.
+        """
+        first = self.plan.arms[0]
+        name = first.name if arm.tips and replace(arm, name=first.name, tips=first.tips) == first else arm.name
+        if name not in self._set_ups:
             set_up = as_bytes(self._set_up(arm))
             places = np.flatnonzero(set_up)
-            self._set_ups[arm.name] = places, set_up[places]
+            self._set_ups[name] = places, set_up[places]
         job = blank(job_record(self.game.engine))
-        places, values = self._set_ups[arm.name]
+        places, values = self._set_ups[name]
         as_bytes(job)[places] = values
+        for place, entrant in enumerate(arm.lineup):
+            if texts := (*self._scripts[entrant.script].tips, *(() if place else arm.tips)):
+                self._give_tips(arm, entrant, texts, job["entrants"][place]["own"])
         job["first_game"] = job["game_id"] = first_game
         return job
 
@@ -158,6 +172,30 @@ class Contestants:
         if self.game_code:
             state["rules"]["code"] = self.game_code.address
         return job
+
+    def _packed_tips(self, arm: Arm, entrant: Entrant, texts: Sequence[str]) -> tuple[Record, int]:
+        """Their record, and a bit for each part of the view that they read."""
+        if (table := (id(arm.rules), arm.players)) not in self._vocabularies:
+            self._vocabularies[table] = self.game.vocabulary(arm.rules, arm.players)
+        vocabulary, parts = self._vocabularies[table], self.game.engine.view_parts
+        params = self._scripts[entrant.script].defaults | entrant.overrides
+        own = [tips.read_tip(text, vocabulary, params) for text in texts]
+        block: Any = tips.packed(own, vocabulary)
+        if not any(tip.verb == tips.ASK_MASTER for tip in own):
+            return block, parts_among(parts, *tips.parts_read(own, vocabulary).intersection(parts))
+        if not arm.mentor:
+            raise InputError("A tip begins with always or never. To ask master, use the toolkit in a script.")
+        block["mentor"] = address_of(self.network(arm, replace(entrant, network=arm.mentor)))
+        return block, -1
+
+    def _give_tips(self, arm: Arm, entrant: Entrant, texts: tuple[str, ...], policy: Record) -> None:
+        if (key := (arm.name, entrant.label, texts)) not in self._tips:
+            self._tips.setdefault(key, self._packed_tips(arm, entrant, texts))  # another thread may be first
+        block, read = self._tips[key]
+        policy["tips"], policy["follow_tips"] = address_of(block), self._follow_tips
+        policy["unread"] &= ~read
+        if arm.mentor and self.thinking:
+            policy["think"] = self.thinking.address
 
     def decider(self, arm: Arm, job: Record) -> Player:
         return self.player(arm, arm.lineup[job["seating"][job["table"]["state"]["decider"]]])

@@ -17,7 +17,7 @@ import tempfile
 import threading
 import traceback
 import types
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 from types import ModuleType
@@ -268,6 +268,9 @@ class Script:
         self.is_ours = self.function.__module__.startswith(BUILT_INS) and source.built_in
         self.defaults = self._read_params(self._merged(scopes, "PARAMS"))
         self.ranges = self._read_ranges(self._merged(scopes, "RANGES"))
+        self.tips: Sequence[str] = next((s["TIPS"] for s in reversed(scopes) if "TIPS" in s), ())
+        if not isinstance(self.tips, list | tuple) or not all(isinstance(each, str) for each in self.tips):
+            raise ScriptError(f"{self.place}: TIPS must be a list of texts, as `tacosim explain --save` writes it.")
         self._identify()
 
     def _identify(self) -> None:
@@ -278,7 +281,7 @@ class Script:
         self.code_key = digest(self.form, kinds, self.reached.text, unique)
         source = self.source
         values = Reach(self.function, lasting=True) if source.files else self.reached
-        settings = (self.form, self.defaults, self.playout)
+        settings = (self.form, self.defaults, self.playout, *self.tips)
         source.is_exact, source.version = self.reached.is_exact, SCRIPTING_VERSION
         source.fingerprint = digest(
             source.name, *(() if source.built_in else (source.files, source.data, values.text, settings))

@@ -84,7 +84,7 @@ def _place(reached: Reach, function: Any, refusal: Exception, text: str) -> tupl
     # Some refusals name no line, but numba's own frames know which one it had reached.
     spots = [getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)]
     places = places or [(os.path.basename(at.filename), at.line) for at in reversed(spots) if isinstance(at, Loc)]
-    if places and all(name in ("player.py", "records.py", "code.py") for name, _ in places):
+    if places and all(name in ("player.py", "records.py", "objects.py") for name, _ in places):
         return None
     own = [(names[name], line) for name, line in places if name in names]
     return own[0] if own else (function.__code__.co_filename, function.__code__.co_firstlineno)

@@ -341,8 +341,14 @@ def carry_out(request: Request, plan: Plan) -> Result:
 
 def play_aside(request: Request, plan: Plan, doing: str = "") -> list[Level]:
     """Games that only prepare a study. They are not stored, and `doing` names their progress bar, if any."""
+    first_batch = -(-plan.games // (2 * request.pace.workers))  # with nothing to save, small batches only cost time
     progress, signal_number = play_plan(
-        replace(plan, precision=None), request.scripts, request.pace, tally, doing=doing
+        replace(plan, precision=None),
+        request.scripts,
+        request.pace,
+        tally,
+        doing=doing,
+        first_batch=1 if doing else first_batch,
     )
     if signal_number:
         raise Interrupted("Stopped before the study's own games had begun. Nothing was stored.", None, signal_number)

@@ -23,6 +23,7 @@ from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
 from tacosim.studies.compare import Compare, compare
 from tacosim.studies.driver import Result, is_stored
+from tacosim.studies.explain import explain
 from tacosim.studies.stored import load
 from tacosim.studies.study import PLAYERS, leaves_out_luck
 from tacosim.studies.sweep import sweep
@@ -182,7 +183,7 @@ def _page_on_rules(results: Sequence[Result], comparison: Result, title: str | N
         plain,
         title=title or own,
         chapters=[
-            _chapter(each, is_told=each is comparison or bool(cards), shows_dots=each is not comparison)
+            _chapter(each, is_told=bool(cards or each._findings.parts), shows_dots=each is not comparison)
             for each in results
         ],
         subject=(
@@ -201,11 +202,12 @@ def _page_on_rules(results: Sequence[Result], comparison: Result, title: str | N
         ],
         changes=[whose[arm.name] + line for arm in others for line in _changes(plan.game, base.rules, arm.rules)],
         cards=cards,
+        tips=[line for each in results for line in each._findings.parts.get("tips", ())],
     )
 
 
 def _studies(game: GameName, options: dict[str, Any]) -> list[Result]:
-    """What the rules change from the classic ones, what the cards are worth, and how the user's strategies rank."""
+    """What the rules change from the classic ones, what the cards are worth, how to win, and how strategies rank."""
     folder = options.pop("out", None)
 
     def kept_in(name: str) -> dict[str, Any]:
@@ -229,6 +231,9 @@ def _studies(game: GameName, options: dict[str, Any]) -> list[Result]:
         ]
     if any(request.game.dealt_copies(request.rules).values()):
         results.append(value(game, lineup, card="all", **options, **kept_in("cards")))
+    if changed:
+        table = {name: each for name, each in options.items() if name not in ("levels", "trainings", "precision")}
+        results.append(explain(game, **table, **kept_in("tips")))
     if players > 1 and (users := [spec for spec in lineup if spec not in LEVELS]):
         rotating = {name: each for name, each in options.items() if name not in ("fixed_seats", "levels", "trainings")}
         results.append(tournament(game, [*dict.fromkeys(users), *LEVELS], **rotating, **kept_in("strategies")))
@@ -263,6 +268,6 @@ def report(
             )
         else:
             results.append(source if isinstance(source, Result) else load(source))
-    comparison = next((each for each in results if each._findings.parts), None)
+    comparison = next((each for each in results if "problems" in each._findings.parts), None)
     write_page(path, as_html(_page_on_rules(results, comparison, title) if comparison else _plain_page(results, title)))
     return path

@@ -110,7 +110,7 @@ def optimise(
     return _as_params(strategy, names, optimiser.result.xfavorite)
 
 
-MARK = "# Found by `tacosim tune`, which replaces this file only while it is unedited: {:08x}\n"
+MARK = "# Written by tacosim, which replaces this file only while it is unedited: {:08x}\n"
 
 
 def _marked(text: str) -> str:
@@ -124,18 +124,20 @@ def _is_unedited(text: str) -> bool:
 def check_destination(strategy: Strategy, path: Path) -> None:
     source = strategy.script.source
     if not source.files:
-        raise InputError(f"The function {source.name} has no file to copy. Save it as a script, and tune that.")
+        raise InputError(f"The function {source.name} has no file to copy. Save it as a script, and name that.")
+    if strategy.saved:
+        raise InputError(f"{strategy.name} plays by its own weights, which a script cannot hold. Leave out --save.")
     if path.suffix != ".py" or not os.path.isdir(path.parent):
         raise InputError(f"Cannot save a script as {path}. Name a .py file in a folder that exists.")
     if os.path.exists(path) and not _is_unedited(read_script(path)):
-        raise InputError(f"{path} exists, and is not as `tune` wrote it. Choose another name.")
+        raise InputError(f"{path} exists, and is not as tacosim wrote it. Choose another name.")
     needs_its_folder = source.path and (len(source.files) > 1 or source.data)
     if needs_its_folder and path.parent.resolve() != Path(str(source.path)).parent.resolve():
-        raise InputError(f"{source.name} uses files beside it, so save its tuned copy in the same folder.")
+        raise InputError(f"{source.name} uses files beside it, so save its copy in the same folder.")
 
 
-def save_script(strategy: Strategy, path: Path) -> None:
-    """A user's script is copied, and a built-in is called."""
+def save_script(strategy: Strategy, path: Path, params: Params, more: str = "") -> None:
+    """A user's script is copied, and a built-in is called. `more` follows the parameters."""
     script = strategy.script
     if script.source.built_in:
         arguments = "view, move" if script.form == "rate" else "view, moves"
@@ -144,14 +146,14 @@ def save_script(strategy: Strategy, path: Path) -> None:
         text += f"    return {name}.{script.form}({arguments})\n"
     else:
         text = script.source.files[Path(str(script.source.path)).name].replace("\r\n", "\n")
-    values = "".join(f'    "{name}": {value!r},\n' for name, value in strategy.params.items())
-    text = _marked(f"{text.rstrip()}\n\n\nPARAMS = {{\n{values}}}\n")
+    values = "".join(f'    "{name}": {value!r},\n' for name, value in params.items())
+    text = _marked(f"{text.rstrip()}\n\n\nPARAMS = {{\n{values}}}\n{more}")
     encoding = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)[0]  # which the script may name
     check_destination(strategy, path)  # the search has taken a while
     try:
         write_whole(path, lambda file: file.write(text.encode(encoding)))
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. The tuned strategy is {strategy.label}.") from None
+        raise InputError(f"Cannot write {path}: {error.strerror}. It was to hold {params} {more}") from None
 
 
 def _trial(
@@ -233,7 +235,7 @@ def tune(
             tuned = optimise(lineup[0], names, generations, request.seed, wins)
     best = lineup[0].but(tuned)
     if path:
-        save_script(best, path)
+        save_script(best, path, best.params)
         notify(f"Wrote {path}.")
     arms = [before.arms[0], request.arm("tuned", [best, *lineup[1:]], players)]
     params = {name: (lineup[0].params[name], best.params[name]) for name in names}

@@ -43,6 +43,7 @@ GAME = Game(
     ),
     encoding=ENCODING,
     narrator=narrator,
+    vocabulary=words.vocabulary,
     settings=rules.SETTINGS,
     variants=rules.VARIANTS,
     seats=range(2, limits.SEATS + 1),

@@ -31,7 +31,7 @@ TRAITS = record(
     burden="i1",
     peek="i1",
     spoil="i1",
-    # Rough guesses in points at all else that it does. See language/judging.py.
+    # Rough guesses in points at all else that it does. See cards/build.py.
     worth_to_player="i2",
     worth_to_target="i2",
     worth_to_others="i2",
@@ -99,7 +99,7 @@ SEAT_BYTES, BYTES_BEFORE_MEAL = SEAT.itemsize, SEAT.fields["meal"][1]  # type: i
 FACE_DOWN = record(card="i2", played_by="i2", seen="i2")  # `seen` has a bit for each seat
 EVENT = record(action="i1", card="i1", seat="i1", target="i1")
 
-# What one player remembers that no view shows. See memory.py.
+# What one player remembers that no view shows. See table.py.
 MEMORY = record(
     shown=("i2", ALL_KINDS),  # cards that it saw go into the pile, and has not seen since
     draws=("i2", SEATS),  # how many each seat may have drawn of those

@@ -20,7 +20,7 @@ from tacosim.games.tacocat.state import (
     write_figures,
 )
 from tacosim.games.tacocat.tables import TABLE_FORMAT, set_position
-from tacosim.games.tacocat.words import NARRATOR
+from tacosim.games.tacocat.words import NARRATOR, vocabulary
 from tacosim.houserules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
 
 # The settings and variants of Tacocat Spelled Backwards.
@@ -125,6 +125,7 @@ GAME = Game(
     ),
     encoding=ENCODING,
     narrator=lambda rules: NARRATOR,
+    vocabulary=vocabulary,
     settings=SETTINGS,
     variants=VARIANTS,
     seats=range(2, 3),

@@ -1,11 +1,13 @@
 """Tacocat Spelled Backwards in plain words."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
 
 from tacosim.engine.game import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
+from tacosim.engine.tips import Measure, MoveKind, Vocabulary, field_at
 from tacosim.games.tacocat import state as records
 from tacosim.games.tacocat.state import (
     ANSWERING,
@@ -30,6 +32,7 @@ from tacosim.games.tacocat.state import (
     STAND,
     STOP,
 )
+from tacosim.houserules.settings import Rules
 
 ACTIONS = {
     getattr(records, name.upper()): name
@@ -161,3 +164,60 @@ NARRATOR = Narrator(
     card_of=lambda move: (move.card, move.card != NO_CARD),
     plots_gauge="The pawn's space (seat 0's goal is at -1)",
 )
+
+
+# What tips can speak of.
+
+STAGES = {"In the first two rounds": "round <= 2", "In the later rounds": "round >= 3"}
+DECISIONS = {"Of what to exchange": "exchange", "Of the duel": "duel", "Of attacks": "attack", "Of answers": "answer"}
+
+
+def vocabulary(rules: Rules, players: int) -> Vocabulary:
+    attacks, at = (ATTACK, RUN), functools.partial(field_at, records.VIEW)
+    kinds = {
+        "exchange": MoveKind("Exchange another card", "Exchange no more cards", [SET_ASIDE]),
+        "duel": MoveKind("", "", [DUEL]),
+        "attack": MoveKind("", "", attacks),
+        "answer": MoveKind("", "", [DEFEND, SACRIFICE]),
+        "defend": MoveKind("Defend", "Do not defend", [DEFEND]),
+        "jumbo": MoveKind("Attack with a set or a run", "Attack with single cards", attacks, (), (), range(2, 13)),
+        "run": MoveKind("Attack with a run", "Attack with no run", [RUN]),
+    }
+    spans = [
+        (low, high)
+        for low in range(1, 13)
+        for high in range(low, 13)
+        if low == 1 or high == 12 or (low <= 4 and 6 <= high <= 9)
+    ]
+    for name, verb, actions in (
+        ("exchange", "Exchange", [SET_ASIDE]),
+        ("duel", "Duel with", [DUEL]),
+        ("attack", "Attack with", attacks),
+        ("defend", "Defend with", [DEFEND]),
+    ):
+        for low, high in (span for span in spans if span != (1, 12)):
+            cards = f"card from {low} to {high}" if low < high else str(low)
+            kinds[f"{name} {low} to {high}"] = MoveKind(
+                f"{verb} a {cards}",
+                f"{verb} no {cards}" if low > 1 and high < 12 or name == "exchange" else "",
+                actions,
+                range(low, high + 1),
+            )
+    measures = {
+        "hand_size": Measure([at("hand_size")], "you hold {} cards", (2, 3, 4, 5, 7)),
+        "round": Measure([at("round_number")], "{} rounds have been dealt", (2,)),
+        "attack_card": Measure([at("attack_card")], "the attacking card is {}", (3, 5, 7, 9)),
+        "attack_left": Measure([at("attack_left")], "there are {} cards to answer", (1,)),
+        "opponent_floor": Measure([at("opponent_floor")], "the other's last sacrifice was {}", (1, 2, 4)),
+        **{
+            f"held_{rank}": Measure(
+                [at("hand", rank)],
+                f"you hold {{}} copies of {rank}",
+                (0, 1),
+                f"you hold no {rank}",
+                f"you hold a {rank}",
+            )
+            for rank in (1, 2, 12)
+        },
+    }
+    return Vocabulary(kinds, measures, STAGES, DECISIONS)

@@ -19,7 +19,7 @@ from tacosim.games.burrito.cards.parse import (
 from tacosim.games.burrito.codes import IN_HAND, IN_MEAL, IN_PILE, IN_TRASH, PRINTED_TITLES, is_meal_key, points_of
 from tacosim.houserules.settings import Rules
 from tacosim.limits import CARDS
-from tacosim.text import listed
+from tacosim.text import listed, with_article
 
 YOU, THEY = "you", "they"
 PEOPLE = {
@@ -60,10 +60,6 @@ COMPARISONS = {
     program.UNEQUAL: ("is not", "is not"),
 }
 JOINERS = {program.BOTH: "and", program.EITHER: "or"}
-
-
-def _with_article(noun: str) -> str:
-    return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
 
 
 class Voice:
@@ -139,7 +135,7 @@ class Voice:
             return f" {JOINERS[term.op]} ".join(parts)
         if term.op not in COMPARISONS:
             if term.op == program.COUNT:
-                return f"there is {_with_article(term.kinds.singular)} in {self.place(term.place)}"
+                return f"there is {with_article(term.kinds.singular)} in {self.place(term.place)}"
             return f"{self._operand(term)} is not 0"
         first, second = term.operands
         if term.op == program.EQUAL and first.op == program.COUNT and second == number(0):
@@ -153,7 +149,7 @@ class Voice:
             return f"as many {plural} as {self._operand(amount)}"
         if amount == ALL:
             return f"all {plural}"
-        return _with_article(singular) if amount.number == 1 else f"{amount.number} {plural}"
+        return with_article(singular) if amount.number == 1 else f"{amount.number} {plural}"
 
     def _cards(self, action: Action, actor: str) -> str:
         kinds, amount = action.kinds, action.amount or ALL
@@ -258,7 +254,7 @@ def _scoring(rules: Rules, card: Card) -> list[str]:
 
 def _reaction(rules: Rules, card: Card, moment: int, steps: str) -> str:
     assert card.reacts_to
-    targeted_play = f"{_with_article(card.reacts_to.singular)} takes effect on you"
+    targeted_play = f"{with_article(card.reacts_to.singular)} takes effect on you"
     if is_meal_key(rules, card.key):
         how = "if this is in your meal" + (" and you wish" if card.is_optional else "")
     else:
