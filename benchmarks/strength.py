@@ -34,13 +34,6 @@ OTHER_RULES = {
     "without Order Envy": {"deck.order_envy": 0},
     "under `expansion.toml`": EXAMPLES / "expansion.toml",
 }
-ADAPTATIONS = (20_000, 100_000, 300_000)
-DOGGY_BAG = {"cards.doggy_bag": {"copies": 6, "worth_in_hand": 10}}
-CHANGES = {
-    "Last-turn upsets, if the last card can be blocked": ("last_card_blockable=true", "last_play_turns"),
-    "The edge from skill, with six cards that score 10 in the hand": (DOGGY_BAG, "skill"),
-    "The best card's edge, with those cards": (DOGGY_BAG, "strongest_card"),
-}
 
 
 def ranged(row: Any) -> str:
@@ -153,20 +146,6 @@ def newcomers() -> None:
     print_table(("Table", "Win rate"), rows)
 
 
-def adapting() -> None:
-    """How far a verdict moves with the length of training."""
-
-    def cell(rules: Any, metric: str, games: int) -> str:
-        options = {"strategy": "master", "players": 3, "adapt": games, "games": 20_000, "seed": SEED}
-        row = tacosim.compare("burrito", "classic", rules, **options).table.query("metric == @metric").iloc[1]
-        return f"{100 * row.delta:+.1f} ±{50 * (row.delta_high - row.delta_low):.1f}, {row.finding}"
-
-    print_table(
-        ("Change", *(f"{games:,} games" for games in ADAPTATIONS)),
-        ((words, *(cell(*change, games) for games in ADAPTATIONS)) for words, change in CHANGES.items()),
-    )
-
-
 def trained(game: str, players: int, name: str, **options: Any) -> Any:
     weights = master_for(find_game(game), default_rules(find_game(game)), players).key
     save = KEPT / f"{name}-{game}-{players}-{weights}.npz"
@@ -217,6 +196,6 @@ def search() -> None:
 
 
 if __name__ == "__main__":
-    for table in (master, trainings, grandmaster, endgames, newcomers, scripts, search, adapting, learning):
+    for table in (master, trainings, grandmaster, endgames, newcomers, scripts, search, learning):
         if table.__name__ in sys.argv or len(sys.argv) == 1:
             table()

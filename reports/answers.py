@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import guide
 from evidence import Results, Twice, exactly
 
 from studies import CURES, SIZES, TABLES
 from tacosim.games import find_game
+from tacosim.scripts.load import load_built_in
 from tacosim.studies.balance import SCORECARD
 from tacosim.studies.verdicts import SMALLEST_POINTS
 from tacosim.text import listed
@@ -152,17 +152,10 @@ def best_strategies(results: Results) -> Iterator[str]:
             yield f"In {find_game(game).title} for {size}, `{first[0]}` ranks first and `{first[1]}` second."
 
 
-def gain(results: Results, game: str, size: int, piece: str) -> Twice:
-    study = f"following_{game}_{size}"
-    entrant = results.first[study].table.strategy.iloc[1 + list(guide.pieces(game)).index(piece)]
-    return results.twice(study, "delta", strategy=entrant)
-
-
-def best_advice(results: Results) -> Iterator[str]:
-    for game in dict(TABLES):
-        size = 3 if game == "burrito" else 2
-        gains = {piece: gain(results, game, size, piece) for piece in guide.pieces(game)}
-        best = max(gains, key=lambda piece: gains[piece].value)
-        if gains[best].direction > 0:
-            title, advice = find_game(game).title, guide.wording(game)[best]
-            yield f"In {title} for {size}, one habit gains a newcomer {100 * gains[best].value:.0f} points: *{advice}*"
+def guided_wins(results: Results, game: str, size: int) -> str:
+    """The page says that `guided` plays the tips, so that is checked here."""
+    rules = list(results.first[f"tips_{game}_{size}"].table.rule)
+    own = load_built_in(find_game(game), "guided").tips
+    if missing := [rule for rule in rules if not any(each.startswith(rule) for each in own)]:
+        raise ValueError(f"Give strategies/{game}/guided.py these tips for {size} players, and build again: {missing}")
+    return percent(results.twice(f"guided_{game}_{size}", "win_rate", strategy="guided"))

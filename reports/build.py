@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import answers
-import guide
 import jinja2
 from evidence import Answer, AtLevels, Results, row
 
@@ -48,7 +47,7 @@ def answers_of(plays: dict[str, studies.Study], seed: int) -> dict[str, Answer]:
 
 
 def all_results() -> Results:
-    return Results(answers_of(studies.REPEATED | studies.SINGLE, 1), answers_of(studies.REPEATED, 2))
+    return Results(answers_of(studies.TIPS | studies.REPEATED | studies.SINGLE, 1), answers_of(studies.REPEATED, 2))
 
 
 def table(result: Answer) -> str:
@@ -80,10 +79,6 @@ def marked(found: Any, column: str) -> str:
     return plus_minus(change, signed=True) + MARKS.get(found.finding, "").replace("*", r"\*")
 
 
-def lost(found: Any) -> str:
-    return ranged({"loss": -found.delta, "low": -found.delta_high, "high": -found.delta_low}, "loss", ".1f")
-
-
 def write_pages(results: Results) -> None:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(HERE / "templates"),
@@ -97,13 +92,14 @@ def write_pages(results: Results) -> None:
         "figure": figure,
         "ranged": ranged,
         "marked": marked,
-        "lost": lost,
     }
-    templates.globals |= {"results": results, "first": results.first, "studies": studies, "guide": guide}
+    templates.globals |= {"results": results, "first": results.first, "studies": studies}
     templates.globals |= {"answers": answers}
     for name in PAGES:
         (HERE / f"{name}.md").write_text(templates.get_template(f"{name}.md.jinja").render(), encoding="utf-8")
-    tacosim.report(results.first["fiesta_page"], html=HERE / "fiesta.html", title="Fiesta")
+    tacosim.report(
+        results.first["fiesta_page"], results.first["fiesta_tips"], html=HERE / "fiesta.html", title="Fiesta"
+    )
     readme = HERE.parent / "README.md"
     findings = templates.get_template("findings.md.jinja").render()
     text = re.sub(r"(?s)(?<=## Findings\n\n).*?(?=\n## )", lambda _: findings, readme.read_text(encoding="utf-8"))

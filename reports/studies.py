@@ -5,8 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import guide
-
 import tacosim
 from tacosim.games import find_game
 from tacosim.learn.players import SHIPPED
@@ -17,23 +15,24 @@ SIZES = (2, 3, 4)
 TABLES = [*(("burrito", players) for players in SIZES), ("tacocat", 2)]
 LEVELS = ("casual", "master")
 COUNTER_GAMES = 10_000
-REPEAT_SHARE = 1 / 3  # of a study's games, which its second seed plays
+REPEAT_SHARE = 0.25  # of a study's games, which its second seed plays
 CURES = {
     "last_card_blockable=true": "letting the last card be blocked",
     "deck.order_envy=0": "taking out the Order Envies",
     "game_ends=all-hands,deck.order_envy=0": "taking them out, and playing until every hand is empty",
 }
 FIESTA, BALANCED = Path("examples/fiesta.toml"), Path("examples/fiesta-balanced.toml")
-RIVALS = ("casual", "greedy", "expert", "master")
 Study = Callable[[int], tacosim.Result]
 
 
-def study(function: Callable[..., tacosim.Result], *arguments: Any, games: int, **options: Any) -> Study:
-    """The second seed also adapts `master` afresh, wherever it has rules to learn."""
+def study(
+    function: Callable[..., tacosim.Result], *arguments: Any, games: int, retrains: bool = False, **options: Any
+) -> Study:
+    """With `retrains`, the second seed also has `master` learn the rules afresh."""
 
     def play(seed: int) -> tacosim.Result:
-        again = {"games": round(games * REPEAT_SHARE), "training_seed": seed} if seed > 1 else {"games": games}
-        return function(*arguments, seed=seed, **options, **again)
+        size, training_seed = (round(games * REPEAT_SHARE), seed if retrains else None) if seed > 1 else (games, None)
+        return function(*arguments, games=size, seed=seed, training_seed=training_seed, **options)
 
     return play
 
@@ -52,7 +51,7 @@ def scripted(game: str) -> list[str]:
 # Each of these is played with two seeds, and a report states only what both show.
 REPEATED: dict[str, Study] = {
     **at_levels("cards_tacocat", (2_000_000, 200_000), tacosim.value, "tacocat"),
-    **at_levels("ending", (500_000, 50_000), tacosim.compare, "burrito", "classic", *CURES, players=3),
+    **at_levels("ending", (500_000, 50_000), tacosim.compare, "burrito", "classic", *CURES, players=3, retrains=True),
     **at_levels("fiesta", (200_000, 20_000), tacosim.compare, "burrito", "classic", FIESTA, BALANCED, players=3),
 }
 for size in SIZES:
@@ -60,23 +59,22 @@ for size in SIZES:
     REPEATED |= at_levels(f"cards_{size}", cards_games, tacosim.value, "burrito", card="all", players=size)
     REPEATED |= at_levels(f"boss_{size}", (400_000, 50_000), tacosim.value, "burrito", players=size)
 for game, size in TABLES:
-    REPEATED |= at_levels(f"balance_{game}_{size}", (300_000, 40_000), tacosim.compare, game, players=size)
-    REPEATED[f"following_{game}_{size}"] = study(guide.gain_from_following, game, players=size, games=200_000)
+    REPEATED |= at_levels(f"balance_{game}_{size}", (250_000, 30_000), tacosim.compare, game, players=size)
+for game, size in TABLES:
+    REPEATED[f"guided_{game}_{size}"] = study(tacosim.run, game, "guided", "casual", players=size, games=200_000)
     REPEATED[f"ranks_{game}_{size}"] = study(
-        tacosim.tournament, game, [*scripted(game), "master"], players=size, games=300_000 if size > 2 else 15_000
+        tacosim.tournament, game, [*scripted(game), "master"], players=size, games=200_000 if size > 2 else 10_000
     )
 
-# Tables that no sentence rests on.
-SINGLE: dict[str, Study] = {
-    "fiesta_page": study(tacosim.compare, "burrito", "classic", BALANCED, players=3, games=30_000),
-}
-for game, size in TABLES:
-    SINGLE[f"breaking_{game}_{size}"] = study(guide.cost_of_breaking, game, players=size, games=15_000)
-    for rival in RIVALS:
-        SINGLE[f"guided_{rival}_{game}_{size}"] = study(
-            tacosim.run, game, guide.following_all(game), rival, players=size, games=50_000
-        )
-for game in ("burrito", "tacocat"):
+# A search repeats its own findings, on fresh deals. `guided` plays the tips of these, and the studies above rank it.
+TIPS = {f"tips_{game}_{size}": study(tacosim.explain, game, players=size, games=40_000) for game, size in TABLES}
+VARIANT_SIZES = {"burrito": 3, "tacocat": 2}
+SINGLE = {"fiesta_page": study(tacosim.compare, "burrito", "classic", BALANCED, players=3, games=20_000)}
+SINGLE["fiesta_tips"] = study(tacosim.explain, "burrito", rules=BALANCED, players=3, games=10_000)
+for game, size in VARIANT_SIZES.items():
+    for variant in list(find_game(game).variants)[1:]:
+        options = {"variant": variant, "players": size, "tips": 1}
+        SINGLE[f"tips_{variant}"] = study(tacosim.explain, game, "guided", games=10_000, **options)
     for name in scripted(game):
         options = {"against": name, "players": 2, "test_games": 10_000, "save": KEPT / f"counter-{game}-{name}.npz"}
         SINGLE[f"counter_{game}_{name}"] = study(tacosim.train, game, games=COUNTER_GAMES, **options)

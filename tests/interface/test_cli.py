@@ -23,6 +23,7 @@ MAIN_TABLES = {
     "sweep tacocat tiles=true,false": "tiles metric value low high",
     "tournament tacocat --set board=[5,6,5]": "strategy rating low high",
     "tournament burrito greedy bully --against random --players 3": "strategy win_rate delta",
+    "explain tacocat random --tips 1": "tip gain low high win_rate",
     "tune greedy --game tacocat --generations 1": "strategy win_rate delta",
 }
 MISTAKES = {

@@ -19,7 +19,7 @@ from tacosim.games import GAMES, find_game
 from tacosim.live import replay as events
 from tacosim.runs import plan as pace, request
 from tacosim.scripts.load import built_in_files, load_built_in
-from tacosim.studies import design, train, tune, value
+from tacosim.studies import design, explain, train, tune, value
 from tacosim.training import jobs as adapting
 
 PACKAGE = ROOT / "simulator" / "tacosim"
@@ -162,8 +162,8 @@ def test_the_examples_run_and_the_links_lead_somewhere(page, cli, write, monkeyp
     # A module that was first imported during this test would keep the patch for good, so each is imported above.
     for module in (events, request, train, tune):
         monkeypatch.setattr(module, "game_count", pace.game_count)
-    monkeypatch.setattr(design, "DEFAULT_GAMES", 60)
-    monkeypatch.setattr(value, "DEFAULT_GAMES", 60)
+    for module in (design, explain, value):
+        monkeypatch.setattr(module, "DEFAULT_GAMES", 60)
     monkeypatch.setattr(adapting, "DECISIONS", 4000)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
     for kind, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):

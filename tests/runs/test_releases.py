@@ -88,7 +88,10 @@ SECOND = DATA / "release-2"
 SECOND_STORED = json.loads((SECOND / "stored.json").read_text())
 
 
-@pytest.mark.parametrize("case", json.loads((SECOND / "rows.json").read_text()), ids=lambda case: case["lineup"][0])
+SECOND_ROWS = [case for case in json.loads((SECOND / "rows.json").read_text()) if "guided" not in case["lineup"]]
+
+
+@pytest.mark.parametrize("case", SECOND_ROWS, ids=lambda case: case["lineup"][0])
 @pytest.mark.slow
 def test_a_seed_gives_the_games_that_it_gave_in_the_second_release(case):
     shutil.copytree(SECOND / "bots", ".", dirs_exist_ok=True)
@@ -110,7 +113,12 @@ def test_a_study_of_the_second_release_has_its_tables_and_is_replayed_and_resume
         if table not in ("levels", "scorecard"):
             columns = [each for each in rows[0] if each not in ("verdict", "clear_for")]
             pd.testing.assert_frame_equal(found[columns], pd.DataFrame(rows)[columns], check_dtype=False)
-    assert stored.plot().axes and tacosim.replay("kept", game_id=5, trust=True).scores == call["game_5"]
+    assert stored.plot().axes
+    if "guided" in stored.command:  # which now follows other tips
+        with pytest.raises(tacosim.InputError, match="played differently"):
+            tacosim.resume("kept", games=20)
+        return
+    assert tacosim.replay("kept", game_id=5, trust=True).scores == call["game_5"]
     if is_refused_with_a_command_that_runs(cli, call["function"]):
         return
     longer = tacosim.resume("kept", games=20, trust=True)

@@ -62,13 +62,6 @@ def test_guided_clearly_beats_casual_and_greedy_at_every_printed_table(name):
             )
 
 
-@pytest.mark.slow
-def test_guided_holds_its_boss_only_if_asked_and_gains_by_it():
-    entrants = ["guided", "guided:hold_boss=0", "guided:hold_boss=1"]
-    table = tacosim.tournament("burrito", entrants, against="casual", players=4, games=20_000, seed=1).table
-    assert table.wins[0] == table.wins[1] and table.delta_low[2] > 0
-
-
 @pytest.mark.parametrize("name", GAMES)
 @pytest.mark.slow
 def test_the_roster_plays_every_variant_sensibly(name):

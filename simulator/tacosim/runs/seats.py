@@ -180,6 +180,7 @@ class Contestants:
         vocabulary, parts = self._vocabularies[table], self.game.engine.view_parts
         params = self._scripts[entrant.script].defaults | entrant.overrides
         own = [tips.read_tip(text, vocabulary, params) for text in texts]
+        own.sort(key=lambda tip: tip.verb != tips.ASK_MASTER)  # master is not bound by the script's own tips
         block: Any = tips.packed(own, vocabulary)
         if not any(tip.verb == tips.ASK_MASTER for tip in own):
             return block, parts_among(parts, *tips.parts_read(own, vocabulary).intersection(parts))

@@ -275,7 +275,16 @@ class Explain(Study):
         return Findings(
             f"how {who} could win more",
             sentences,
-            [tips, losses],
+            [
+                tips,
+                losses,
+                tabulate(
+                    "start",
+                    "With no tips",
+                    [Column("strategy", "Strategy"), Column("win_rate", "Win rate", "")],
+                    [(who, start)],
+                ),
+            ],
             Chart(headline, panels) if panels else None,
             [tips] if rows else [losses],
             "Gains are in points.",
