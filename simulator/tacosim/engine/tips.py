@@ -96,7 +96,7 @@ class Tip(NamedTuple):
             measure = vocabulary.measures[name]
             plain = {(False, 0): measure.none, (True, 1): measure.some}.get((is_at_least, number))
             words = measure.words.format(f"{'at least' if is_at_least else 'at most'} {number}")
-            clauses.append(plain or (re.sub(r"\b1 (\w+)s\b", r"1 \1", words) if number == 1 else words))
+            clauses.append(plain or (words.replace(" cards", " card") if number == 1 else words))
         advice, joint = (kind.always, "when") if self.verb == ALWAYS else (kind.never, "while")
         return f"{advice} {joint} {' and '.join(clauses)}" if clauses else advice
 

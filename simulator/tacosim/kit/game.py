@@ -289,7 +289,7 @@ def vocabulary(game: Declaration, rules: Rules, players: int) -> Vocabulary:
             [at("cells", first_pile + place * pile_cells)], f"{own} has {{}} cards", steps, f"{own} is empty"
         )
     decisions = {
-        f'Where "{word}" is an option': f"choose {_plain_name(word)}" for word in game.spoken[:12] if _plain_name(word)
+        f'Whether to say "{word}"': f"choose {_plain_name(word)}" for word in game.spoken[:12] if _plain_name(word)
     }
     return Vocabulary(kinds, measures, STAGES, decisions)
 

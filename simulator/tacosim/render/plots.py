@@ -102,7 +102,7 @@ def _wrapped(text: str, width: int, lines: int) -> str:
 
 
 def _label(text: object, width: int = LABEL_LETTERS) -> str:
-    name = shortened(str(text), 3 * width)
+    name = shortened(str(text), (6 if " " in str(text) else 3) * width)
     return textwrap.fill(name, width) if " " in name else "\n".join(broken_at_joints(name, width))
 
 

@@ -62,7 +62,7 @@ class Gain(NamedTuple):
 
 
 class Search:
-    """A greedy search. Single decisions' regrets are too chaotic to guide it, so candidates are raced on whole games."""
+    """A greedy search. Single decisions' regrets are too chaotic to guide it, so tips are raced on whole games."""
 
     def __init__(self, request: Request, plan: Plan) -> None:
         """`plan` has one arm, whose first entrant gets the tips."""
@@ -213,9 +213,10 @@ class Explain(Study):
                 )
                 part = max(gains, key=lambda part: gains[part].value)
                 if gains[part].value > 2 * gains[part].half_width:
-                    largest.append(f"{part[0].lower()}{part[1:]} ({100 * gains[part].value:.0f} points)")
+                    where = "in choosing " * (role == DECISION)
+                    largest.append(f"{where}{part[0].lower()}{part[1:]} ({100 * gains[part].value:.0f} points)")
         columns = [Column("part", "Master decides"), Column("gain", "Gain (points)", "", signed=True), Column("by")]
-        sentence = f"It loses most by its choices {', and by those '.join(largest)}." if largest else ""
+        sentence = f"It loses most {', and '.join(largest)}." if largest else ""
         return (
             tabulate("losses", "Where the wins are lost. The parts interact, so they need not add up", columns, rows),
             panels,
@@ -261,10 +262,9 @@ class Explain(Study):
         sentences = [" ".join(filter(None, [headline, lost]))]
         if rows and rival:
             failing = [str(number) for number, row in enumerate(rows, 1) if row[3] and not row[3].low > 0]
+            which = f"tip {failing[0]} is" if len(failing) == 1 else f"tips {listed(failing or [''])} are"
             sentences.append(
-                f"Against {rival}, {'tip' if len(failing) == 1 else 'tips'} {listed(failing)} {'is' if len(failing) == 1 else 'are'} not shown to help."
-                if failing
-                else f"Each tip also helps against {rival}."
+                f"Against {rival}, {which} not shown to help." if failing else f"Each also helps against {rival}."
             )
         if rows:
             series = {f"against {field}": [row[1] for row in rows]} | (
@@ -342,9 +342,9 @@ def explain(
     save: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Where a strategy loses its wins, and up to `tips` rules that win them back; by default, of `casual` among `casual`.
+    """Where a strategy loses its wins, and up to `tips` rules that win them back.
 
-    `save` names a file for the strategy with those tips, as a script.
+    By default it explains `casual` among `casual`. `save` names a file for the strategy with those tips, as a script.
     """
     request = TeachingRequest(game, options)
     request.pace.games = request.pace.games or (None if request.pace.precision else DEFAULT_GAMES)

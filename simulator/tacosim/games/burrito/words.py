@@ -390,10 +390,10 @@ STAGES = {
     "Once the pile is empty": "pile_size <= 0",
 }
 DECISIONS = {
-    "Of which card to play": "spend",
-    "Of whether to block": "block",
-    "Of which card to take": "take",
-    "Of what a Crow carries": "carry",
+    "Which card to play": "spend",
+    "Whether to block": "block",
+    "Which card to take": "take",
+    "What a Crow carries": "carry",
 }
 
 
@@ -477,7 +477,7 @@ def vocabulary(rules: Rules, players: int) -> Vocabulary:
         holding, facing = (f"you hold no {title}", f"you hold {one}"), (f"the card is not {one}", f"the card is {one}")
         braceless = title.replace("{", "{{").replace("}", "}}")
         measures[f"held_{key}"] = Measure(
-            [at("hand", card)], f"you hold {{}} of {braceless}", (0, 1) * is_tried, *holding
+            [at("hand", card)], f"you hold {{}} {braceless} cards", (0, 1) * is_tried, *holding
         )
         measures[f"facing_{key}"] = Measure(
             [at("pending_card")], "", (0,) * (is_tried and card != codes.NO_BUENO), *facing, IS_EQUAL, card

@@ -169,7 +169,12 @@ NARRATOR = Narrator(
 # What tips can speak of.
 
 STAGES = {"In the first two rounds": "round <= 2", "In the later rounds": "round >= 3"}
-DECISIONS = {"Of what to exchange": "exchange", "Of the duel": "duel", "Of attacks": "attack", "Of answers": "answer"}
+DECISIONS = {
+    "What to exchange": "exchange",
+    "What to duel with": "duel",
+    "How to attack": "attack",
+    "How to answer": "answer",
+}
 
 
 def vocabulary(rules: Rules, players: int) -> Vocabulary:
@@ -207,12 +212,12 @@ def vocabulary(rules: Rules, players: int) -> Vocabulary:
         "hand_size": Measure([at("hand_size")], "you hold {} cards", (2, 3, 4, 5, 7)),
         "round": Measure([at("round_number")], "{} rounds have been dealt", (2,)),
         "attack_card": Measure([at("attack_card")], "the attacking card is {}", (3, 5, 7, 9)),
-        "attack_left": Measure([at("attack_left")], "there are {} cards to answer", (1,)),
+        "attack_left": Measure([at("attack_left")], "the attack has {} cards left", (1,)),
         "opponent_floor": Measure([at("opponent_floor")], "the other's last sacrifice was {}", (1, 2, 4)),
         **{
             f"held_{rank}": Measure(
                 [at("hand", rank)],
-                f"you hold {{}} copies of {rank}",
+                f"you hold {{}} cards of rank {rank}",
                 (0, 1),
                 f"you hold no {rank}",
                 f"you hold a {rank}",
