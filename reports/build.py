@@ -50,16 +50,20 @@ def all_results() -> Results:
     return Results(answers_of(studies.TIPS | studies.REPEATED | studies.SINGLE, 1), answers_of(studies.REPEATED, 2))
 
 
+def _as_markdown(cell: str) -> str:
+    """A name is folded after its punctuation, and words at their spaces."""
+    return re.sub(r"(?<=[-,:+])\n", "", cell).replace("\n", " ").replace("*", r"\*").strip()
+
+
 def table(result: Answer) -> str:
     """The table behind an answer, as the terminal shows it."""
     found = result._findings.shown_tables()[0]
     rule = ["---"] * found.text_columns + ["--:"] * (len(found.headers) - found.text_columns)
-    rows = [[f"**{first}**" if not any(rest) else first, *rest] for first, *rest in found.cells]
-    lines = [
-        f"| {' | '.join(cells)} |".replace("\n", " ").replace("*", r"\*").replace(r"\*\*", "**")
-        for cells in (found.headers, rule, *rows)
-    ]
-    return "\n".join([f"{found.title}:\n", *lines] if found.title else lines)
+    headers, *rows = (list(map(_as_markdown, cells)) for cells in (found.headers, *found.cells))
+    rows = [[first if any(rest) else f"**{first}**", *rest] for first, *rest in rows]
+    return "\n".join(
+        [f"{found.title.partition('. --')[0]}:\n", *(f"| {' | '.join(each)} |" for each in (headers, rule, *rows))]
+    )
 
 
 def figure(result: Answer, name: str) -> str:

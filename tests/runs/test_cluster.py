@@ -192,3 +192,14 @@ def test_trainings_share_the_games_on_a_cluster_as_they_do_here(address):
     options = {"adapt": 350, "trainings": 3, "games": 500, "seed": 2}
     local, remote = (tacosim.run("tacocat", "master", "casual", scheduler=at, **options) for at in (None, address))
     assert remote.games.equals(local.games) and remote.table.equals(local.table)
+
+
+def test_explain_finds_the_same_tips_on_a_cluster(address):
+    local, remote = (
+        tacosim.explain("tacocat", "random", tips=1, games=300, seed=1, scheduler=at) for at in (None, address)
+    )
+    assert (
+        len(local.table) == 1
+        and remote.table.equals(local.table)
+        and remote.tables["losses"].equals(local.tables["losses"])
+    )

@@ -31,6 +31,12 @@ def test_an_answer_fits_on_a_screen_and_verbose_has_more(cli, command):
     assert len(cli(*command, "--games", 200, "--seed", 1, "--verbose")[1]) > len(answer)
 
 
+def test_many_variants_keep_each_figure_on_one_line():
+    answer = str(tacosim.compare("burrito", players=3, **FEW))
+    rows = [line for line in answer.splitlines() if line.startswith("targeted-inspector  ")]
+    assert [len(row.split()) for row in rows] == [9, 9] and max(map(len, answer.splitlines())) <= 100
+
+
 @pytest.mark.parametrize(("study", "arguments"), [("value", []), ("compare", ["classic", "secret"])])
 def test_with_no_lineup_a_study_seats_casual_and_master_and_never_expert(study, arguments):
     result = getattr(tacosim, study)("burrito", *arguments, **FEW)

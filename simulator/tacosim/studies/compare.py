@@ -1,6 +1,7 @@
 """`compare`: each variant's balance, beside the first's on the same deals, and a verdict in plain words."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Unpack
@@ -52,7 +53,7 @@ from tacosim.studies.driver import Result, carry_out, is_stored, plan_of
 from tacosim.studies.run import LEADS, Run, leads_panel
 from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
 from tacosim.studies.verdicts import FIXED, NOT_LEARNT, NOT_SETTLED, ByLevel, Flag, Measured
-from tacosim.text import shortened
+from tacosim.text import broken_at_joints, shortened
 from tacosim.training.jobs import TeachingRequest
 
 SIDE_BY_SIDE = 3  # so many variants each get a column, and two changes in words
@@ -251,6 +252,10 @@ def _scorecard(levels: Sequence[Level], readings: Readings, keys: Sequence[str])
     return tabulate("scorecard", "", columns, rows)
 
 
+def _folded(variant: str, width: int) -> str:
+    return "\n".join(broken_at_joints(shortened(variant, 3 * width), width))
+
+
 def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> Table:
     """The first variant's figures, and the others' changes."""
     variants = list(dict.fromkeys(variant for variant, _ in readings))
@@ -268,7 +273,7 @@ def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> 
     if len(variants) <= SIDE_BY_SIDE:
         places = [(variant, level) for variant in variants for level in levels]
         headers = [
-            shortened(variant, 28 if len(levels) == 1 else 14) + (f"\n{level.heading.lower()}" if level.name else "")
+            _folded(variant, 28 if len(levels) == 1 else 14) + (f"\n{level.heading.lower()}" if level.name else "")
             for variant, level in places
         ]
         return Table(
@@ -280,8 +285,11 @@ def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> 
     cells = []
     for level in levels:
         cells += [[level.heading, *[""] * len(keys)]] if level.name else []
-        cells += [[variant, *(cell(variant, key, level).replace(" ±", "±") for key in keys)] for variant in variants]
-    return Table("", title, ["", *(each.replace(" ", "\n", 1) for each in titles)], cells)
+        for variant in variants:  # so many columns leave no room for the intervals
+            cells.append([_folded(variant, 24), *(re.sub(r" ±[\d.,]+", "", cell(variant, key, level)) for key in keys)])
+    return Table(
+        "", f"{title}. --verbose has the intervals", ["", *(each.replace(" ", "\n") for each in titles)], cells
+    )
 
 
 def _panels(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> Iterator[Panel]:
