@@ -51,7 +51,8 @@ class BatchPlayer:
 
             self._to_arrow = functools.partial(store.to_arrow, plan, store.schema(plan))
         self.contestants = vetted_contestants(plan, scripts)
-        self._arms = [(arm, column_slots(self.contestants.game, arm)) for arm in plan.arms]
+        slots = {arm.name: column_slots(self.contestants.game, arm) for arm in plan.arms if plan.prototype(arm) is arm}
+        self._arms = [(arm, slots[plan.prototype(arm).name]) for arm in plan.arms]
         self._watched: dict[int, Watch] = {}
         self._halted = False
 

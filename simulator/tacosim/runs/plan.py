@@ -200,6 +200,11 @@ class Plan:
     def arm_seed(self, arm: Arm) -> int:
         return (self.seed + arm.seed_offset) % 2**63
 
+    def prototype(self, arm: Arm) -> Arm:
+        """The first arm, for one that differs from it only in its tips. A search has hundreds, to share its set-up."""
+        first = self.arms[0]
+        return first if arm.tips and replace(arm, name=first.name, tips=first.tips) == first else arm
+
     def rules_of(self, arm: Arm) -> str:
         return f"{self.rules_name}, arm {arm.name}" if len(self.arms) > 1 else self.rules_name
 

@@ -119,12 +119,8 @@ class Contestants:
         return self._networks[key]
 
     def new_job(self, arm: Arm, first_game: int) -> Record:
-        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept.
-
-        Arms that differ from the first only in their tips share them.
-        """
-        first = self.plan.arms[0]
-        name = first.name if arm.tips and replace(arm, name=first.name, tips=first.tips) == first else arm.name
+        """Setting up takes as long as hundreds of games, so the few bytes that it sets are kept."""
+        name = self.plan.prototype(arm).name
         if name not in self._set_ups:
             set_up = as_bytes(self._set_up(arm))
             places = np.flatnonzero(set_up)

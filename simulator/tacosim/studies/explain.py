@@ -105,8 +105,9 @@ class Search:
         return list(totals)
 
     def _sample(self, first: Sequence[Tip], rest: Sequence[Tip], most: int) -> list[Tip]:
-        first, others = list(dict.fromkeys(first)), [tip for tip in dict.fromkeys(rest) if tip not in set(first)]
-        return [*first, *self.chance.sample(others, max(0, min(len(others), most - len(first))))]
+        sure = dict.fromkeys(first)
+        others = [tip for tip in dict.fromkeys(rest) if tip not in sure]
+        return [*sure, *self.chance.sample(others, max(0, min(len(others), most - len(sure))))]
 
     def broad(self, found: Sequence[Tip]) -> list[Tip]:
         """Each kind of move that changes any game: alone, under the usual conditions, and under others by chance."""
