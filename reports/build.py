@@ -16,7 +16,8 @@ from evidence import Answer, AtLevels, Results, row
 import studies
 import tacosim
 from tacosim.files import write_whole
-from tacosim.render.findings import plus_minus
+from tacosim.render import plots
+from tacosim.render.findings import Chart, Lines, plus_minus
 from tacosim.stats.estimates import Estimate
 from tacosim.studies.value import Value
 from tacosim.studies.verdicts import MARKS
@@ -71,6 +72,14 @@ def figure(result: Answer, name: str) -> str:
     return f"![{result._findings.chart.title}](figures/{name}.png)"
 
 
+def lead_curves(result: AtLevels, name: str, title: str) -> str:
+    """A comparison's picture, with only the panels on how safe a lead is."""
+    chart = result._findings.chart
+    curves = Chart(title, [panel for panel in chart.panels if isinstance(panel, Lines)], 2)
+    plots.draw(curves, result.footer).savefig(HERE / "figures" / f"{name}.png", dpi=90)
+    return f"**{title}.**\n\n![How often the leader goes on to win](figures/{name}.png)"
+
+
 def ranged(found: Any, value: str, form: str = "+.1f", scale: int = 100, prefix: str = "", unit: str = "") -> str:
     middle, low, high = (
         format(found[key] * scale, f"{form[:-3]}z{form[-3:]}") for key in (value, f"{prefix}low", f"{prefix}high")
@@ -94,6 +103,7 @@ def write_pages(results: Results) -> None:
         "table": table,
         "row": row,
         "figure": figure,
+        "lead_curves": lead_curves,
         "ranged": ranged,
         "marked": marked,
     }

@@ -26,11 +26,11 @@ class AtLevels(tacosim.Summary):
             levels.append(replace(level, name=name, plan=replace(plan, arms=arms)))
         super().__init__((reading or study_of(plan)).findings(levels))
         sizes = " and ".join(f"{each.games * len(each.plan.arms):,} {each.heading.lower()}" for each in levels)
-        self._footer = f"{setting(plan)}. Bars are 95% intervals. {sizes} games, seed {plan.seed}."
+        self.footer = f"{setting(plan)}. Bars are 95% intervals. {sizes} games, seed {plan.seed}."
         self.command = "\n".join(each.command for each in results.values())
 
     def plot(self) -> Picture:
-        return plots.draw(self._findings.chart, self._footer)
+        return plots.draw(self._findings.chart, self.footer)
 
 
 Answer = tacosim.Result | AtLevels
