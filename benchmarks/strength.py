@@ -97,7 +97,7 @@ def grandmaster() -> None:
         (
             row(game, players, player)
             for game, players in TABLES
-            for player in ("master", "grandmaster", *([POLISH] if game == "burrito" else []))
+            for player in ("master", "grandmaster", *([POLISH] if game == "burrito" and players < 4 else []))
         ),
     )
 

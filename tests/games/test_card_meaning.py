@@ -136,18 +136,14 @@ def test_a_formula_may_run_over_several_lines():
     [
         (CARDS / "nested_else.toml", "else"),
         (CARDS / "noop.toml", "cards.bribe"),
+        (card(worth="(0 < " * 25 + "1" + " < 3)" * 25), "limit"),
         ({"cards": {"new": {"copies": 1, "points": 1, "numbers": {f"n{n}": n for n in range(90_000)}}}}, "limit"),
     ],
-    ids=["else", "never acts", "numbers"],
+    ids=["else", "never acts", "nesting", "numbers"],
 )
 def test_an_ambiguous_idle_or_huge_card_is_refused(rules, cause):
     with pytest.raises(tacosim.InputError, match=cause):
         tacosim.rules("burrito", rules=rules)
-
-
-def test_nested_comparisons_do_not_multiply():
-    game = table(SPARE, SPARE, meals=[["new"], []], rules=card(worth="(0 < " * 25 + "1" + " < 3)" * 25))
-    assert game.view().seats[0].score == 1
 
 
 def test_a_step_that_cannot_act_under_these_rules_is_named():

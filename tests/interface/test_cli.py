@@ -76,7 +76,8 @@ def test_csv_and_json_are_alone_on_standard_output_and_the_printed_command_repea
     as_csv = list(csv.DictReader(io.StringIO(cli("load", "kept", "--format", "csv")[1])))
     assert [float(row["low"]) for row in as_csv] == [row["low"] for row in rows]
     result = tacosim.load("kept")
-    assert all(sentence in " ".join(cli("load", "kept", "--verbose")[1].split()) for sentence in result.findings)
+    shown = " ".join(cli("load", "kept", "--verbose")[1].split())
+    assert all(" ".join(sentence.split()) in shown for sentence in result.findings)
     assert cli(*shlex.split(result.command)[1:], "--format", "json")[1] == as_json
 
 

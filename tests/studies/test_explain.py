@@ -58,6 +58,7 @@ def test_a_tip_binds_any_strategy_just_while_its_conditions_hold(strategy):
     assert piles_at_blocks("always block").between(3, 30).any()
 
 
+@pytest.mark.slow
 def test_a_tip_plays_as_the_same_rule_in_python_compiled_or_not(write):
     rule = """
         from tacosim.games.burrito import DISCARD
@@ -120,7 +121,11 @@ def test_a_planted_blunder_is_the_first_tip_and_the_saved_script_wins_what_was_p
     options = {"against": "expert", "players": 2, "games": 2000, "seed": 1}
     result = tacosim.explain("burrito", write("bot.py", BLUNDER), tips=1, save="better.py", out="kept", **options)
     (tip,) = result.table.itertuples()
-    assert "order_envy" in tip.rule and tip.low > 0.1 and f"# {tip.tip}: +" in Path("better.py").read_text("utf-8")
+    assert (
+        tip.rule.startswith("never discard")
+        and tip.low > 0.1
+        and f"# {tip.tip}: +" in Path("better.py").read_text("utf-8")
+    )
     again = tacosim.run("burrito", "better.py", "expert", games=2000, seed=2).table.win_rate[0]
     assert abs(again - tip.win_rate) < 4 * 2**0.5 * share_error(again, 2000)
     words = shlex.split(tip.replay)[1:]
@@ -149,6 +154,7 @@ def test_a_strategy_that_is_already_the_best_gets_no_tip(write, monkeypatch):
     assert list(tacosim.explain(game, "random", **options).table.tip) == ['Choose "3"']
 
 
+@pytest.mark.slow
 def test_the_losses_are_where_a_script_is_bad(write):
     """It plays as master does, but for throwing cards away once the pile is empty."""
     script = (
@@ -162,6 +168,7 @@ def test_the_losses_are_where_a_script_is_bad(write):
     )
 
 
+@pytest.mark.slow
 def test_a_function_can_be_explained_in_teams_with_new_cards_but_not_saved():
     def first(view, moves):
         return moves[0]

@@ -64,7 +64,7 @@ def test_a_study_and_a_users_measure_get_students_interval_on_the_paired_trainin
     values = (games.game_id % 3) ** 2 * (games.arm == "no-jumbo")
     expected, found = stats.ttest_1samp([0, 1, 4], 0).confidence_interval(), result.measure(values).iloc[1]
     assert (found.delta_low, found.delta_high) == pytest.approx(tuple(expected)) and not found.significant
-    assert "shared among 3 trainings" in str(result.verbose) and "--trainings 3" in result.command
+    assert "shared among 3 trainings" in " ".join(str(result.verbose).split()) and "--trainings 3" in result.command
 
 
 @pytest.mark.slow

@@ -110,11 +110,11 @@ def test_a_replays_file_needs_nothing_else(open_page, game):
 
 
 @pytest.mark.slow
-def test_a_report_opens_with_its_answer_on_any_screen_and_prints_without_its_detail(browser):
+def test_a_report_opens_with_its_answer_on_any_screen_and_prints_without_its_detail(chromium):
     rules = [ROOT / "examples" / name for name in ("expansion.toml", "family.toml", "calm-ending.toml")]
     path = tacosim.report("burrito", rules=rules, title="Ours & <theirs>", players=3, games=600, seed=1)
     for width, height in ((1366, 768), (390, 844)):
-        page, requests = browser.new_page(viewport={"width": width, "height": height}), []
+        page, requests = chromium.new_page(viewport={"width": width, "height": height}), []
         page.on("request", lambda request, requests=requests: requests.append(request.url))
         page.goto(path.absolute().as_uri())
         assert page.inner_text("h1") == "Ours & <theirs>" and {url[:5] for url in requests} <= {"file:", "data:"}

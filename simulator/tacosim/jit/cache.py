@@ -74,7 +74,7 @@ def _parts_of(value: Any) -> Any:
         return list(value.items() if isinstance(value, dict) else value)
     if hasattr(value, "py_func"):
         return [value.py_func, sorted(value.targetoptions.items()), getattr(value, "inlining", "")]
-    if not (isinstance(value, types.FunctionType) and value.__module__.partition(".")[0] == "tacosim"):
+    if not (isinstance(value, types.FunctionType) and str(value.__module__).partition(".")[0] == "tacosim"):
         return getattr(value, "__qualname__", None) or getattr(value, "__name__", type(value).__name__)
     names = _names_in(value.__code__)
     used = [value.__globals__[name] for name in names if name in value.__globals__]

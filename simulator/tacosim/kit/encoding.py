@@ -172,6 +172,8 @@ def encoding_of(game: Declaration) -> Encoding:
     table, seat = inputs
     braces = str.maketrans({"{": "(", "}": ")"})
     seat_names = ["{seat}" + name.removeprefix("{seat}").translate(braces) for name in seat.names]
+    others = set(map(str, options_of(game)[len(game.words) :]))
+    options = [repr(each) if each in others else str(each) for each in options_of(game)]  # "2" is not 2
     return Encoding(
         inputs=[Layout(table=len(table.names), planes=0, seat=len(seat.names))],
         actions=Layout(table=len(options_of(game)), planes=0, seat=1),
@@ -180,5 +182,5 @@ def encoding_of(game: Declaration) -> Encoding:
         episode_of=episode_of,
         kinds=lambda rules: (),
         input_names=lambda rules, players: entry_names((), players, table.names, (), seat_names),
-        action_names=lambda rules, players: entry_names((), players, list(map(str, options_of(game))), (), ["{seat}"]),
+        action_names=lambda rules, players: entry_names((), players, options, (), ["{seat}"]),
     )

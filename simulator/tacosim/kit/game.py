@@ -254,7 +254,7 @@ def vocabulary(game: Declaration, rules: Rules, players: int) -> Vocabulary:
     seats = ["yourself", *(f"the player {place} after you" for place in range(1, players))]
     for action, words in enumerate([*(f'"{each}"' for each in options), *seats]):
         kind = MoveKind(f"Choose {words}", f"Do not choose {words}", [action >> 7], (), (), [action & 127])
-        name = f"choose {_plain_name(words)}"
+        name = f"choose {_plain_name(words) or action}"
         kinds[f"{name}_{action}" if name in kinds else name] = kind
     measures = {"turns": Measure([at("turns")], "{} turns have begun", (4, 15))}
     for of_seat, whose in ((False, "the"), (True, "your")):

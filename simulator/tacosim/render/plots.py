@@ -208,7 +208,7 @@ def _draw_heat(axes: Axes, panel: Heat) -> None:
 def _height(panel: Panel) -> float:
     """A panel's height in inches, with its own title, axis and legend."""
     if isinstance(panel, Lines):
-        return 3.6 + 0.15 * len(panel.series)
+        return 3.6 + 0.17 * sum(_label(name, 44).count("\n") + 1 for name in panel.series)
     if isinstance(panel, Heat):
         return 2.2 + 0.45 * min(len(panel.y), 14)
     lines = max(_label(label).count("\n") + 1 for label in panel.labels)

@@ -142,9 +142,12 @@ class Tournament(Study):
             [first, _ties(labels, order, ratings), _cycle(labels, beats)] if wins.any() else ["Nobody won a game."]
         )
         loose = [label for label, is_anchor in zip(labels, ratings.anchors) if not is_anchor]
+        opponents = names if sum(map(len, names)) < 80 else ranks
         panels = (
             Dots("Ratings", "Rating (the mean is 0)", names, {"": rated}, percent=False, reference=0),
-            Heat("Head to head", "Opponent", "Strategy", names, names, grid, "Share of the pair's wins", centre=0.5),
+            Heat(
+                "Head to head", "Opponent", "Strategy", opponents, names, grid, "Share of the pair's wins", centre=0.5
+            ),
         )
         return Findings(
             "a tournament",
