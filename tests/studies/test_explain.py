@@ -39,7 +39,8 @@ def turn(table, seat):
     seat.score = ask(seat, [1, 2, 3], "Which number?")
     table.named += 1
     if table.named == 2:
-        win(table)
+        best = max(each.score for each in table.seats)
+        win(table, [each for each in table.seats if each.score == best])
 '''
 
 
@@ -177,3 +178,19 @@ def test_a_function_can_be_explained_in_teams_with_new_cards_but_not_saved():
     assert {"stage", "decision"} == set(result.tables["losses"].by)
     with pytest.raises(tacosim.InputError, match="no file to copy"):
         tacosim.explain("burrito", first, save="better.py")
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:.*interpreter")
+def test_a_script_that_counts_on_a_forbidden_move_plays_another_compiled_or_not(write):
+    script = 'TIPS = ["never discard"]\ndef choose(v, ms):\n    {}\n    return [m for m in ms if m.action == 2][0]\n'
+    rules = {f"deck.{key}": 0 for key in ("no_bueno", "trash_panda", "crafty_crow", "food_fight", "order_envy")}
+    options = {"rules": rules, "fixed_seats": True, "games": 50, "seed": 1}
+    compiled, interpreted = (
+        tacosim.run("burrito", write(f"{name}.py", script.format(line)), "random", **options)
+        for name, line in (("quick", "pass"), ("slow", "del v"))
+    )
+    assert compiled.seats.score.equals(interpreted.seats.score)
+    assert "discard" not in set(tacosim.events(compiled).query("seat == 0").action)
+    with pytest.raises(tacosim.ScriptError, match="IndexError"):
+        tacosim.run("burrito", write("bad.py", script.format("pass")), "random", games=50, seed=1)

@@ -17,7 +17,18 @@ from tacosim.engine.story import leads_by_stage, story_at, tension
 from tacosim.engine.tips import follower
 from tacosim.jit import cache
 from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint, engine_entry, helper, routine
-from tacosim.jit.intrinsics import address_of, call_at, clear, clear_start, copy, copy_start, pointer_to, scramble
+from tacosim.jit.intrinsics import (
+    RAISED,
+    address_of,
+    call_at,
+    clear,
+    clear_start,
+    copy,
+    copy_start,
+    pointer_to,
+    scramble,
+    try_at,
+)
 
 # The record that one thread plays games in, and the layout of the figures that a game leaves there.
 
@@ -248,7 +259,12 @@ def _decide(engine: Engine) -> Callable[[Record], int]:
         table.decisions[seat] += count > 1
         if table.stepping or table.deciders[seat] == 0:
             return -WAITING
-        answer = call_at(table.deciders[seat], view, count, 0, 0)
+        if view._tips:  # a script may count on a move that they took away. It then gets any of the others
+            answer = try_at(table.deciders[seat], view, count, 0, 0, view._has_all_moves)
+            if not view._has_all_moves[0] and (answer == RAISED or find_move(table, answer) == NO_CHOICE):
+                answer = ~streams.below(view._stream, count)
+        else:
+            answer = call_at(table.deciders[seat], view, count, 0, 0)
         choice = find_move(table, answer)
         if choice == NO_CHOICE:
             return -ILLEGAL_MOVE

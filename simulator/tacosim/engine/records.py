@@ -159,6 +159,7 @@ def view_record(**fields: Any) -> np.dtype:
         _playouts="i8",
         _tips="i8",  # the address of the seat's TIPS, or 0
         _follow_tips="i8",  # and that of the entry point that applies them
+        _has_all_moves=("u1", 1),  # its tips have taken none away from this decision
         _moves=(MOVE, MAX_MOVES),
         _ratings=("f8", MAX_MOVES),
         params=("i8", limits.PARAMS),

@@ -201,6 +201,7 @@ def follower(move_list_at: Callable[[int], Any]) -> Callable[..., int]:
     def follow(view: View, count: int, _second: int, _third: int) -> int:
         """Narrow the view's moves by each tip in turn, unless that would leave none. Returns how many are left."""
         block, codes = tips_at(view._tips), move_list_at(address_of(view._moves)).codes
+        view._has_all_moves[0] = True
         for number in range(block.count):
             tip, applies, fitting = block.tips[number], count > 1, 0
             for place in range(tip.test_count):
@@ -211,7 +212,7 @@ def follower(move_list_at: Callable[[int], Any]) -> Callable[..., int]:
                 codes[0] = codes[mentors_choice(view._inference, block.mentor, count)]
                 return 1
             if 0 < fitting < count:
-                listed, count = count, 0
+                listed, count, view._has_all_moves[0] = count, 0, False
                 for index in range(listed):
                     codes[count] = codes[index]
                     count += fits(tip, codes[index]) == (tip.verb == MAKE)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from tacosim.engine import loop, tips
 from tacosim.engine.game import Game
 from tacosim.engine.loop import job_record
 from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank, parts_among
+from tacosim.engine.streams import below
 from tacosim.engine.tips import Vocabulary
 from tacosim.errors import InputError
 from tacosim.games import code_of_game, find_game
@@ -256,7 +257,17 @@ class Asker:
         for interpreter in self._interpreters.values():
             interpreter.begin_game()
 
-    def _choice(self, answer: int, count: int) -> int:
+    def _choice(self, decide: Callable[[int], int]) -> int:
+        """As in the loop, a script that cannot do without a move that its tips took away gets any of the others."""
+        count = self._move_count()
+        try:
+            return self._index(decide(count), count)
+        except Exception:
+            if not self.view["_tips"] or self.view["_has_all_moves"][0]:
+                raise
+            return int(below(self.view["_stream"], count))
+
+    def _index(self, answer: int, count: int) -> int:
         codes = self._codes[:count].tolist() if answer >= 0 else ()
         if answer >= 0 and answer & 0xFFFFFFFF not in codes:
             raise ValueError(ILLEGAL)
@@ -264,17 +275,19 @@ class Asker:
 
     def interpret(self) -> int:
         self.begin_game()
-        seat, count = self._decider(), self._move_count()
+        seat = self._decider()
         player = self._players[self._seating(seat)]
         interpreter = self._interpreters.get((seat, player))
         if interpreter is None:
             interpreter = self._interpreters[seat, player] = player.interpreter(self._views[seat], self.job)
-        return self._choice(interpreter.decide(count), count)
+        return self._choice(interpreter.decide)
 
     def ask(self) -> int:
         """The index of the move that the decider's script makes, compiled if it can be."""
-        entry, count = self.player.entry, self._move_count()
-        return self._choice(entry.call(as_argument(self.view), count, 0, 0), count) if entry else self.interpret()
+        entry = self.player.entry
+        return (
+            self._choice(lambda count: entry.call(as_argument(self.view), count, 0, 0)) if entry else self.interpret()
+        )
 
 
 # On a first run, a second process compiles the other parts into the cache while this one compiles the loop.
