@@ -99,7 +99,6 @@ def seconds_to_stop(out: Path) -> float:
 
 
 def main(out: Path) -> None:
-    shell_seconds("compare", "burrito", "--strategy", "casual", "--games", 1)
     print_table(
         ("Games", "Peak memory (MB)", "With `--out`"),
         ((games, peak_megabytes(games, None), peak_megabytes(games, out)) for games in ("1m", "10m")),
@@ -107,9 +106,6 @@ def main(out: Path) -> None:
     measures = {
         "Time with `--out` against without": lambda: cost_of_storing(out),
         "Speed of Dask against threads": dask_against_threads,
-        "Seconds to compare all seven variants with `casual`, at 100,000 games an arm": lambda: round(
-            shell_seconds("compare", "burrito", "--strategy", "casual", "--games", "100k")
-        ),
         "Seconds for `design` to tame the last-card Order Envy, with one training": lambda: round(
             shell_seconds(*TAME_ENVY.split(), TACOSIM_CACHE=str(out.with_name("cache")))
         ),

@@ -45,22 +45,18 @@ def win_rate(game: str, *lineup: Any, games: int = GAMES, **options: Any) -> str
 
 
 def master() -> None:
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for game, players in TABLES:
-            others = [*find_game(game).roster[1:], "casual", "guided", "random"]
-            rates = {
-                each: tacosim.run(game, "master", each, players=players, games=10_000, seed=SEED).table.iloc[0]
-                for each in others
-            }
-            hardest = min(rates, key=lambda each: rates[each].win_rate)
-            yield (
+    print_table(
+        ("Game", "Players", "One `master` against `expert`", "Against `guided`"),
+        (
+            (
                 game,
                 players,
                 win_rate(game, "master", "expert", players=players),
-                f"{ranged(rates[hardest])}, `{hardest}`",
+                win_rate(game, "master", "guided", players=players, games=10_000),
             )
-
-    print_table(("Game", "Players", "One `master` against `expert`", "Against the hardest other script"), rows())
+            for game, players in TABLES
+        ),
+    )
     print_table(
         ("Variant", "One `master` against two `expert`"),
         (
