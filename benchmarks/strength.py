@@ -86,7 +86,7 @@ def grandmaster() -> None:
         began, games = time.process_time(), GAMES if player == "master" else SEARCHING_GAMES * 2 // players
         rates = [win_rate(game, player, rival, players=players, games=games) for rival in (UNMODELLED, "master")]
         milliseconds = 1000 * (time.process_time() - began) / games / len(rates)
-        return game, str(players), f"`{Path(player).name}`", *rates, f"{milliseconds:.2g}"
+        return game, str(players), f"`{Path(player).name}`", *rates, f"{milliseconds:.0f}"
 
     print_table(
         ("Game", "Players", "Player", "Against training 2", "Against training 1", "ms a game"),

@@ -14,4 +14,4 @@ for path in sorted(Path(__file__).parent.glob("*.ipynb")):
         if cell.cell_type == "code":
             # Notices of compiling depend on the machine's cache.
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-    nbformat.write(notebook, path)
+    path.write_text(nbformat.writes(notebook).replace(f"{scratch}/", "") + "\n", encoding="utf-8")

@@ -42,6 +42,7 @@ def english(rules):
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("short", SPELLINGS)
+@pytest.mark.slow
 def test_a_short_form_plays_as_its_full_form(short, seed):
     chance, other = random.Random(f"{short} {seed}"), list(TRIGGERS)[seed]
     words, beside = {"n": chance.randint(1, 3), "other": other}, chance.choice([[], ["draw 1"], ["reverse"]])
@@ -77,6 +78,7 @@ def arrangements(chance):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_cards_that_act_differently_read_differently(seed):
     by_english = collections.defaultdict(list)
     for rules in arrangements(random.Random(seed)):

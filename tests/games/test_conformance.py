@@ -11,6 +11,7 @@ from support import COURT, PATIENCE, ROOT
 from tacosim.games import GAMES, open_game
 
 EXAMPLES = [str(path) for path in sorted((ROOT / "examples" / "games").glob("*.py")) if "def turn" in path.read_text()]
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(params=[*GAMES, COURT, PATIENCE, *EXAMPLES], ids=lambda name: name.rpartition("/")[2])
@@ -52,7 +53,6 @@ def test_a_batch_its_replays_and_its_events_tell_the_same_games(name):
         assert list(told.events.action) == list(events.action[events.game_id == game_id])
 
 
-@pytest.mark.slow
 def test_rows_depend_on_the_seed_alone(name):
     lineup = [*open_game(name).roster[:1], "random"][-open_game(name).seats[-1] :]
 

@@ -23,6 +23,7 @@ STUDIES = {
 
 
 @pytest.mark.parametrize("command", STUDIES.values(), ids=STUDIES)
+@pytest.mark.slow
 def test_an_answer_fits_on_a_screen_and_verbose_has_more(cli, command):
     status, answer, messages = cli(*command, "--games", 200, "--seed", 1)
     assert status == 0, messages
@@ -66,6 +67,7 @@ PLACES = {
 
 
 @pytest.mark.parametrize("place", PLACES)
+@pytest.mark.slow
 def test_master_learns_new_rules_wherever_it_plays(place, capsys, tmp_path, monkeypatch):
     monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / name)
     monkeypatch.setattr("builtins.input", lambda prompt: "q")
@@ -80,6 +82,7 @@ def test_master_that_has_learnt_a_card_worth_keeping_beats_casual_again():
     assert unlearnt.unlearnt and learnt.low > unlearnt.high + 0.05
 
 
+@pytest.mark.slow
 def test_a_large_sweep_answers_for_casual_and_prints_the_command_that_adds_master(cli):
     result = tacosim.sweep("burrito", "points.food1=2..13", players=2, trainings=1, games=20, seed=1)
     assert set(result.table.level) == {"casual"}
@@ -91,6 +94,7 @@ def test_a_large_sweep_answers_for_casual_and_prints_the_command_that_adds_maste
     ("study", "arguments"),
     [("run", []), ("value", []), ("sweep", ["hand_size=4,5"]), ("compare", ["classic", "triple-sauce"])],
 )
+@pytest.mark.slow
 def test_every_study_says_first_that_games_are_unfinished(study, arguments):
     result = getattr(tacosim, study)("burrito", *arguments, strategy="casual", rules=ENDLESS, games=10, seed=1)
     assert "were unfinished" in result.findings[0] and "were unfinished" in str(result).splitlines()[2]
