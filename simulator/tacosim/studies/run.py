@@ -36,7 +36,7 @@ from tacosim.studies.driver import Result, carry_out, plan_of
 from tacosim.studies.study import Level, Study
 from tacosim.training.jobs import TeachingRequest
 
-TRACKED_GAMES = 100_000  # noting who leads slows a game, and so many settle the curve to 0.3 points
+TRACKED_GAMES = 25_000  # noting who leads slows a game, and so many settle the curve to about 0.7 points
 SCORES_DRAWN = 25
 SPREAD = (10, 50, 90)
 WIN_RATE = Column("win_rate", "Win rate", prefix="")
