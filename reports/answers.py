@@ -159,8 +159,16 @@ def best_strategies(results: Results) -> Iterator[str]:
 
 def guided_wins(results: Results, game: str, size: int) -> str:
     """The page says that `guided` plays the tips, so that is checked here."""
-    rules = list(results.first[f"tips_{game}_{size}"].table.rule)
-    own = load_built_in(find_game(game), "guided").tips
-    if missing := [rule for rule in rules if not any(each.startswith(rule) for each in own)]:
-        raise ValueError(f"Give strategies/{game}/guided.py these tips for {size} players, and build again: {missing}")
+    tips, own = (
+        results.first[f"tips_{game}_{size}"].table,
+        load_built_in(find_game(game), "guided").function.__globals__,
+    )
+    measured = {rule: round(100 * gain) for rule, gain in zip(tips.rule, tips.gain)}
+    if not all(
+        any(each.startswith(rule) and own["GAINS"][each] == gain for each in own["TIPS"])
+        for rule, gain in measured.items()
+    ):
+        raise ValueError(
+            f"Give strategies/{game}/guided.py these gains for {size} players, and build again: {measured}"
+        )
     return percent(results.twice(f"guided_{game}_{size}", "win_rate", strategy="guided"))

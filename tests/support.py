@@ -13,7 +13,9 @@ FIESTA = ROOT / "examples" / "fiesta.toml"
 PIG, LIARS_DICE, CRAZY_EIGHTS, HOLD_AT_20 = (
     str(ROOT / "examples" / "games" / f"{name}.py") for name in ("pig", "liars_dice", "crazy_eights", "hold_at_20")
 )
-COURT, PATIENCE = (str(DATA / "games" / f"{name}.py") for name in ("court", "patience"))
+KUHN_POKER, WHIST = (str(ROOT / "examples" / "games" / f"{name}.py") for name in ("kuhn_poker", "whist"))
+GAMES_FOLDER = DATA / "games"
+COURT, PATIENCE = (str(GAMES_FOLDER / f"{name}.py") for name in ("court", "patience"))
 COMMAND = [sys.executable, "-m", "tacosim"]
 VARIANTS = [(game, variant) for game in GAMES for variant in find_game(game).variants]
 

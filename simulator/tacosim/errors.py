@@ -36,7 +36,7 @@ class Unfaithful(Exception):
     """This part of a script would not do what Python does if it were compiled, so the script is interpreted."""
 
     def __init__(self, file: str, line: int, reason: str) -> None:
-        super().__init__(f"{file}, line {line}: {reason}")
+        super().__init__(file, line, reason)
 
 
 class Interrupted(KeyboardInterrupt):

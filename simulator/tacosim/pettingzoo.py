@@ -54,7 +54,8 @@ def _actions(inference: Record) -> list[int]:
 class TableEnv(AECEnv):
     """Agent `player_K` has seat K, or with opponents, `player_0` has a drawn seat. Forced moves play themselves.
 
-    Each seat of the winning side gets 1, and the others share as much below zero.
+    Each seat of the winning side gets 1, and the others share as much below zero. A draw gives 0, and stakes
+    give the score.
     """
 
     def __init__(
@@ -138,12 +139,17 @@ class TableEnv(AECEnv):
         elif session.winner is None and not session.game.can_be_lost_by_all:
             self.truncations = dict.fromkeys(self.agents, True)
         else:
-            loss = -1 / max(self._arm.sides - 1, 1)
             self.terminations = dict.fromkeys(self.agents, True)
-            self.rewards = {
-                agent: 1.0 if seat in session.winners else loss for agent, seat in zip(self.agents, self._seats)
-            }
+            self.rewards = {agent: self._reward(seat) for agent, seat in zip(self.agents, self._seats)}
             self._accumulate_rewards()
+
+    def _reward(self, seat: int) -> float:
+        session, sides = self._session, self._arm.sides
+        if self._arm.aim.has_stakes:
+            return float(sum(session.scores[seat % sides :: sides]))
+        if session.winner is None and sides > 1:
+            return 0.0
+        return 1.0 if seat in session.winners else -1 / max(sides - 1, 1)
 
     def observe(self, agent: str) -> dict[str, Any]:
         seat = self._seats[self.possible_agents.index(agent)]

@@ -52,3 +52,15 @@ def _quoted_for_windows(word: str) -> str:
 
 def with_article(noun: str) -> str:
     return f"{'an' if noun[0].lower() in 'aeiou' else 'a'} {noun}"
+
+
+BLANK = "…"  # stands for a part of a text that varies
+ME = "me"  # the name of the player who is spoken to
+
+
+def whose(name: str) -> str:
+    return "your" if name == ME else f"{name}'s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -58,7 +58,10 @@ def playout_choice(view: View) -> int:
 
 @helper
 def playout(view: View, world: int, move: Move) -> float:
-    """Make `move` in a sampled world and play to the end: 1 for a win, 0 for a loss, 0.5 for no winner."""
+    """Make `move` in a sampled world and play to the end: 1 for a win, 0 for a loss, 0.5 for a draw.
+
+    With stakes, it gives the score.
+    """
     return ask_about_world(view, world, WHOLE_GAME, code_of(move)) / WON
 
 

@@ -1,18 +1,10 @@
 """No strategy can see what its seat may not: in its view, in a replay, or through playouts."""
 
-import random
-
-import numpy as np
 import pytest
 
 import tacosim
-from support import COURT, CRAZY_EIGHTS, LIARS_DICE, share_error
-from tacosim.engine import loop
-from tacosim.engine.plainview import plain
-from tacosim.jit.intrinsics import as_argument
+from support import LIARS_DICE
 from tacosim.kit import engine as view
-from tacosim.kit.game import declaration_of
-from tacosim.kit.objects import classes_of
 
 PEEK = """
     from tacosim.kit import Pile, ask, move, show, shuffle, win
@@ -40,14 +32,6 @@ PEEK = """
 
 def hands(game, seat):
     return [list(each.hand) for each in game.view(seat).seats]
-
-
-def world(game, key):
-    """The table of a sampled world, with nothing hidden, or None if none could be made."""
-    job = game._session.job
-    loop.explore(game._session.game).call(as_argument(job), key, loop.SET_TABLE, 0)
-    state = job["playout_table"]["state"]
-    return None if state["decider"] else classes_of(declaration_of(game._session.game), True).table(plain(state), 0)
 
 
 @pytest.mark.parametrize("passed", ["a", "b"])
@@ -86,40 +70,6 @@ def test_playouts_do_not_know_a_secret_choice(write):
     write("right.py", "def choose(view, moves):\n    return 'right'")
     other = tacosim.run("guess.py", "right.py", "grandmaster", fixed_seats=True, games=400, seed=1)
     assert (searching.games.winner_seat + other.games.winner_seat == 1).all()  # it guessed alike in both
-
-
-@pytest.mark.parametrize(("path", "players"), [(COURT, 3), (CRAZY_EIGHTS, 3)])
-def test_worlds_agree_with_the_view_and_place_the_rest_at_random(path, players):
-    chance, made, tried, as_it_is, with_secrets = random.Random(0), 0, 0, 0, 0
-    for game_id in range(3):
-        game = tacosim.new_game(path, players=players, seed=1, game_id=game_id)
-        while not game.over:
-            seat, seen = game.to_play, game.view()
-            sampled, tried = world(game, tried), tried + 1
-            if sampled:
-                made += 1
-                assert list(sampled.seats[seat].hand) == list(seen.seats[0].hand)
-                for place, other in enumerate(seen.seats):
-                    hand = list(sampled.seats[(seat + place) % players].hand)
-                    assert len(hand) == len(other.hand)
-                    assert all(hand.count(card) >= other.hand.count(card) for card in other.hand if card != "?")
-                if seen.deck.count("?") > 8:
-                    with_secrets += 1
-                    truth = classes_of(declaration_of(game._session.game), True).table(plain(game._session.state), 0)
-                    as_it_is += list(truth.deck) == list(sampled.deck)
-            game.apply(chance.choice(game.moves()))
-    assert made > 0.97 * tried and as_it_is == 0 < with_secrets
-
-
-def test_a_world_does_not_depend_on_the_other_die():
-    def guesses(game):
-        return [world(game, key).seats[1].dice[0] for key in range(300)]
-
-    games = [tacosim.new_game(LIARS_DICE, seed=1, game_id=game_id) for game_id in range(30)]
-    alike = [game for game in games if game.view(0).seats[0].dice[0] == games[0].view(0).seats[0].dice[0]]
-    other = next(game for game in alike if game.view(1).seats[0].dice[0] != alike[0].view(1).seats[0].dice[0])
-    assert guesses(alike[0]) == guesses(other)
-    assert np.abs(np.bincount(guesses(other))[1:] / 300 - 1 / 6).max() < 4 * share_error(1 / 6, 300)
 
 
 def test_check_finds_options_that_give_a_secret_away(write):

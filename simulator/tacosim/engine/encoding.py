@@ -114,6 +114,11 @@ def nothing_to_say(view: View, move: Move) -> int:
     return 0
 
 
+@routine
+def keep_numbers(view: View, inference: Any) -> None:
+    pass
+
+
 @dataclass(frozen=True, eq=False)
 class Encoding:
     """An encoding only ever grows, by a further block of inputs. A network from before that block ignores it."""
@@ -136,6 +141,8 @@ class Encoding:
     stage_of: Callable[[View], int] = only_stage
     # (view, move): in the ending, the class of the position that the move leads to, or NO_LEAD_BUCKET.
     lead_bucket_of: Callable[[View, Move], int] = nothing_to_say
+    # (view, inference): gives a number to each move for which `action_of` has none of its own.
+    renumber: Callable[[View, Any], None] = keep_numbers
     # (view, move): how odd the move looks to a person, from 0. A learner makes odd moves only where they pay.
     oddness_of: Callable[[View, Move], int] = nothing_to_say
     # For a card that a network has never met: the printed card that it is most like.

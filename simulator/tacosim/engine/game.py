@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tacosim.engine.encoding import Encoding
-from tacosim.engine.records import NO_CARD, UNKNOWN, Move, Record, State, View
-from tacosim.engine.tables import Filled, Group
+from tacosim.engine.records import UNKNOWN, Move, Record, State, View
+from tacosim.engine.sheets import Filled, Group, Prompt
 from tacosim.engine.tips import Vocabulary
 from tacosim.houserules.resolve import StoredSettings, resolve_rules
 from tacosim.houserules.settings import Rulebook, Rules, find_card
@@ -31,6 +31,7 @@ class Happening(NamedTuple):
     gauge: int
     turn: int
     scores: tuple[int, ...]
+    question: str = ""  # that it answers, where the game's code built one for this decision
 
 
 class Face(NamedTuple):
@@ -68,16 +69,6 @@ class Interruption(NamedTuple):
     silence: int  # the index of the move that lets the play go on
 
 
-class Reason(NamedTuple):
-    """Something that can happen in a playout, and explain advice. {seat} stands for the opponent in `seat`."""
-
-    text: str  # it follows "a playout in which": "you play the last card"
-    seat: int = 0
-    is_vague: bool = False  # it says little more than who wins
-    lesson: str = ""  # what to tell someone who would have spent the card `kept`
-    kept: int = NO_CARD
-
-
 @dataclass(frozen=True)
 class Narrator:
     """Plain words. `names` are in seat order for happenings, and count from the decider otherwise."""
@@ -88,10 +79,12 @@ class Narrator:
     describe_move: Callable[[Any, Sequence[str]], str]  # "serve Food +2 to Ana"
     describe_table: Callable[[View, Sequence[str], State | None], list[str]]  # a state reveals all
     describe_question: Callable[[View, Sequence[str]], str]  # "What do you play?"
-    opens_scene: Callable[[State], bool]  # whether a replay shows the table before this decision
+    opens_scene: Callable[[State, bool], bool]  # (state, is_new_turn): whether a replay now shows the table
     faces: Mapping[int, Face]
     places: Callable[[View, Sequence[str], State | None], list[Place]]  # each seat, and then the middle
     card_of: Callable[[Move], tuple[int, bool]]  # the card that a move names, or NO_CARD, and whether it spends it
+    # (view, move, names): a sentence on what a move plainly does, for the coach: "It puts you 4 ahead."
+    deed: Callable[[View, Move, Sequence[str]], str] | None = None
     interruption: Callable[[View, Sequence[Move]], Interruption | None] = lambda view, moves: None
     new_cards: Sequence[str] = ()  # what each card that house rules add does: "Guacamole: It scores +5 in a meal."
     plots_gauge: str = ""  # an axis label, where the gauge tells the story better than the scores
@@ -107,11 +100,6 @@ def spread_out(counts: Sequence[int], in_all: int = 0) -> list[int]:
 def no_hands(state: State, seat: int, card: int) -> int:
     if state.players:  # which always holds; numba needs a path that returns
         raise ValueError("this game does not tell the hands of a sampled world")
-    return 0
-
-
-@routine
-def no_reasons(state: State) -> int:
     return 0
 
 
@@ -133,17 +121,18 @@ class Engine:
     observe: Callable[[State, int, View], None]
     # (state, seat, notes): the same for its notes. The state must have been recording.
     take_notes: Callable[[State, int, Record], None]
-    # (view, notes, state, key): builds a game that agrees with both, with their player deciding in seat 0.
+    # (view, notes, state, key): builds a game that agrees with both, with their player deciding in seat 0. If it finds
+    # none, nobody decides.
     sample_world: Callable[[View, Record, State, int], None]
     # (state, figures, seat_figures): writes a finished game's `Game.figures` and `Game.seat_figures`.
     write_figures: Callable[[State, Any, Any], None]
-    # (state): for a finished playout, a bit for each of `Game.reasons` that came true for seat 0.
-    reasons_met: Callable[[State], int] = no_reasons
     # (state, seat, card): the copies in that hand.
     cards_held: Callable[[State, int, int], int] = no_hands
     # (state, three integers): rules that few games reach. They are compiled apart, side by side with the rest, which
     # calls them at `state.rare_rules`.
     rare_rules: Callable[[State, int, int, int], int] | None = None
+    # The same for rules that only `sample_world` reaches, at `state.world_rules`.
+    world_rules: Callable[[State, int, int, int], int] | None = None
     # True if going on from a decision costs much. The engine may then get the choice without stopping, by calling
     # `state.consult`. A negative answer is a status, negated: the engine puts that in `state.stop`, and stops as usual.
     consults: bool = False
@@ -185,6 +174,8 @@ class TableFormat:
     arrange: Callable[[State, Rules, Mapping[str, Any]], None]  # makes a state in which seat 0 knows just that
     example: str  # to fill in
     sheet: Callable[[Rules, Sequence[str], Filled], list[Group]]  # the same as a form, for the players of these names
+    prompt: Callable[[Rules, Sequence[str], Filled], Prompt]  # what can happen next at that table
+    record: Callable[[Rules, Sequence[str], Filled, Sequence[str]], None]  # changes the form by the words of an event
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,6 +187,27 @@ class Dialect:
     adapt: Callable[[Callable[..., Any], str], Callable[..., Any]]  # (a script's function, its form): one for records
     view: Callable[[View], Any]
     move: Callable[[View, Any], Any]
+
+
+WINNING_SEATS = "winning seats"  # the figure of a user's game, with a bit for each seat that its code named
+HIGHEST, LOWEST, STAKES = SCORINGS = ("highest", "lowest", "stakes")
+UNRANKED, UNSCORED = "unranked", "unscored"  # scores that do not tell who wins, and none
+
+
+@dataclass(frozen=True)
+class Aim:
+    """What it takes to win at one table. A user's game declares it, or else its random games show it."""
+
+    scoring: str = HIGHEST
+    teams: int = 0  # beside any that the rules set; 1 if all win or lose together
+    has_draws: bool = False
+    centre: float = 0.0  # with stakes, a side's mean score in those games
+    unit: float = 1.0  # and the points that weigh as a whole win does: twice that score's standard deviation
+    seen: str = ""  # a sentence on what was not declared
+
+    @property
+    def has_stakes(self) -> bool:
+        return self.scoring == STAKES
 
 
 class Correction(NamedTuple):
@@ -236,6 +248,8 @@ class Game(Rulebook):
     breakdown_title: str = ""  # of the table in which `run` shows the next
     breakdowns: Callable[[Rules], Sequence[Breakdown]] = lambda rules: ()  # shares of things within games
     has_secrets: bool = True  # one player can know what another does not, so good play may have to be mixed
+    scoring: str | None = HIGHEST  # as declared
+    teams: int | None = 0
     can_be_lost_by_all: bool = False  # a game without a winner has then ended properly
 
     # Its strategies. Every game has `random`, `casual` and `master`.
@@ -246,7 +260,6 @@ class Game(Rulebook):
     # Single games.
     set_position: Callable[[State, Rules, Mapping[str, Any]], None] | None = None  # replaces a deal by a user's own
     table_format: TableFormat | None = None
-    reasons: Sequence[Reason] = ()
 
     about: str = ""  # how it is played
     caveat: Callable[[Rules], str] = lambda rules: ""  # a note to go under every result by these rules

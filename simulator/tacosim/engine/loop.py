@@ -12,7 +12,7 @@ from tacosim import limits
 from tacosim.engine import streams
 from tacosim.engine.cards import draws_at, sum_draws
 from tacosim.engine.game import Correction, Engine, Game, once_for_each_engine
-from tacosim.engine.records import CARD_COUNTS, MAX_MOVES, NOBODY, STREAM, Record, View, record
+from tacosim.engine.records import CARD_COUNTS, FOR_STAKES, MAX_MOVES, NOBODY, STREAM, Record, View, record, side_score
 from tacosim.engine.story import leads_by_stage, story_at, tension
 from tacosim.engine.tips import follower
 from tacosim.jit import cache
@@ -109,6 +109,7 @@ def job_record(engine: Engine) -> np.dtype:
         notes=engine.notes,
         clean_view_at="i8",
         playout_count="i8",
+        is_rehearsal="?",  # each seat then has the playout strategy of the entrant with its number
         playout_table=table_record(engine),
     )
 
@@ -277,9 +278,11 @@ def _consult(engine: Engine) -> Callable[..., int]:
     list_moves, decide, table_at = engine.list_moves, _decide(engine), pointer_to(table_record(engine))
     offset = table_record(engine).fields["state"][1]  # type: ignore[index]
 
-    def consult(state: Record, _first: int, _second: int, _third: int) -> int:
-        """The index of the move that is chosen at this state's table, or a status, negated."""
+    def consult(state: Record, key: int, _second: int, _third: int) -> int:
+        """The index of the move that is chosen at this state's table, or a status, negated. A key sets its luck."""
         table = table_at(address_of(state) - offset)
+        if key:
+            streams.start(table.views[state.decider]._stream, key, streams.SEAT_STREAMS)
         answer = decide(table)
         if answer >= 0 and table.views[state.decider]._tips:  # which have moved the moves from their places
             table.move_count = list_moves(state, table.moves)
@@ -406,7 +409,8 @@ def reseed() -> EntryPoint:
 
 # What a script asks about a world.
 WHOLE_GAME, THIS_ROUND, CARDS_HELD, USUAL_CHOICE, SET_TABLE, SEARCH = range(6)
-LOST, UNDECIDED, WON = range(3)
+LOST, UNDECIDED, WON = range(3)  # with stakes, a playout gives WON times the score
+NO_WORLD = -(2**61)
 FORGETFUL_PLAYOUTS = Correction(
     "playouts forgot some of what the players had seen, and `search` dropped moves that it had not tried",
     lambda rules, uses_playouts: uses_playouts,
@@ -421,9 +425,16 @@ def ask_about_world(view: View, world: int, question: int, subject: int) -> int:
     return call_at(view._playouts, view._job, world, question, subject)
 
 
+@routine
+def seat_for_playout(job: Record, world: int) -> None:
+    own = job.seating[job.table.state.decider]
+    for seat in range(job.table.state.players):
+        take_seat(job.playout_table, seat, job.entrants[seat if job.is_rehearsal else own].playout, world)
+
+
 def _explore(engine: Engine) -> Callable[..., int]:
     observe, take_notes = engine.observe, engine.take_notes
-    sample_world, cards_held = engine.sample_world, engine.cards_held
+    sample_world, cards_held, consults = engine.sample_world, engine.cards_held, engine.consults
 
     def explore(job: Record, world: int, question: int, subject: int) -> int:
         """Answer a question on a world. The subject is a move's code, a seat and a card, or a search's address."""
@@ -445,25 +456,31 @@ def _explore(engine: Engine) -> Callable[..., int]:
             take_seat(playout_table, 0, entrant.playout, world)
             begin_thinking(view, table.move_count)
             return find_move(table, call_at(entrant.playout.decide, view, table.move_count, 0, 0))
+        if consults:  # its world may ask the seats for their secret answers
+            seat_for_playout(job, world)
         sample_world(job.clean_view, job.notes, playout_table.state, world)
         if question == CARDS_HELD:
             return cards_held(playout_table.state, subject >> 8, subject & 255)
         job.playout_count += 1
         if job.playout_count > limits.PLAYOUTS_PER_DECISION:
             raise RuntimeError(TOO_MANY)
-        for seat in range(playout_table.state.players):
-            take_seat(playout_table, seat, entrant.playout, world)
-        playout_table.state.one_round = question in (THIS_ROUND, SET_TABLE)
+        seat_for_playout(job, world)
+        state = playout_table.state
+        state.one_round = question in (THIS_ROUND, SET_TABLE)
         playout_table.heartbeat += 1
         if question == SET_TABLE:
-            return 0
+            return NO_WORLD if state.decider == NOBODY else 0
         if find_move(table, subject) == NO_CHOICE:
             raise ValueError("it asked for a playout of a move that is not legal")
-        playout_table.moves[0] = subject  # a world that could not be made is a game that is over
+        if state.decider == NOBODY:  # no world was found, which favours no move
+            return 0 if state.scoring.kind == FOR_STAKES else UNDECIDED
+        playout_table.moves[0] = subject
         if call_at(job.play_on, playout_table, 0, 0, 0) != FINISHED:
             raise ValueError("its PLAYOUT strategy returned a move that is not legal")
-        winner = playout_table.state.winner
-        return UNDECIDED if winner == NOBODY else WON if winner == 0 else LOST
+        if state.scoring.kind == FOR_STAKES:
+            return WON * side_score(state, 0)
+        is_drawn = state.winner == NOBODY and (state.teams or state.players) > 1
+        return UNDECIDED if is_drawn else WON if state.winner == 0 else LOST
 
     return explore
 
@@ -473,3 +490,14 @@ def explore(game: Game) -> EntryPoint:
     arguments = (job_record(game.engine), *THREE_INTEGERS)
     notice = f"Compiling playouts for {game.title}. This happens once."
     return engine_entry(_explore(game.engine), arguments, notice)
+
+
+@once_for_each_engine
+def world_rules(game: Game) -> EntryPoint | None:
+    engine = game.engine
+    return engine_entry(engine.world_rules, (engine.state, *THREE_INTEGERS)) if engine.world_rules else None
+
+
+def allow_playouts(game: Game, job: Record) -> None:
+    job["playouts"] = explore(game).address
+    job["playout_table"]["state"]["world_rules"] = entry.address if (entry := world_rules(game)) else 0

@@ -114,6 +114,12 @@ CERTAIN = 2**20  # the odds of a sure thing
 DRAWN_MOVE, MOVE_ODDS, WIN_ODDS, INPUTS_ALONE = range(4)
 
 
+# What it takes to win. With stakes, a side aims at its score, which is `unit` times its payoff above `centre`.
+HIGHEST_WINS, LOWEST_WINS, FOR_STAKES = range(3)
+SHARES = 840  # of a whole win, which every number of sides divides
+SCORING = record(kind="i8", centre="f8", unit="f8")
+
+
 def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
     """A game's own fields, with those that the core reads."""
     return record(
@@ -121,6 +127,7 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         winner="i8",  # a seat, the first seat of a team, or NOBODY
         players="i8",
         teams="i8",  # 0 for none; see `side_of`
+        scoring=SCORING,
         turns="i8",
         pile_size="i8",
         stacked="i8",  # how many of the pile's top cards lie in a set order
@@ -135,6 +142,8 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         draws="i8",  # the address of a DRAWS, or 0
         story="i8",  # the address of a STORY, or 0
         rare_rules="i8",  # the address of the engine's entry point for them
+        world_rules="i8",  # and of the one that only sampled worlds need
+        world_effort="i8",  # the turns that have been run to find sampled worlds
         consult="i8",  # the address of the loop's entry point for one decision, or 0
         stop="i8",  # why it gave no choice, or 0
         unread="i8",  # the parts of a view that nobody at the table reads, and that need no upkeep
@@ -173,6 +182,28 @@ def view_record(**fields: Any) -> np.dtype:
 def side_of(teams: int, seat: int) -> int:
     """A side is a team, or a seat where there are none. It has the number of its first seat."""
     return seat % teams if teams else seat
+
+
+@routine
+def side_score(state: State, side: int) -> int:
+    score = 0
+    for seat in range(side, state.players, state.teams or state.players):
+        score += int(state.scores[seat])
+    return score
+
+
+@routine
+def even_payoff(state: State) -> float:
+    return 0.5 if state.scoring.kind == FOR_STAKES else 1 / (state.teams or state.players)
+
+
+@routine
+def payoff(state: State, side: int) -> float:
+    """What learners and searches aim at: 1 for a win and an even share for a draw, or the stakes on a like scale."""
+    if state.scoring.kind == FOR_STAKES:
+        return 0.5 + (side_score(state, side) - state.scoring.centre) / state.scoring.unit
+    is_drawn = state.winner == NOBODY and (state.teams or state.players) > 1
+    return even_payoff(state) if is_drawn else 1.0 * (state.winner == side)
 
 
 @routine

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tacosim import limits
-from tacosim.engine.records import NOBODY, State, blank, record
+from tacosim.engine.records import LOWEST_WINS, NOBODY, State, blank, record, side_score
 from tacosim.jit.bits import at_least, bit_count
 from tacosim.jit.build import rare_routine, routine
 from tacosim.jit.intrinsics import address_of, copy, pointer_to
@@ -67,22 +67,20 @@ def note(state: State, action: int, seat: int, card: int, target: int, witnesses
 
 
 @rare_routine
-def leading_teams(state: State) -> int:
+def leading_sides(state: State) -> int:
     best, leading = -(2**62), 0
-    for team in range(state.teams):
-        score = 0
-        for seat in range(team, state.players, state.teams):
-            score += int(state.scores[seat])
-        leading = (0 if score > best else leading) | int(score >= best) << team
+    for side in range(state.teams or state.players):
+        score = side_score(state, side) * (-1 if state.scoring.kind == LOWEST_WINS else 1)
+        leading = (0 if score > best else leading) | int(score >= best) << side
         best = max(best, score)
     return leading
 
 
 @routine
 def leaders(state: State) -> int:
-    """A bit for each side that has the highest score."""
-    if state.teams:
-        return leading_teams(state)
+    """A bit for each side that has the best score."""
+    if state.teams or state.scoring.kind == LOWEST_WINS:
+        return leading_sides(state)
     best = state.scores[0]
     for seat in range(1, state.players):
         best = max(best, state.scores[seat])

@@ -1,9 +1,9 @@
-"""A table as a person describes it: in a file, as a set position, or in a form."""
+"""A table as a person describes it: in a file, or as a set position."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tacosim import limits
 from tacosim.engine.cards import add_to_pile
@@ -17,11 +17,22 @@ COUNTED = (
 )
 
 
+class TableError(InputError):
+    """A table that cannot occur. Its `cause` has no key of the file's, so that a page can say it too."""
+
+    def __init__(self, cause: str, key: str) -> None:
+        """`key` is the path of what to check: "opponents.0.meal"."""
+        *owner, name = key.split(".")
+        where = f" of opponent {int(owner[1]) + 1}" if owner[1:] else f" of {owner[0]}" if owner else ""
+        super().__init__(f"{cause} Check {name}{where}.")
+        self.cause, self.key = cause, key
+
+
 class Section:
     """One table of the file, whose keys may be spelt as people vary them."""
 
-    def __init__(self, given: Any, known: Sequence[str], owner: str = "") -> None:
-        self.where = f" of {owner}" if owner else ""
+    def __init__(self, given: Any, known: Sequence[str], owner: str = "", path: str = "") -> None:
+        self.where, self.path = f" of {owner}" if owner else "", path
         if not isinstance(given, Mapping):
             raise InputError(f"{owner} cannot be {as_toml(given)[:60]}. Write it as the example from `advise` does.")
         self.parts: dict[str, Any] = {}
@@ -71,32 +82,34 @@ class Deck:
         shorter = (plain_text(name).removesuffix(ending) for ending in ("s", "S", "es"))
         return next((each for each in (name, *shorter) if cards_named(each, self._names)), name)
 
-    def take(self, name: Any, where: str) -> int:
-        return self.take_card(find_card(self._singular(name), self._names, f" in {where}"), where)
+    def take(self, name: Any, where: str, key: str = "") -> int:
+        return self.take_card(find_card(self._singular(name), self._names, f" in {where}"), key or where)
 
-    def take_several(self, entry: Any, where: str) -> list[int]:
+    def take_several(self, entry: Any, where: str, key: str) -> list[int]:
         """An entry may give a count before or after its card: "2x food3", "2 No Buenos" or "Food +3 x2"."""
         readings = [found for pattern in COUNTED if (found := pattern.fullmatch(plain_text(entry)))]
         if not readings or cards_named(self._singular(entry), self._names):
-            return [self.take(entry, where)]
+            return [self.take(entry, where, key)]
         if len(readings) > 1:  # a count clings to its x, so "5 x2" is two fives
             words = plain_text(entry).split()
             readings = [each for each in readings if each["name"] in words and each["count"] not in words]
         if len(readings) != 1:
             raise InputError(f"In {where}, either number of '{entry}' could be the count. List the cards one by one.")
-        return [self.take(readings[0]["name"], where) for _ in range(int(readings[0]["count"]))]
+        return [self.take(readings[0]["name"], where, key) for _ in range(int(readings[0]["count"]))]
 
-    def take_card(self, card: int, where: str) -> int:
+    def take_card(self, card: int, key: str) -> int:
         self.left[card] -= 1
         if self.left[card] < 0:
-            raise InputError(
-                f"With {where}, the table has {self._copies[card] + 1} of {self.titles[card]}, but the deck has only "
-                f"{self._copies[card]}. Count that card again, or give the rules that you play."
-            )
+            copies = self._copies[card]
+            raise TableError(f"The table has {copies + 1} of {self.titles[card]}, but the deck has only {copies}.", key)
         return card
 
     def take_all(self, section: Section, key: str) -> list[int]:
-        return [card for entry in section.names(key) for card in self.take_several(entry, key + section.where)]
+        return [
+            card
+            for entry in section.names(key)
+            for card in self.take_several(entry, key + section.where, section.path + key)
+        ]
 
 
 class Position(Section):
@@ -124,65 +137,3 @@ class Position(Section):
         for card in reversed(top_first):
             add_to_pile(self.state, card, 1)
         self.state.stacked = len(top_first)
-
-
-# The form on which a person taps in a real table. Its keys are paths into the description that `advise` reads.
-
-OWN_KEY = "_"  # a key that starts so only steers the form
-
-
-class Cards(NamedTuple):
-    key: str  # "opponents.0.meal"
-    label: str
-    kinds: Sequence[str]  # the keys of the cards that can lie there
-
-
-class Count(NamedTuple):
-    key: str
-    label: str
-    usual: int  # what the game makes of the rest of the form. It stands until the person types another number
-    highest: int
-    lowest: int = 0
-
-
-class Choice(NamedTuple):
-    key: str
-    label: str
-    options: Mapping[Any, str]  # the label of each value. The first is the usual one
-
-
-class Several(NamedTuple):
-    key: str
-    label: str
-    options: Mapping[Any, str]
-
-
-Entry = Cards | Count | Choice | Several
-NO_OR_YES = {False: "No", True: "Yes"}
-
-
-class Group(NamedTuple):
-    title: str
-    entries: Sequence[Entry]
-    rare: Sequence[Entry] = ()  # these are folded away
-    tally: str = ""  # what the game has counted: "score 7"
-    seat: int = 0  # an opponent's group has a name to type
-
-
-class Filled:
-    """What has been typed so far: a list of texts for each key. Whatever does not fit an entry is left out."""
-
-    def __init__(self, texts: Mapping[str, Sequence[str]]) -> None:
-        self.texts = texts
-
-    def is_typed(self, entry: Count) -> bool:
-        return any(text.isdecimal() and len(text) < 9 for text in self.texts.get(entry.key, ())[:1])
-
-    def __getitem__(self, entry: Entry) -> Any:
-        texts = self.texts.get(entry.key, ())
-        if isinstance(entry, Cards):
-            return sorted((text for text in texts if text in entry.kinds), key=entry.kinds.index)
-        if isinstance(entry, Count):
-            return max(entry.lowest, min(int(texts[0]) if self.is_typed(entry) else entry.usual, entry.highest))
-        chosen = [value for value in entry.options if str(value) in texts]
-        return chosen if isinstance(entry, Several) else next(iter(chosen or entry.options))

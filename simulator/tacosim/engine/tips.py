@@ -219,3 +219,12 @@ def follower(move_list_at: Callable[[int], Any]) -> Callable[..., int]:
         return count
 
     return follow
+
+
+def moves_allowed(tip: Tip, vocabulary: Vocabulary, view: View, codes: Sequence[int]) -> list[int]:
+    """The indexes of the moves that a tip leaves, or none if it has nothing to say of this decision."""
+    slot = packed([tip], vocabulary)["tips"][0]
+    if not all(passes(address_of(view), test) for test in slot["tests"][: slot["test_count"]]):
+        return []
+    allowed = [index for index, code in enumerate(codes) if fits(slot, code) == (tip.verb == ALWAYS)]
+    return allowed if len(allowed) < len(codes) else []

@@ -1,5 +1,6 @@
 """From variants, rules files and single settings to the full rules of a game, and back."""
 
+import contextlib
 import copy
 import os
 import re
@@ -286,3 +287,10 @@ def rules_name(game: Rulebook, sources: RulesSources, with_folders: bool = False
         else:
             parts.append(Path(source).name if os.path.isfile(source) and not with_folders else str(source))
     return "+".join(filter(None, parts)) or "classic"
+
+
+def is_playable(game: Rulebook, rules: Rules, players: int) -> bool:
+    with contextlib.suppress(InputError):
+        check_table(game, rules, players)
+        return True
+    return False

@@ -18,7 +18,7 @@ from numba.extending import register_jitable
 from numba.np.numpy_support import as_dtype
 
 from tacosim.errors import Unfaithful
-from tacosim.jit.passes import by_address, is_view_array
+from tacosim.jit.passes import SLOTS_NAME, by_address, is_view_array
 
 # The library calls that a script may have compiled. A test compares each one with Python.
 
@@ -48,7 +48,7 @@ FUNCTIONS: set[Any] = {getattr(module, name) for module, names in NAMES.items() 
 METHODS = """all any argmax argmin argsort astype clip copy cumsum dot fill flatten item max mean min nonzero prod
     ravel reshape sort std sum take transpose var append clear count extend index insert pop remove reverse add
     difference discard intersection isdisjoint issubset issuperset union update get items keys values endswith
-    startswith""".split()
+    startswith most_common""".split()
 
 
 # NumPy's rules for mixed kinds of number, where numba has its own. Conversions are put into the typed code.
@@ -190,6 +190,9 @@ class FollowNumPy(ScriptPass):
 OWN_PREFIX = "_tacosim_"  # of the variables and functions that the translator makes up
 LIFTED_PREFIX = f"{OWN_PREFIX}lifted_"
 ORDERLESS_SET_USES = (len, bool)
+WORD_KEYS = "word keys"  # a guess about some code: that its empty dicts go on to have words as keys
+
+SET_ORDER = "it depends on the order of a set. Write sorted(...) round the set, or use a list"
 
 
 class FloatAmongIntegers(Unfaithful):
@@ -357,7 +360,7 @@ class RefuseUnfaithful(ScriptPass):
         if name in ("pow", "ipow") and not any(isinstance(each, types.Literal | types.Array) for each in operands[1:]):
             _refuse(expression, "a power is compiled only from a function's source. Save the function in a file")
         if expression.op in ("getiter", "exhaust_iter") and isinstance(operands[0], types.Set):
-            _refuse(expression, "it depends on the order of a set. Use a list")
+            _refuse(expression, SET_ORDER)
 
     def check_call(self, assignment: ir.Assign) -> None:
         call, signature = assignment.value, self.state.calltypes.get(assignment.value)
@@ -379,8 +382,10 @@ class RefuseUnfaithful(ScriptPass):
             _refuse(call, f"`{name}` is given a float where it takes whole numbers. Use one kind of number")
         is_set_method = isinstance(getattr(self.kind(call.func), "this", None), types.Set)
         passes_a_set = any(isinstance(each, types.Set) for each in given) and function not in ORDERLESS_SET_USES
-        if (is_set_method and name == "pop") or (passes_a_set and not is_set_method):
-            _refuse(call, "it depends on the order of a set. Use a list")
+        callee = getattr(getattr(self.kind(call.func), "dispatcher", None), "py_func", None)
+        is_checked = name.startswith(OWN_PREFIX) or SLOTS_NAME in getattr(callee, "__globals__", ())
+        if (is_set_method and name == "pop") or (passes_a_set and not (is_set_method or is_checked)):
+            _refuse(call, SET_ORDER)
         keywords = dict(call.kws)
         is_stable = "kind" in keywords and getattr(self.kind(keywords["kind"]), "literal_value", "") == "mergesort"
         if (name == "argsort" or function is np.argsort) and not is_stable:

@@ -1,38 +1,35 @@
-"""The set-up and the turn of a user's game: compiled if that keeps their meaning, and tried in Python."""
+"""The set-up and the turn of a user's game: compiled if that keeps their meaning."""
 
-import collections
 import contextlib
 import functools
-import itertools
-import random
 import sys
-import time
 import types
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numba import types as numba_types
 
 from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.engine.plainview import quick
-from tacosim.engine.records import NO_CARD, NOBODY, Record, State, blank
-from tacosim.errors import GameFault, ScriptError, warn
+from tacosim.engine.records import NO_CARD, Record, State, blank
+from tacosim.errors import warn
 from tacosim.houserules.resolve import check_table, default_rules
 from tacosim.houserules.settings import Rules
 from tacosim.jit.build import Callback, by_type, helper
-from tacosim.jit.intrinsics import RAISED, as_argument, copy, not_none, pointer_to
+from tacosim.jit.intrinsics import RAISED, copy, not_none, pointer_to
 from tacosim.kit import engine
 from tacosim.kit.game import declaration_of
 from tacosim.kit.objects import classes_of, seat_number
-from tacosim.kit.table import FAILED, NO_SEAT, NOTES, SEEN, STATE, VIEW, Interruption, blueprint_at, start_of
+from tacosim.kit.table import FAILED, NO_SEAT, STATE, Interruption, sight_turn
 from tacosim.scripts.identity import Reach, digest
 from tacosim.scripts.load import describe_failure
 from tacosim.scripts.player import UserCode, kit_hash
-from tacosim.scripts.python.translator import MOST_ROUNDS
+from tacosim.scripts.python.rewrites import MOST_ROUNDS
 
-# The set-up and the turn of a user's game, made ready to run: compiled if that keeps their meaning.
+if TYPE_CHECKING:
+    from tacosim.scripts.python.translator import Translator
+
 
 MOST_LINES = 10 * MOST_ROUNDS
 _state_at = pointer_to(STATE)
@@ -72,6 +69,7 @@ def _runner(game: Game, module: types.ModuleType, prepare: Callable[[Any], Any])
     turn, setup = prepare(module.turn), prepare(module.setup) if getattr(module, "setup", None) else _no_setup
 
     def run(state: State, _first: int, _second: int, _third: int) -> int:
+        sight_turn(state)
         if state.on_turn == NO_SEAT:
             return named_seat(setup(table(state, 0)))
         return named_seat(turn(table(state, 0), seat(state, state.on_turn)))
@@ -106,6 +104,7 @@ class InPython:
     def __init__(self, game: Game, module: types.ModuleType) -> None:
         self.reached = Reach(*filter(None, (module.turn, getattr(module, "setup", None))))
         self._run = _runner(game, module, lambda function: function)
+        self.question = ""  # the last that `again` met
 
     def attempt(self, state: Any) -> int | BaseException:
         state.may_consult = False  # so Python shares no shortcut with the compiled code that it checks
@@ -129,8 +128,11 @@ class InPython:
         copy(twin, state)
         again = quick(twin)
         engine.copy_cells(again, again.cells, again.cells_before)
-        again.story, again.place, again.life_count, again.outcome = 0, 0, limits.CARDS, FAILED
-        return self.attempt(again)
+        engine.begin_run(again)
+        again.story, again.recording = 0, False
+        result = self.attempt(again)
+        self.question = getattr(again, "question_text", "")
+        return result
 
 
 def deals_hands(game: Game, module: types.ModuleType) -> bool:
@@ -139,7 +141,7 @@ def deals_hands(game: Game, module: types.ModuleType) -> bool:
     trial = quick(state)
     engine.lay_out(trial, 0)
     engine.begin_turn(trial, NO_SEAT)
-    trial.life_count, trial.counts_cards = limits.CARDS, True
+    trial.counts_cards = True
     if not isinstance(InPython(game, module).attempt(trial), int):
         return False
     engine.count_hands(trial, True)
@@ -149,35 +151,39 @@ def deals_hands(game: Game, module: types.ModuleType) -> bool:
 class GameCode(UserCode):
     """`address` is what the engine calls."""
 
-    seconds = 4 * limits.COMPILING_SECONDS
+    seconds, is_game = 4 * limits.COMPILING_SECONDS, True
 
     def __init__(self, game: Game, module: types.ModuleType) -> None:
         self.game, self.python, self._module = game, InPython(game, module), module
         declaration, reached = declaration_of(game), self.python.reached
-        key = digest("game", declaration.shape, list(declaration.settings), reached.text, kit_hash())
+        self.words = declaration.texts
+        key = digest("game", declaration.shape, self.words, list(declaration.settings), reached.text, kit_hash())
         super().__init__(module.turn, reached, module.turn.__code__.co_filename, key)
         self._interpreter, self.is_vetted = Callback(self.python.run), False
         self.compile(STATE, f"Compiling the rules of {game.title}.")
 
-    def _translated(self, floats: set[str]) -> Callable[..., int]:
-        from tacosim.scripts.python.translator import Translator
-
-        return _runner(
-            self.game,
-            self._module,
-            Translator(self.reached.texts, floats, declaration_of(self.game).words, True).function,
-        )
+    def _translated(self, translator: "Translator") -> Callable[..., int]:
+        return _runner(self.game, self._module, translator.function)
 
     @property
     def address(self) -> int:
         return (self.entry or self._interpreter).address
 
     def vet(self, rules: Rules, players: int) -> None:
+        from tacosim.kit.trial import vet_game
+
         vet_game(self, rules, players)
 
     def warn_if_interpreted(self) -> None:
         if self.fallback:
             warn(f"{self.fallback}. {self.game.title} runs in the interpreter, often 1,000 times slower.")
+
+    def built_question(self, state: State) -> str:
+        """The open question, whole, if the code builds it."""
+        if int(state["question"]) < len(declaration_of(self.game).words):
+            return ""
+        self.python.again(state)
+        return self.python.question
 
     def fault(self, state: State, endless: str) -> tuple[str, str]:
         """The place and the cause of the failure that stopped a state. `endless` is the cause if its turn is sound."""
@@ -190,131 +196,3 @@ class GameCode(UserCode):
             return whole_turn, endless
         self.note_difference(f"{self.place}: compiled, it fails where Python does not")
         return self.place, "compiled, it fails where Python does not. Run it again, and it will be interpreted"
-
-
-# Trying a user's game in Python, with random moves: against its compiled form, and for lost cards and leaks.
-
-FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS = 40, 0.8
-GUESSES_AT_A_DECISION = 3
-
-
-class Trial:
-    """Each run of the game's code is made in Python, and once more by the compiled code on a copy of the state."""
-
-    def __init__(self, code: GameCode, rules: Rules, players: int) -> None:
-        self.code, self.difference = code, ""
-        self._both, self._twin = Callback(self._run_both), blank(STATE)
-        self._record = new_state(code.game, rules, players, self._both.address)
-        self.state = quick(self._record)
-        self.state.recording = True
-
-    def _run_both(self, address: int) -> int:
-        state, compiled = state_in_python(address), RAISED
-        if self.code.entry is None or state.is_sampled:
-            return self.code.python.run(address)
-        copy(self._twin, state)
-        with contextlib.suppress(BaseException):
-            compiled = self.code.entry.call(as_argument(self._twin), 0, 0, 0)
-        result = self.code.python.run(address)
-        parts = ("outcome", "winner", "asked", "question", "offered", "step_count", "cells")
-        is_same = all(np.array_equal(self._twin[part], np.asarray(state)[part]) for part in parts)
-        if not (is_same and result == compiled):
-            self.difference = f"{self.code.place}: compiled, turn {state.turns} of a game goes otherwise than in Python"
-        return result
-
-    def decisions(self, games: int, seconds: float) -> Iterator[int]:
-        """Stop at each decision, and give the number of its game. A fault ends the trial, and a run reports it."""
-        deadline, chance = time.thread_time() + seconds, random.Random(0)
-        with contextlib.suppress(GameFault), contextlib.redirect_stdout(None):
-            for game in range(games):
-                self.state.standing_count = 0
-                engine.deal(self.state, game)
-                while self.state.decider != NOBODY and not self.difference:
-                    yield game
-                    engine.apply(self.state, self.state.options[chance.randrange(self.state.option_count)])
-                    if time.thread_time() > deadline:
-                        return
-                if self.difference:
-                    return
-
-
-def _try(
-    code: GameCode, trial: Trial, games: int, seconds: float, inspect: Callable[[Any], str] = lambda state: ""
-) -> str:
-    """The first complaint of `inspect`, if any."""
-    functions = code.reached.functions
-    before = Reach(*functions).text
-    complaint = next(filter(None, (inspect(trial.state) for _ in trial.decisions(games, seconds))), "")
-    if Reach(*functions).text != before:
-        raise ScriptError(
-            f"{code.place} changes a global while it is played. A turn is run again after each decision, so keep all "
-            "that changes in Table or Seat."
-        )
-    if code.entry:
-        code.note_difference(trial.difference)
-    return complaint
-
-
-def vet_game(code: GameCode, rules: Rules, players: int) -> None:
-    if not code.is_vetted and (code.entry is None or code.difference is None):
-        _try(code, Trial(code, rules, players), FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
-    code.is_vetted = True
-    code.warn_if_interpreted()
-
-
-def _card_cells(state: Any) -> list[int]:
-    starts = (start_of(state, pile) for pile in range(blueprint_at(state.rules.blueprint).piles_in_use))
-    return [cell for start in starts for cell in range(start + 1, start + 1 + state.cells[start])]
-
-
-def _lost_card(state: Any) -> str:
-    blueprint = blueprint_at(state.rules.blueprint)
-    first = [blueprint.first_cells[start_of(state, pile) :] for pile in range(blueprint.piles_in_use)]
-    dealt = collections.Counter(card & 255 for pile in first for card in pile[1 : 1 + pile[0]])
-    is_whole = dealt == collections.Counter(state.cells[cell] & 255 for cell in _card_cells(state))
-    return "" if is_whole else f"A card has been lost or made in turn {state.turns}."
-
-
-def _seen(state: Any, seat: int) -> Any:
-    seen = quick(blank(VIEW))
-    engine.observe(state, seat, seen)
-    return seen
-
-
-def _secret_in_a_view(state: Any) -> str:
-    """A seat's view must not change when all that it may not see does."""
-    blueprint, seat, twin = blueprint_at(state.rules.blueprint), state.decider, blank(STATE)
-    copy(twin, state)
-    other = quick(twin)
-    for cell in _card_cells(other):
-        if not other.cells[cell] >> SEEN + seat & 1:
-            other.cells[cell] = other.cells[cell] & ~255 | (other.cells[cell] + 1 & 255) % blueprint.kinds
-    for cell in range(blueprint.first_pile_cell):
-        if not blueprint.number_watchers[cell] >> seat & 1:
-            other.cells[cell] += 1
-    is_same = np.asarray(_seen(state, seat)).tobytes() == np.asarray(_seen(other, seat)).tobytes()
-    return "" if is_same else f"Seat {seat} is shown a secret in turn {state.turns}."
-
-
-def _secret_in_the_options(code: GameCode, state: Any) -> str:
-    """Two games that look the same to a seat must give it the same options."""
-    seen, notes, world = _seen(state, state.decider), quick(blank(NOTES)), quick(blank(STATE))
-    engine.take_notes(state, state.decider, notes)
-    engine.begin_world(seen, notes, world)
-    guesses = (engine.guess(seen, notes, world, key) for key in range(GUESSES_AT_A_DECISION))
-    if not any(agrees and not engine.has_same_options(world, notes) for agrees in guesses):
-        return ""
-    asking = code.python.again(state)
-    place, _ = describe_failure(asking, code.reached.texts) if isinstance(asking, BaseException) else (code.place, "")
-    return f"{place}: the options depend on something that the seat cannot see, and so give it away. Show it first."
-
-
-def examine_game(code: GameCode, rules: Rules, players: int, games: int, seconds: float) -> tuple[str, int]:
-    """The first fault found, if any, and the number of decisions examined."""
-    examined = itertools.count()
-
-    def inspect(state: Any) -> str:
-        next(examined)
-        return _lost_card(state) or _secret_in_a_view(state) or _secret_in_the_options(code, state)
-
-    return _try(code, Trial(code, rules, players), games, seconds, inspect), next(examined)

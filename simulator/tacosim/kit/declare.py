@@ -6,12 +6,13 @@ import functools
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tacosim import limits
 from tacosim.houserules.settings import fold
+from tacosim.text import BLANK
 
 # The fields that a game's Table and Seat are declared with.
 
@@ -141,6 +142,9 @@ class Declaration:
     has_casual: bool
     has_secrets: bool  # one seat may know what another does not
     deals_hands: bool = False  # its set-up gives every seat cards from the deck
+    scoring: str | None = None
+    teams: int | None = None
+    questions: Sequence[str] = ()  # those that its code builds, with a BLANK for each part that varies
 
     def as_json(self) -> dict[str, Any]:
         parts = {name: _as_json(getattr(self, name)) for name in ("table", "seat", "settings")}
@@ -199,8 +203,19 @@ class Declaration:
         return list(dict.fromkeys(["", *self.cards, UNSEEN, *choices, *self.spoken]))
 
     @functools.cached_property
+    def texts(self) -> list[str]:
+        """The words, and then the questions that it builds."""
+        return list(dict.fromkeys([*self.words, *self.questions]))
+
+    @functools.cached_property
     def word_numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+        return {word: number for number, word in enumerate(self.texts)}
+
+    def number_of_built(self, question: str) -> int:
+        """That of the longest of the `questions` that fits it, or 0."""
+        patterns = {each: ".*".join(map(re.escape, each.split(BLANK))) for each in self.questions}
+        fitting = [each for each, pattern in patterns.items() if re.fullmatch(pattern, question, re.DOTALL)]
+        return self.word_numbers[max(fitting, key=len, default="")]
 
     def numbers(self, of_seat: bool) -> Iterator[tuple[str, Number | Word, int]]:
         """Each field that is not a pile, with its first cell among those of the table or of one seat."""

@@ -7,8 +7,17 @@ from typing import Any, NamedTuple
 from tacosim.engine.encoding import Encoding, Layout, at_least_names, entry_names, put_at_least, put_flag, put_one_of
 from tacosim.engine.records import Move, View, code_of
 from tacosim.jit.build import routine
+from tacosim.jit.intrinsics import scramble
 from tacosim.kit.declare import NOBODY, RECENT, Declaration, Number, Word
-from tacosim.kit.table import HIGHEST_OPTION, LATEST_ROLLS, LOWEST_OPTION, action_in, blueprint_at
+from tacosim.kit.table import (
+    FIRST_TUPLE,
+    HIGHEST_OPTION,
+    LATEST_ROLLS,
+    LOWEST_OPTION,
+    TUPLE_FLAG,
+    action_in,
+    blueprint_at,
+)
 
 ROOM = 1984  # it decides how fine a game's inputs are, so saved players depend on it
 BUCKETS = 32  # questions and answers share so many inputs
@@ -152,8 +161,33 @@ def encode(view: View, kinds: int, players: int, stage: int, words: Any) -> int:
 
 
 @routine
+def is_taken(view: View, inference: Any, number: int, index: int) -> bool:
+    for other in range(inference.move_count):
+        if inference.actions[other] == number and (other < index or not code_of(view._moves[other]) & TUPLE_FLAG):
+            return True
+    return False
+
+
+@routine
 def action_of(move: Move, kinds: int) -> int:
     return action_in(code_of(move))
+
+
+@routine
+def renumber(view: View, inference: Any) -> None:
+    """A tuple borrows a number by its hash, or the next that is free."""
+    count, taken = blueprint_at(view.rules.blueprint).first_seat_action, 0
+    for index in range(inference.move_count):
+        taken |= code_of(view._moves[index]) & TUPLE_FLAG
+    for index in range(inference.move_count if taken else 0):
+        action = action_in(code_of(view._moves[index]))
+        if action >= FIRST_TUPLE:
+            number = scramble(action, 1) % count
+            for _ in range(count):
+                if not is_taken(view, inference, number, index):
+                    break
+                number = (number + 1) % count
+            inference.actions[index] = number
 
 
 @routine
@@ -179,6 +213,7 @@ def encoding_of(game: Declaration) -> Encoding:
         actions=Layout(table=len(options_of(game)), planes=0, seat=1),
         encode=encode,
         action_of=action_of,
+        renumber=renumber,
         episode_of=episode_of,
         kinds=lambda rules: (),
         input_names=lambda rules, players: entry_names((), players, table.names, (), seat_names),

@@ -1,42 +1,42 @@
-"""Running a user's game from one decision to the next, what each seat knows, and the worlds that agree."""
+"""Running a user's game from one decision to the next, and what each seat knows of it."""
 
 from typing import Any
 
 from tacosim import limits
 from tacosim.engine import streams
 from tacosim.engine.cards import HELD, count_dealt, count_use
-from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, Record, State, View, is_read, parts_among
+from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, State, View, is_read, parts_among
 from tacosim.engine.story import note, note_standings
 from tacosim.errors import GameFault
 from tacosim.jit.build import rare_routine, routine
-from tacosim.jit.intrinsics import RAISED, copy, copy_start, scramble, try_at
+from tacosim.jit.intrinsics import RAISED, clear, copy_start, scramble, try_at
 from tacosim.kit.table import (
     ASKED,
     BACK,
     COPY,
     FAILED,
+    LATEST_ANSWERS,
     LATEST_ROLLS,
-    LIFE,
-    LIVES,
+    MOST_PARTS,
     MOST_TURNS,
     NO_COPY,
     NO_SEAT,
     OUT,
+    PART_BITS,
     SEEN,
-    STEP,
     TURN,
-    UNTOLD,
     VIEW_PARTS,
     WON,
     action_in,
-    answer,
+    action_part,
     blueprint_at,
+    code_for,
     core_seat,
-    deal_out,
     mix,
-    note_life,
+    option_with,
     part_of,
     start_of,
+    take_option,
 )
 
 # Running a user's set-up and turns, from one decision to the next.
@@ -67,31 +67,31 @@ def copy_cells(state: State, target: Any, source: Any) -> None:
     copy_start(target, source, CELL_BYTES * blueprint_at(state.rules.blueprint).cells_in_use)
 
 
-@rare_routine
-def begin_lives(state: State) -> None:
-    for pile in range(blueprint_at(state.rules.blueprint).piles_in_use):
-        start = start_of(state, pile)
-        for cell in range(start + 1, start + 1 + state.cells[start]):
-            state.cells[cell] &= (1 << LIFE) - 1
-            state.life_witnesses[part_of(state.cells[cell], COPY)] = 0
-            note_life(state, state.cells[cell])
+@routine
+def begin_turn(state: State, seat: int) -> None:
+    state.on_turn, state.lives_before, state.answers_before = seat, state.life_count, state.answer_count
+    state.step_count = state.first_untold = 0
+    copy_cells(state, state.cells_before, state.cells)
 
 
 @routine
-def begin_turn(state: State, seat: int) -> None:
-    state.on_turn = seat
-    state.step_count = state.first_untold = state.guide.step_count = state.guide.life_count = 0
-    if state.recording or state.life_count != limits.CARDS:
-        begin_lives(state)
-    copy_cells(state, state.cells_before, state.cells)
+def begin_run(state: State) -> None:
+    state.place, state.outcome = 0, FAILED
+    state.life_count, state.answer_count = state.lives_before, state.answers_before
 
 
 @routine
 def run_code(state: State, may_consult: bool) -> int:
     """Returns the seat that the code names to go next, NO_SEAT or RAISED."""
-    state.place, state.outcome, state.life_count = 0, FAILED, limits.CARDS
+    begin_run(state)
     state.may_consult, state.is_consulting[0] = may_consult, False
     return try_at(state.rules.code, state, 0, 0, 0, state.is_consulting)
+
+
+@routine
+def following_seat(state: State, named: int) -> int:
+    """The seat that was named, or else the next that is not out."""
+    return next_seat(state, state.on_turn if named == NO_SEAT else named - 1)
 
 
 @rare_routine
@@ -136,7 +136,7 @@ def play_until_asked(state: State) -> None:
             return
         if named == RAISED or state.turns == MOST_TURNS:
             break
-        seat = next_seat(state, state.on_turn) if named == NO_SEAT else named
+        seat = following_seat(state, named)
         if state.tracking or seat == NO_SEAT:
             note_scores(state)
         if seat == NO_SEAT:
@@ -145,9 +145,8 @@ def play_until_asked(state: State) -> None:
         state.turns += 1
         begin_turn(state, seat)
         note(state, TURN, seat, NO_CARD, NO_TARGET, EVERYONE, 0)
-    # A guess at the secrets may be one that the rules can never bring about, so its failure is no fault of theirs.
     state.winner = state.decider = NOBODY
-    if not state.is_sampled:
+    if not state.guide:  # a fault in a playout is a draw, since no replay could show it
         raise GameFault(ENDLESS_GAME)
 
 
@@ -162,6 +161,10 @@ def lay_out(state: State, key: int) -> None:
         if blueprint.pile_watchers[pile] == 0 and state.cells[start]:
             mix(state, start + 1, state.cells[start], streams.bits(state.shuffling))
     state.turns, state.winner, state.is_tied, state.first_dealt = 0, NOBODY, False, NO_COPY
+    state.life_count, state.answer_count, state.sight_count, state.winning_seats = limits.CARDS, 0, 0, 0
+    clear(state.is_disordered)
+    if state.recording:
+        copy_start(state.numbers_seen, state.cells, CELL_BYTES * blueprint.first_pile_cell)
 
 
 @rare_routine
@@ -203,7 +206,7 @@ def list_moves(state: State, moves: Any) -> int:
 
 @routine
 def apply(state: State, code: int) -> None:
-    answer(state, action_in(code))
+    take_option(state, option_with(state, action_in(code)))
     state.first_untold = state.step_count
     copy_cells(state, state.cells, state.cells_before)
     play_until_asked(state)
@@ -211,12 +214,12 @@ def apply(state: State, code: int) -> None:
 
 @routine
 def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
-    figures[0] = state.is_tied
+    figures[0], figures[1] = state.is_tied, state.winning_seats
 
 
 # What a seat knows: the table's own cells, with the seats counted from it and the secrets left blank.
 
-WHOLE_VIEW = parts_among(VIEW_PARTS, *VIEW_PARTS)
+WHOLE_VIEW, ANSWERS = parts_among(VIEW_PARTS, *VIEW_PARTS), parts_among(VIEW_PARTS, "answers")
 
 
 @routine
@@ -227,10 +230,14 @@ def own_seat(state: State, seat: int) -> int:
 
 @routine
 def show_pile(state: State, pile: int, viewer: int, cells: Any, shown: int) -> None:
-    """The order of a pile that only others see would tell which of its cards they have moved, so it is sorted."""
+    """The order of a pile that only others see would tell which cards they moved, so it is sorted.
+
+    Its owner keeps the order for as long as cards have left it only by their places.
+    """
     blueprint, start = blueprint_at(state.rules.blueprint), start_of(state, pile)
     watchers = blueprint.pile_watchers[pile]
     is_sorted = watchers != 0 and not watchers >> viewer & 1
+    is_sorted &= blueprint.pile_owners[pile] != viewer or state.is_disordered[pile] != 0
     cells[shown] = state.cells[start]
     for place in range(1, 1 + state.cells[start]):
         card = state.cells[start + place]
@@ -259,6 +266,19 @@ def show_cells(state: State, viewer: int, cells: Any) -> None:
             show_pile(state, blueprint.table_piles + seat * blueprint.seat_piles + own, viewer, cells, shown)
 
 
+@rare_routine
+def show_answers(state: State, viewer: int, view: View) -> None:
+    first_seat = blueprint_at(state.rules.blueprint).first_seat_action
+    view.answer_count = min(state.answer_count, LATEST_ANSWERS)
+    for number in range(view.answer_count):
+        answer = state.answers[state.answer_count - view.answer_count + number & LATEST_ANSWERS - 1]
+        seat, action = ((answer >> 32) - viewer) % state.players, answer & 2**32 - 1
+        for place in range(MOST_PARTS):  # a seat among the options was counted from the one that chose
+            other = action_part(action, place) - first_seat
+            action += (other + seat) % state.players - other << PART_BITS * place if other >= 0 else 0
+        view.answers[number] = code_for(action) | seat << 32
+
+
 @routine
 def observe(state: State, seat: int, view: View) -> None:
     view.players = state.players
@@ -269,6 +289,8 @@ def observe(state: State, seat: int, view: View) -> None:
     view.on_turn = NO_SEAT if state.on_turn == NO_SEAT else (state.on_turn - viewer) % state.players
     view.question = state.question if seat == state.decider else 0
     show_cells(state, viewer, view.cells)
+    if is_read(view._unread, ANSWERS):
+        show_answers(state, viewer, view)
     found = 0
     for place in range(state.step_count - 1, -1, -1):
         step = state.steps[place]
@@ -277,92 +299,3 @@ def observe(state: State, seat: int, view: View) -> None:
             found += 1
     for place in range(found, LATEST_ROLLS):
         view.rolls[place] = 0
-
-
-# A whole game that agrees with what one seat knows.
-#
-# A turn's own variables may hold secrets, so a world cannot start in the middle of one. It guesses the secrets as they
-# were when the turn began, and runs the turn again with all that the seat witnessed. If that leads to another decision
-# or another view, the guess is dropped.
-
-GUESSES = 300
-STEP_BYTES = STEP.itemsize
-
-
-@routine
-def take_notes(state: State, viewer: int, notes: Record) -> None:
-    notes.code, notes.viewer, notes.on_turn = state.rules.code, viewer, state.on_turn
-    copy(notes.offered, state.offered)
-    copy_cells(state, notes.cells_before, state.cells_before)
-    guide = notes.guide
-    guide.step_count, guide.life_count = state.step_count, min(state.life_count, LIVES - 1)
-    for place in range(guide.step_count):
-        guide.steps[place].told = state.steps[place].told if state.steps[place].witnesses >> viewer & 1 else UNTOLD
-    for life in range(guide.life_count):
-        guide.kinds[life] = state.life_kinds[life] if state.life_witnesses[life] >> viewer & 1 else UNTOLD
-
-
-@routine
-def agrees(state: State, view: View) -> bool:
-    """True if the seat is asked the same question, and sees the same table."""
-    blueprint = blueprint_at(state.rules.blueprint)
-    if state.asked != state.rotation or state.question != view.question or state.place != state.guide.step_count:
-        return False
-    show_cells(state, state.rotation, state.cells_seen)
-    for cell in range(blueprint.table_cells + state.players * blueprint.seat_cells):
-        if state.cells_seen[cell] != view.cells[cell]:
-            return False
-    for pile in range(blueprint.piles_in_use):
-        start = start_of(state, pile)
-        for cell in range(start, start + 1 + view.cells[start]):
-            if state.cells_seen[cell] != view.cells[cell]:
-                return False
-    return True
-
-
-@routine
-def guess(view: View, notes: Record, state: State, key: int) -> bool:
-    """True if the guess agrees with the view. Its options may still differ."""
-    blueprint = blueprint_at(state.rules.blueprint)
-    streams.start(state.shuffling, key, streams.SHUFFLING)
-    streams.start(state.luck, key, streams.LUCK)
-    copy_cells(state, state.cells, notes.cells_before)
-    for cell in range(blueprint.table_cells + state.players * blueprint.seat_cells):
-        if not blueprint.number_watchers[cell] >> notes.viewer & 1:
-            choices = blueprint.highs[cell] - blueprint.lows[cell] + 1
-            state.cells[cell] = blueprint.lows[cell] + streams.below(state.luck, choices)
-    for back in range(blueprint.piles_in_use):
-        if blueprint.first_cells[start_of(state, back)]:
-            deal_out(state, 0, blueprint.piles_in_use - 1, back, streams.bits(state.shuffling))
-    copy_cells(state, state.cells_before, state.cells)
-    state.step_count = 0
-    return run_code(state, False) == RAISED and state.outcome == ASKED and agrees(state, view)
-
-
-@routine
-def has_same_options(state: State, notes: Record) -> bool:
-    for word in range(len(state.offered)):
-        if state.offered[word] != notes.offered[word]:
-            return False
-    return True
-
-
-@routine
-def begin_world(view: View, notes: Record, state: State) -> None:
-    state.rules.blueprint, state.rules.code = view.rules.blueprint, notes.code
-    state.players, state.turns, state.on_turn, state.rotation = view.players, view.turns, notes.on_turn, notes.viewer
-    state.is_sampled, state.winner, state.treatment.card = True, NOBODY, NO_CARD
-    state.guide.step_count, state.guide.life_count = notes.guide.step_count, notes.guide.life_count
-    copy_start(state.guide.steps, notes.guide.steps, STEP_BYTES * notes.guide.step_count)
-    copy_start(state.guide.kinds, notes.guide.kinds, 2 * notes.guide.life_count)
-
-
-@routine
-def sample_world(view: View, notes: Record, state: State, key: int) -> None:
-    """If no guess agrees, the world is a game that nobody has won."""
-    begin_world(view, notes, state)
-    state.decider = NOBODY
-    for attempt in range(GUESSES):
-        if guess(view, notes, state, scramble(key, attempt)) and has_same_options(state, notes):
-            state.decider = 0
-            return

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tacosim import limits
-from tacosim.engine.game import Game
+from tacosim.engine.game import SCORINGS, Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import find_game
 from tacosim.houserules.resolve import resolve_rules
@@ -22,9 +22,11 @@ from tacosim.kit import declare
 from tacosim.kit.code import GameCode, deals_hands
 from tacosim.kit.declare import MOST_NUMBERS, MOST_PILES, MOST_SETTINGS, MOST_WORDS, SEAT_FIELDS, Declaration
 from tacosim.kit.encoding import inputs_of
+from tacosim.kit.game import declaration_of
 from tacosim.kit.objects import SEAT_NAMES, TABLE_NAMES
 from tacosim.scripts.identity import GENERATORS, Reach, code_objects, names_used
 from tacosim.scripts.load import Source, run_file, run_stored
+from tacosim.scripts.python.texts import questions_in, with_blanks
 
 # Reading a user's game from the names that its file defines, and refusing what the engine cannot play.
 
@@ -48,7 +50,8 @@ def line_of(text: str, name: str) -> int | None:
 
 
 def _players(given: Any) -> range:
-    sizes = [given] if isinstance(given, int) else list(given) if isinstance(given, range | list | tuple) else []
+    is_listed = isinstance(given, range | list | tuple)
+    sizes = [given] if isinstance(given, int) else list(given[: limits.SEATS + 1]) if is_listed else []
     is_range = sizes and all(type(each) is int for each in sizes) and sizes == list(range(sizes[0], sizes[-1] + 1))
     _require(
         is_range and sizes[0] >= 1 and sizes[-1] <= limits.SEATS,
@@ -150,12 +153,33 @@ def _spoken(reached: Reach) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
+def _calls(reached: Reach) -> list[ast.Call]:
+    return [node for text in reached.texts.values() for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)]
+
+
+def _built_questions(reached: Reach) -> list[str]:
+    asks = [call for call in _calls(reached) if ast.unparse(call.func).rpartition(".")[2] == "ask"]
+    return list(dict.fromkeys(text for call in asks for node in questions_in(call) if (text := with_blanks(node))))
+
+
+def _aim(module: types.ModuleType, players: range) -> dict[str, Any]:
+    scoring, teams = getattr(module, "SCORING", None), getattr(module, "TEAMS", None)
+    _require(
+        scoring is None or (isinstance(scoring, str) and scoring in SCORINGS),
+        f'SCORING cannot be {scoring!r:.40}. Write "highest", "lowest" or "stakes"',
+        "SCORING",
+    )
+    _require(
+        teams is None or (type(teams) is int and teams >= 0 and any(size % (teams or 1) == 0 for size in players)),
+        f"TEAMS cannot be {teams!r:.40}. Write a number of teams that can share the seats equally, or 0 for none",
+        "TEAMS",
+    )
+    return {"scoring": scoring, "teams": teams}
+
+
 def _has_secrets(reached: Reach, seat: Mapping[str, declare.Field]) -> bool:
     """It only steers how master explores, so it need not find every way to keep one."""
-    calls = [
-        node for text in reached.texts.values() for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Call)
-    ]
-    has_secret_choice = any(each.arg == "secret" for call in calls for each in call.keywords)
+    has_secret_choice = any(each.arg == "secret" for call in _calls(reached) for each in call.keywords)
     is_private = any(each.seen_by != declare.EVERYONE for each in seat.values())
     return is_private or has_secret_choice or "show" in reached.names
 
@@ -204,10 +228,11 @@ def declared(module: types.ModuleType, path: Path) -> Declaration:
         'VARIANTS must give each name its settings, as in {"short": {"goal": 50}}',
         "VARIANTS",
     )
+    players = _players(getattr(module, "PLAYERS", None))
     game = Declaration(
         name=path.stem.lower(),
         about=inspect.cleandoc(module.__doc__ or ""),
-        players=_players(getattr(module, "PLAYERS", None)),
+        players=players,
         table=table,
         seat=SEAT_FIELDS | own,
         settings={name: _setting(name, given) for name, given in settings.items()},
@@ -216,6 +241,8 @@ def declared(module: types.ModuleType, path: Path) -> Declaration:
         spoken=_spoken(reached),
         has_casual=bool(_function(module, "casual", "view", "moves")),
         has_secrets=_has_secrets(reached, own),
+        questions=_built_questions(reached),
+        **_aim(module, players),
     )
     _check_limits(game)
     return game
@@ -258,7 +285,8 @@ def module_of(game: Game) -> types.ModuleType:
     if game not in _modules:
         source = Source(**(game.definition or {})["source"])
         module, _ = run_stored(source)
-        if _defined(module, source) is not game:
+        own, stored = declaration_of(_defined(module, source)), declaration_of(game)
+        if (own.shape, own.settings, own.players) != (stored.shape, stored.settings, stored.players):
             raise ScriptError(f"The stored text of {source.name} does not declare the game that was stored with it.")
         _modules[game] = module
     return _modules[game]

@@ -8,19 +8,27 @@ from typing import Any, NamedTuple
 from numba import types
 
 from tacosim.engine.game import Dialect
-from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, NOBODY, Move, State, View, code_of
+from tacosim.engine.loop import CODE_BITS
+from tacosim.engine.records import EVERYONE, NOBODY, Move, State, View, code_of
 from tacosim.jit.build import by_type, helper, interrupting_helper
 from tacosim.jit.intrinsics import not_none
 from tacosim.kit import declare
 from tacosim.kit.declare import Declaration
 from tacosim.kit.engine import next_seat
 from tacosim.kit.table import (
+    FIRST_PLACE,
+    FIRST_TUPLE,
     HIGHEST_OPTION,
     LOWEST_OPTION,
+    MOST_PARTS,
+    NO_ACTION,
+    PART_BITS,
     TOP,
     action_in,
+    action_part,
     begin_offer,
     blueprint_at,
+    code_for,
     end_game,
     is_new_step,
     move_card,
@@ -32,17 +40,16 @@ from tacosim.kit.table import (
     shuffle_pile,
     start_of,
 )
-from tacosim.scripts.python.containers import WORD, numbered_word, word_number
+from tacosim.scripts.python.containers import WORD, numbered_word, present, word_number
 from tacosim.scripts.python.handles import Handle, HandleType, Listing, checked_place
 
 # The table, its seats and its piles, as a game's own code and its strategy scripts handle them.
 
-NO_ACTION = -1
 NUMBER_OPTIONS = HIGHEST_OPTION - LOWEST_OPTION + 1
 
 
 def word_of(state: State, number: int) -> Any:
-    return blueprint_at(state.rules.blueprint).declaration.words[number]
+    return blueprint_at(state.rules.blueprint).declaration.texts[number]
 
 
 @by_type(word_of)
@@ -59,7 +66,25 @@ def number_of(state: State, word: Any) -> int:
 
 @by_type(number_of)
 def _number_of(state: Any, word: Any) -> Any:
-    return (lambda state, word: word_number(word)) if word == WORD else None
+    return (lambda state, word: word_number(not_none(word))) if present(word) == WORD else None
+
+
+def question_number(state: State, question: Any) -> int:
+    """A question that the code builds is known by its fixed words. Python also keeps it whole, to show to people."""
+    state.question_text = question or ""
+    if question is None:
+        return 0
+    number = number_of(state, question)
+    return number if number != NO_ACTION else blueprint_at(state.rules.blueprint).declaration.number_of_built(question)
+
+
+@by_type(question_number)
+def _question_number(state: Any, question: Any) -> Any:
+    def known_number(state: State, question: Any) -> int:
+        number = 0 if question is None else number_of(state, question)
+        return number if number < blueprint_at(state.rules.blueprint).texts else 0
+
+    return known_number
 
 
 class AnyTable(Handle):
@@ -109,57 +134,109 @@ def _seat_action(state: State, seat: int, other: Any) -> int:
 
 @helper
 def _move_action(state: State, seat: int, move: Any) -> int:
-    return action_in(move._index)
+    return action_in(move._index & CODE_BITS)
+
+
+@helper
+def _optional_action(state: State, seat: int, option: Any) -> int:
+    return 0 if option is None else action_for(state, seat, not_none(option))
+
+
+@helper
+def _with_part(action: int, part: int, place: int) -> int:
+    return action | part + 1 << PART_BITS * place if action != NO_ACTION and 0 <= part < FIRST_TUPLE else NO_ACTION
+
+
+@helper
+def _pair_action(state: State, seat: int, parts: Any) -> int:
+    return _with_part(_with_part(0, action_for(state, seat, parts[0]), 0), action_for(state, seat, parts[1]), 1)
+
+
+@helper
+def _triple_action(state: State, seat: int, parts: Any) -> int:
+    return _with_part(_pair_action(state, seat, parts), action_for(state, seat, parts[2]), 2)
+
+
+TUPLE_ACTIONS = {2: _pair_action, 3: _triple_action}
 
 
 def action_for(state: State, seat: int, option: Any) -> int:
     """The number of an option that is put to `seat`, or NO_ACTION if it can have none."""
-    kinds = {str: _word_action, bool: _switch_action, int: _number_action, AnySeat: _seat_action, Option: _move_action}
+    kinds: dict[type, Any] = {str: _word_action, bool: _switch_action, int: _number_action, AnySeat: _seat_action}
+    kinds |= {Option: _move_action, type(None): _optional_action}
+    if isinstance(option, tuple) and len(option) in TUPLE_ACTIONS:
+        kinds[tuple] = TUPLE_ACTIONS[len(option)]
     return next((each(state, seat, option) for kind, each in kinds.items() if isinstance(option, kind)), NO_ACTION)
 
 
 @by_type(action_for)
 def _action_for(state: Any, seat: Any, option: Any) -> Any:
     kinds = {type(WORD): _word_action, types.Boolean: _switch_action, types.Integer: _number_action}
+    kinds |= {types.Optional: _optional_action, types.NoneType: _optional_action}
     found = [each for kind, each in kinds.items() if isinstance(option, kind)]
-    if isinstance(option, HandleType):
-        found = [
-            each for kind, each in ((AnySeat, _seat_action), (Option, _move_action)) if issubclass(option.kind, kind)
-        ]
+    found += [each for kind, each in ((AnySeat, _seat_action), (Option, _move_action)) if _is_a(option, kind)]
+    found += (
+        [TUPLE_ACTIONS[len(option)]] if isinstance(option, types.BaseTuple) and len(option) in TUPLE_ACTIONS else []
+    )
     numbered = found[0] if found else None
     return numbered and (lambda state, seat, option: numbered(state, seat, option))
 
 
+@helper
+def _first_part(option: Any, is_word: bool) -> int:
+    """The action of its first part that is a word, or of the first that is not."""
+    for place in range(MOST_PARTS):
+        part = action_part(_move_action(option._state, 0, option), place)
+        if part != NO_ACTION and (part < blueprint_at(option._state.rules.blueprint).first_number_action) == is_word:
+            return part
+    return 0
+
+
 class Option(Handle):
-    """A move, for a script. It equals the option that the game gave to `ask`."""
+    """A move or an earlier answer, for a script. It equals the option that the game gave to `ask`."""
 
     __slots__ = ()
     action = property(lambda self: self._index & 255)
-    card = property(lambda self: NO_CARD)
-    target = property(lambda self: NO_TARGET)
-    count = property(lambda self: self._index >> 24)
-
-    @property
-    def word(self) -> Any:
-        action = action_in(self._index)
-        return word_of(self._state, action * (action < blueprint_at(self._state.rules.blueprint).first_number_action))
+    card = property(lambda self: self._index >> 8 & 255)
+    target = property(lambda self: self._index >> 16 & 255)
+    count = property(lambda self: self._index >> 24 & 255)
+    seat = property(lambda self: self._index >> 32)
+    word = property(lambda self: word_of(self._state, _first_part(self, True)))
 
     @property
     def number(self) -> int:
-        blueprint, action = blueprint_at(self._state.rules.blueprint), action_in(self._index)
+        blueprint, action = blueprint_at(self._state.rules.blueprint), _first_part(self, False)
         if action >= blueprint.first_seat_action:
             return action - blueprint.first_seat_action
         place = action - blueprint.first_number_action
         return 0 if place < 0 else place + LOWEST_OPTION if place < NUMBER_OPTIONS else place - NUMBER_OPTIONS
 
+    def __getitem__(self, place: int) -> "Option":
+        part = action_part(_move_action(self._state, 0, self), place) if 0 <= place < MOST_PARTS else NO_ACTION
+        if part == NO_ACTION:
+            raise IndexError("the option has no such part")
+        return Option(self._state, code_for(part))
+
     def __eq__(self, other: Any) -> bool:
-        return action_for(self._state, 0, other) == action_in(self._index)
+        return action_for(self._state, 0, other) == _move_action(self._state, 0, self)
 
     def __hash__(self) -> int:
         return hash(self.word or self.number)
 
     def __repr__(self) -> str:
+        if action_in(self._index & CODE_BITS) >= FIRST_TUPLE:
+            return f"Move({', '.join(repr(part.word or part.number) for part in self)})"  # type: ignore[attr-defined]
         return f"Move({self.word or self.number!r})"
+
+
+class Answers(Listing):
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return self._state.answer_count
+
+    def _item(self, place: int) -> Option:
+        return Option(self._state, self._state.answers[place])
 
 
 class Classes(NamedTuple):
@@ -199,7 +276,7 @@ def _whole(value: Any) -> int:
 
 @by_type(_whole)
 def _whole_in_compiled_code(value: Any) -> Any:
-    return (lambda value: value + 0) if isinstance(value, types.Integer | types.Boolean) else None
+    return (lambda value: not_none(value) + 0) if isinstance(present(value), types.Integer | types.Boolean) else None
 
 
 def _number_property(
@@ -271,6 +348,7 @@ def _setting_property(game: Declaration, name: str, place: int) -> property:
 # The toolkit's helpers read these, so a script can hand them its view.
 VIEW_PROPERTIES = {
     "question": property(lambda self: word_of(self._state, self._state.question)),
+    "answers": property(lambda self: Answers(self._state, 0)),
     "params": property(lambda self: self._state.params),
     "memory": property(lambda self: self._state.memory),
     "_stream": property(lambda self: self._state._stream),
@@ -312,7 +390,7 @@ def classes_of(game: Declaration, for_scripts: bool) -> Classes:
         "turns": property(lambda self: self._state.turns, _refuse_change),
     }
     own = _field_properties(game, False, not for_scripts)
-    return Classes(type("Table", (AnyTable,), own | given | (VIEW_PROPERTIES if for_scripts else {})), seat)
+    return Classes(type("Table", (AnyTable,), (VIEW_PROPERTIES if for_scripts else {}) | own | given), seat)
 
 
 TABLE_NAMES = ("seats", "rules", "players", "turns", "question", "params", "memory")
@@ -323,8 +401,9 @@ SEAT_NAMES = ("next", "number", "out")
 
 MOST_SIDES = 10_000
 UNFIT_OPTION = (
-    "ask was given an option that it cannot take. An option is a seat, True or False, a whole number from "
-    f"{LOWEST_OPTION} to {HIGHEST_OPTION}, or a text that the file spells out or lists at its top"
+    "ask was given an option that it cannot take. An option is a seat, True, False, None, a whole number from "
+    f"{LOWEST_OPTION} to {HIGHEST_OPTION}, a text that the file spells out or lists at its top, or a tuple of two or "
+    "three of those"
 )
 UNFIT_DIE = f"a die needs from 1 to {MOST_SIDES:,} sides"
 
@@ -337,7 +416,7 @@ def _index_of(kind: type, wanted: str) -> Any:
             raise TypeError(f"{wanted} is needed here, not {handle!r}")
         return handle._index  # type: ignore[attr-defined]
 
-    by_type(index_of)(lambda handle: (lambda handle: handle._index) if _is_a(handle, kind) else None)
+    by_type(index_of)(lambda handle: (lambda handle: not_none(handle)._index) if _is_a(present(handle), kind) else None)
     return index_of
 
 
@@ -390,11 +469,27 @@ def _seats_among(winners: Any) -> Any:
 
 
 @helper
-def kind_of(state: State, card: Any) -> int:
-    number = number_of(state, card)
-    if not 0 < number <= blueprint_at(state.rules.blueprint).kinds:
+def _named_card(pile: Any, card: Any) -> int:
+    number = number_of(pile._state, card)
+    if not 0 < number <= blueprint_at(pile._state.rules.blueprint).kinds:
         raise ValueError("that is not the name of a card")
     return number - 1
+
+
+def card_in(pile: Any, card: Any) -> int:
+    """A card's name, its place or None, as the engine takes it."""
+    if card is None:
+        return TOP
+    return FIRST_PLACE + checked_place(pile, card) if isinstance(card, int) else _named_card(pile, card)
+
+
+@by_type(card_in)
+def _card_in(pile: Any, card: Any) -> Any:
+    if isinstance(card, types.Integer):
+        return lambda pile, card: FIRST_PLACE + checked_place(pile, card)
+    if card == WORD:
+        return lambda pile, card: _named_card(pile, card)
+    return lambda pile, card: TOP if card is None else card_in(pile, not_none(card))
 
 
 @interrupting_helper
@@ -402,6 +497,7 @@ def ask(seat: Any, options: Any, question: Any = None, secret: bool = False) -> 
     """Have a seat choose one of the options, and return it. Only that seat learns a `secret` choice."""
     decider, listing = seat_number(seat), as_listing(options)
     state = seat._state
+    asked = question_number(state, question)
     if is_new_step(state):
         begin_offer(state)
         for place, option in enumerate(listing):
@@ -409,8 +505,8 @@ def ask(seat: Any, options: Any, question: Any = None, secret: bool = False) -> 
             if action == NO_ACTION:
                 raise ValueError(UNFIT_OPTION)
             offer(state, action, place)
-        settle(state, decider, 0 if question is None else max(0, number_of(state, question)), secret)
-    chosen = next_answer(state, decider)
+        settle(state, decider, asked, secret)
+    chosen = next_answer(state, decider, asked)
     for place, option in enumerate(listing):
         if place == chosen:
             return option
@@ -428,10 +524,10 @@ def roll(who: Any, sides: int) -> int:
 
 @helper
 def move(source: Any, target: Any, card: Any = None, bottom: bool = False) -> Any:
-    """Move a card, by default the top one, onto another pile or under it. Return its name."""
+    """Move a card onto another pile or under it: by its name, by its place, or else the top one. Return its name."""
     first, second = pile_number(source), pile_number(target)
     state = source._state
-    return word_of(state, move_card(state, first, second, TOP if card is None else kind_of(state, card), bottom) + 1)
+    return word_of(state, move_card(state, first, second, card_in(source, card), bottom) + 1)
 
 
 @helper
@@ -448,7 +544,7 @@ def show(pile: Any, who: Any, card: Any = None, top: Any = None) -> None:
     if card is None:
         show_cards(pile._state, number, seats, TOP, len(pile) if top is None else top)
     else:
-        show_cards(pile._state, number, seats, kind_of(pile._state, card), 1)
+        show_cards(pile._state, number, seats, card_in(pile, card), 1)
 
 
 @interrupting_helper
@@ -483,4 +579,4 @@ def dialect_of(game: Declaration) -> Dialect:
 
         return rate if form == "rate" else choose
 
-    return Dialect(game.shape, game.words, adapted, shown_view, lambda view, move: Option(view, code_of(move)))
+    return Dialect(game.shape, game.texts, adapted, shown_view, lambda view, move: Option(view, code_of(move)))

@@ -267,7 +267,7 @@ def draw_move(inference: Record, stream: Record) -> int:
 def _think(game: Game) -> Callable[..., int]:
     encoding = game.encoding
     encode, stage_of = encoding.encode, encoding.stage_of
-    action_of, lead_bucket_of = encoding.action_of, encoding.lead_bucket_of
+    action_of, renumber, lead_bucket_of = encoding.action_of, encoding.renumber, encoding.lead_bucket_of
     view_at, place_in_view = pointer_to(game.engine.view), place_of_inference(game)
 
     def think(inference: Record, question: int, _second: int, _third: int) -> int:
@@ -284,6 +284,7 @@ def _think(game: Game) -> Callable[..., int]:
                 move = view._moves[index]  # which a script may have written on
                 inference.actions[index] = action_of(move, network.kinds) % MOST_ACTIONS
                 inference.lead_buckets[index] = lead_bucket_of(view, move) if inference.stage else NO_LEAD_BUCKET
+            renumber(view, inference)
             weigh_moves(network, inference)
         if question == WIN_ODDS:
             return win_odds(network, inference, GAME_VALUE)

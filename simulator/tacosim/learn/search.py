@@ -6,9 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from tacosim import limits
-from tacosim.engine.game import Engine, Game, once_for_each_engine
+from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import (
     NO_CHOICE,
+    NO_WORLD,
     SEARCH,
     SET_TABLE,
     THREE_INTEGERS,
@@ -16,9 +17,23 @@ from tacosim.engine.loop import (
     ask_about_world,
     find_move,
     job_record,
-    take_seat,
 )
-from tacosim.engine.records import CERTAIN, INPUTS_ALONE, MAX_MOVES, MOVE_ODDS, NOBODY, Record, View, record, side_of
+from tacosim.engine.records import (
+    CERTAIN,
+    FOR_STAKES,
+    INPUTS_ALONE,
+    MAX_MOVES,
+    MOVE_ODDS,
+    NOBODY,
+    SHARES,
+    Record,
+    View,
+    even_payoff,
+    payoff,
+    record,
+    side_of,
+    side_score,
+)
 from tacosim.jit.build import EntryPoint, engine_entry, helper, routine
 from tacosim.jit.intrinsics import address_of, call_at, clear, pointer_to, scramble
 from tacosim.learn.network import EPISODE_VALUE, network_at, win_odds
@@ -41,6 +56,8 @@ TREE = record(
     simulations="f8",
     earlier_simulations="f8",
     followers="i8",  # a bit for each seat that plays by the tree in the coach's playouts
+    postponed="i8",  # the code of a move that seat 0 makes in them as soon as it can, or 0
+    even_payoff="f8",
     node_count="i8",
     edge_count="i8",
     results=("f8", limits.SEATS),
@@ -106,7 +123,7 @@ def most_promising(tree: Record, node: Record) -> int:
     """The PUCT rule. Each move starts with one visit that did as well as the node does."""
     uniform_weight = UNIFORM_PRIOR_WEIGHT * min(node.visits / UNIFORM_PRIOR_VISITS, 1.0)
     usual, reach = node.wins / node.visits, math.sqrt(node.visits) / (node.priors + uniform_weight * node.move_count)
-    best, best_promise = 0, -1.0
+    best, best_promise = 0, -math.inf
     for index in range(node.move_count):
         edge = tree.edges[node.first_edge + index]
         promise = (edge.wins + usual + reach * (edge.prior + uniform_weight)) / (edge.visits + 1)
@@ -130,10 +147,10 @@ def win_rate(edge: Record) -> float:
 
 
 @routine
-def set_leaf_values(tree: Record, sides: int, side: int, chance: float) -> None:
-    """One side has this chance to win, and the others share the rest."""
+def set_leaf_values(tree: Record, sides: int, side: int, value: float) -> None:
+    """One side has this payoff, and the others share the rest."""
     for each in range(sides):
-        tree.results[each] = chance if each == side else (1 - chance) / max(sides - 1, 1)
+        tree.results[each] = value if each == side else (sides * tree.even_payoff - value) / max(sides - 1, 1)
 
 
 @routine
@@ -184,10 +201,12 @@ def take_step(tree: Record, depth: int, node: int, choice: int, side: int, is_ne
 
 
 @routine
-def simulate(job: Record, tree: Record, world: int, choice: int) -> None:
-    """Make a move in a world, and follow the tree until the game or the round ends, or enough nodes are new."""
-    call_at(job.playouts, job, world, SET_TABLE, 0)
+def simulate(job: Record, tree: Record, world: int, choice: int) -> bool:
+    """Make a move in a world, if one is found, and follow the tree until the round ends or enough nodes are new."""
     table, state = job.playout_table, job.playout_table.state
+    if call_at(job.playouts, job, world, SET_TABLE, 0) == NO_WORLD:
+        return False
+    tree.even_payoff = even_payoff(state)
     clear(table.deciders)  # so that the loop hands each decision back
     table.moves[choice] = job.table.moves[choice]
     take_step(tree, 0, ROOT, choice, 0, False)
@@ -202,9 +221,10 @@ def simulate(job: Record, tree: Record, world: int, choice: int) -> None:
         choice = most_promising(tree, tree.nodes[node])
         take_step(tree, depth, node, choice, side, is_new)
         depth, path_key = depth + 1, scramble(path_key, table.moves[choice])
-    if state.decider == NOBODY:
-        set_leaf_values(tree, sides, state.winner, 1 / sides if state.winner == NOBODY else 1.0)
+    for side in range(sides if state.decider == NOBODY else 0):
+        tree.results[side] = payoff(state, side)
     back_up(tree, sides, depth)
+    return True
 
 
 @routine
@@ -214,7 +234,8 @@ def best_move(job: Record, tree: Record, world: int, simulations: int) -> int:
         choice = most_promising(tree, root)
         edge = tree.edges[choice]
         # Each move meets the same worlds in the same order, so that luck cancels between them.
-        simulate(job, tree, scramble(world, int(edge.visits)), choice)
+        if not simulate(job, tree, scramble(world, int(edge.visits)), choice):
+            return int(tree.choice)
         if edge.visits >= SURE_VISITS and win_rate(edge) >= SURE_WIN:
             return choice
         cannot_be_caught = edge.visits - (done - edge.visits) > simulations - done
@@ -280,27 +301,30 @@ def next_choice(job: Record, tree: Record, path_key: int) -> int:
     return choice
 
 
-def _rehearse(engine: Engine) -> Callable[..., int]:
-    reasons_met = engine.reasons_met
-
-    def rehearse(job: Record, world: int, tree_address: int, choice: int) -> int:
-        """Play a move out. The lowest bit says whether it won, and the others are the game's reasons."""
-        job.playout_count = 0
-        call_at(job.playouts, job, world, SET_TABLE, 0)
-        table, path_key = job.playout_table, choice
-        table.state.one_round = False
-        for seat in range(table.state.players):
-            take_seat(table, seat, job.entrants[seat].playout, world)
-        clear(table.deciders)  # so that the loop hands each decision back
-        table.moves[choice] = job.table.moves[choice]
-        while call_at(job.play_on, table, choice, 0, 0) == WAITING:
-            choice = next_choice(job, tree_at(tree_address), path_key)
-            path_key = scramble(path_key, table.moves[choice])
-        return int(table.state.winner == 0) | reasons_met(table.state) << 1
-
-    return rehearse
+def _rehearse(job: Record, world: int, tree_address: int, choice: int) -> int:
+    """Play a move out. Returns its payoff or its score in SHARES, or NO_WORLD."""
+    job.playout_count, tree, players = 0, tree_at(tree_address), job.table.state.players
+    for seat in range(players):  # no seat can count on the exact replies of its own training
+        entrant, turn = (
+            job.entrants[seat],
+            world % job.trainings + (seat > 0) * (1 + (world >> 8) % max(job.trainings - 1, 1)),
+        )
+        entrant.playout.network = entrant.networks[turn % job.trainings]
+    if call_at(job.playouts, job, world, SET_TABLE, 0) == NO_WORLD:
+        return NO_WORLD
+    table, state, path_key = job.playout_table, job.playout_table.state, choice
+    state.one_round = False
+    clear(table.deciders)  # so that the loop hands each decision back
+    table.moves[choice] = job.table.moves[choice]
+    postponed = tree.postponed
+    while call_at(job.play_on, table, choice, 0, 0) == WAITING:
+        choice = find_move(table, postponed) if postponed and state.decider == 0 else NO_CHOICE
+        postponed *= choice == NO_CHOICE
+        choice = next_choice(job, tree, path_key) if choice == NO_CHOICE else choice
+        path_key = scramble(path_key, table.moves[choice])
+    return SHARES * side_score(state, 0) if state.scoring.kind == FOR_STAKES else int(SHARES * payoff(state, 0) + 0.5)
 
 
 @once_for_each_engine
 def rehearse(game: Game) -> EntryPoint:
-    return engine_entry(_rehearse(game.engine), (job_record(game.engine), *THREE_INTEGERS))
+    return engine_entry(_rehearse, (job_record(game.engine), *THREE_INTEGERS))

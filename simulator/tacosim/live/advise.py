@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from tacosim.engine.game import Game, TableFormat
+from tacosim.engine.tables import TableError
 from tacosim.errors import InputError, unknown
 from tacosim.files import read_text
 from tacosim.games import GameName, open_game
@@ -13,7 +14,7 @@ from tacosim.houserules.file import parse_file
 from tacosim.houserules.resolve import FileSettings, as_list
 from tacosim.houserules.settings import fold
 from tacosim.jit.intrinsics import scramble
-from tacosim.live.coach import Coach, Counsel, about
+from tacosim.live.coach import Coach, Counsel, more
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Decision, Storyteller
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, plus_minus, star, tabulate
@@ -48,15 +49,16 @@ def described_table(request: Request, parts: Mapping[str, Any]) -> Storyteller:
         contestants_of(request, arm), arm, 0, None, lambda state: table_format.arrange(state, arm.rules, parts)
     )
     if not session.moves():
-        raise InputError("There is nothing to choose from. Name the cards of the trash or the meal to take from.")
+        cause = "There is nothing to choose from. Name the cards of the trash or the meal to take from."
+        raise TableError(cause, "trash")
     return Storyteller(session, 0, names)
 
 
 def coach_for(request: Request, teller: Storyteller, own: StrategySpecs, opponents: StrategySpecs = None) -> Coach:
     """The last of `opponents` fills the table. Without any, they play as the player does."""
-    arm, (assumed, *more) = teller.session.arm, load_strategies(request.game, own)
+    arm, (assumed, *extra) = teller.session.arm, load_strategies(request.game, own)
     others = load_strategies(request.game, opponents) or [assumed]
-    if more:
+    if extra:
         raise InputError("--strategy is how you go on, so it takes one. Name the others' with --opponents.")
     if len(others) >= arm.players:
         raise InputError(f"{len(others)} opponents do not fit a table of {arm.players}. Drop one from --opponents.")
@@ -68,10 +70,7 @@ def if_they_are_new(decision: Decision, usual: Counsel, other: Counsel) -> list[
     played = other.survey
     if usual.choice in played.as_good_as_best() or not played.lead(other.choice, usual.choice).low > 0:
         return []
-    return [
-        f"Against newcomers, {decision.quoted(other.choice)} is better: it wins "
-        f"{about(played.chance(other.choice))}, against {played.chance(usual.choice).value:.0%}."
-    ]
+    return [f"Against newcomers, {decision.quoted(other.choice)} wins {more(played.lead(other.choice, usual.choice))}."]
 
 
 # `advise`: what to play at a real table, from what one player can see.
@@ -91,9 +90,9 @@ class Advising(requests.TableOptions, total=False):
 class Advice(Summary):
     """Each move's chance to win, best first."""
 
-    def __init__(self, findings: Findings, seed: int, games_played: int) -> None:
+    def __init__(self, findings: Findings, reason: str, seed: int, games_played: int) -> None:
         super().__init__(findings)
-        self.seed, self.games_played = seed, games_played
+        self.reason, self.seed, self.games_played = reason, seed, games_played
 
     def plot(self) -> "Figure":
         from tacosim.render import plots
@@ -127,15 +126,7 @@ def _findings(request: requests.Request, coach: Coach, teller: Storyteller, coun
         (decision.names[move], Cell(chance, f"{plus_minus(chance)} {star(move in near_best) or ' '}"))
         for move, chance in rows
     ]
-    shares = [
-        (decision.names[move], reason.text, float(played.came_true(move, bit).mean()))
-        for move, _ in rows
-        for bit, reason in decision.reasons.items()
-    ]
-    tables = [
-        tabulate("moves", teller.question(), columns, marked),
-        tabulate("reasons", "", list(map(Column, ("move", "reason", "share"))), shares),
-    ]
+    tables = [tabulate("moves", teller.question(), columns, marked)]
     drawn = {decision.names[move]: chance for move, chance in rows[:MOVES_DRAWN]}
     unlearnt = "master has not learnt these rules, so its advice may be poor." if plan.arms[0].unlearnt else ""
     return Findings(
@@ -168,7 +159,10 @@ def advise(
     else:
         where, given = f" in {table}", parse_file(read_text(Path(table).expanduser()), str(table))
     parts, sources = _split(found, table_format, given, where)
-    request = TeachingRequest(game, {**options, "rules": [*sources, *as_list(options.get("rules"))]}, Advising)
+    seed = options.get("seed") or 0  # so that the same table gets the same advice
+    request = TeachingRequest(
+        game, {**options, "seed": seed, "rules": [*sources, *as_list(options.get("rules"))]}, Advising
+    )
     try:
         teller = described_table(request, parts)
     except InputError as error:
@@ -185,4 +179,4 @@ def advise(
         fewer = range(first, first + -(-count // NEWCOMERS_SHARE))
         other = coach_for(request, teller, own, "casual").counsel(decision, fewer)
         counsel.sentences.extend(if_they_are_new(decision, counsel, other))
-    return Advice(_findings(request, coach, teller, counsel), request.seed, count)
+    return Advice(_findings(request, coach, teller, counsel), counsel.reason, request.seed, count)

@@ -15,9 +15,10 @@ from tacosim.games import GameName
 from tacosim.live.coach import Counsel
 from tacosim.live.match import PERSON, Match, MatchSetup, Progress
 from tacosim.live.telling import moves_meant, offers_of, without_title
-from tacosim.render.findings import shown
+from tacosim.render.findings import plus_minus
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.request import TableOptions
+from tacosim.stats.metrics import terms
 from tacosim.text import listed, printable
 from tacosim.training.jobs import TeachingRequest
 
@@ -45,15 +46,15 @@ class Screen:
 # `play`: a person at a terminal, with a coach.
 
 HELP = """\
-To move, type its number, or a few of its words: "food 2", "crow ana" or "pass". If they fit several moves, you are \
-asked which.
+To move, type its number, or a few of its words, such as "{example}". If they fit several moves, you are asked which.
   ?        a hint from the coach
   ??       every move's chance to win
-  cards    what each card does
+  cards    how to play, and what each card does
   undo     take your last move back
-  never    let this play through, and stop asking about blocking its kind
-  always   ask about every block again
   q        leave the table"""
+BLOCKING_HELP = """\
+  never    let this play through, and stop asking about blocking its kind
+  always   ask about every block again"""
 
 
 class Keyboard:
@@ -72,7 +73,7 @@ class Keyboard:
 
     def _cards(self) -> list[str]:
         cards = [f"{face.title}: {face.text}" for face in self.match.teller.narrator.faces.values() if face.text]
-        return cards or [self.match.session.game.about or "This game does not describe its cards."]
+        return [self.match.session.game.about or "This game does not describe itself.", *cards]
 
     def _hint(self) -> Counsel:
         self._counsel = self._counsel or self.match.coach.counsel(self.match.teller.decision())
@@ -80,13 +81,18 @@ class Keyboard:
 
     def _chances(self) -> list[str]:
         names, rows = self.match.teller.move_names(), self._hint().table()
-        lines = ["{:3}. {:>6} ({:>12})  {}".format(move + 1, *shown(chance), names[move]) for move, chance in rows]
-        return ["Your chance to win after each move, with its 95% interval:", *lines, self.match.coach.assumption]
+        lines = [f"{move + 1:3}. {plus_minus(chance):>12}  {names[move]}" for move, chance in rows]
+        return [
+            f"{terms(self.match.session.arm).chance.capitalize()} after each move, with its 95% interval:",
+            *lines,
+            self.match.coach.assumption,
+        ]
 
     def _has_told(self, answer: str) -> bool:
         """Answer a request that changes nothing at the table. False if it is none."""
         if answer in ("h", "help"):
-            self.say([HELP])
+            is_blocking = self.match.interruption() or self.match.progress.spared
+            self.say([HELP.format(example=self.match.teller.move_names()[0]), *[BLOCKING_HELP] * bool(is_blocking)])
         elif answer in ("?", "hint"):
             self.say([*self._hint().sentences, "Type ?? for every move's chance."])
         elif answer == "??":
@@ -134,7 +140,13 @@ class Keyboard:
     def _review(self) -> list[str]:
         lines = [f"- {' '.join(mistake.sentences)}" for mistake in self.match.review.mistakes]
         lines = lines or ["The coach finds no clear mistake."]
-        return ["", "Your costliest decisions:", *lines, self.match.coach.assumption]
+        return [
+            "",
+            "Your costliest decisions:",
+            *lines,
+            *filter(None, [self.match.review.habit]),
+            self.match.coach.assumption,
+        ]
 
     def play(self) -> None:
         match = self.match
@@ -142,6 +154,7 @@ class Keyboard:
         company = f", with {listed(bots)}" if bots else ""
         you = f"You are {match.progress.name}, in seat {match.seat}{company}."
         self.say([f"{match.session.game.title}, seed {match.progress.seed}. {you}", *match.teller.new_cards()])
+        self.say([match.session.game.about, ""])
         while not match.is_over:
             try:
                 self._take_turn()

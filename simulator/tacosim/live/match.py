@@ -137,7 +137,8 @@ class Match:
     def styles(self) -> dict[str, str]:
         """How each bot plays, by its name."""
         seats = counted_from(range(len(self.names)), self.seat)[1:]
-        return {self.names[seat]: self.session.labels()[seat] for seat in seats}
+        partners = [seat for seat in seats if (seat - self.seat) % self.session.arm.sides == 0]
+        return {self.names[seat]: "your partner, " * (seat in partners) + self.session.labels()[seat] for seat in seats}
 
     def interruption(self) -> Interruption | None:
         if self.is_over:

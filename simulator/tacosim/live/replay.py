@@ -20,7 +20,6 @@ from tacosim.engine.story import Story
 from tacosim.errors import InputError, ScriptError, unknown
 from tacosim.games import GameName, is_game
 from tacosim.houserules.resolve import as_list
-from tacosim.houserules.settings import side_count
 from tacosim.live.session import Session
 from tacosim.live.telling import Columns, Storyteller, event_columns, events_frame, no_events, session_events
 from tacosim.render.findings import Chart, Lines
@@ -90,7 +89,7 @@ def _from_lineup(game: GameName, strategies: Sequence[Any], options: Mapping[str
     treatment = {name: options[name] for name in ("points", "hold_until") if name in options}
     treatment["card"] = find_card(request, options["card"]) if options.get("card") else None
     treatment["tips"] = tuple(map(str, as_list(options.get("tip"))))
-    is_pool = side_count(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
+    is_pool = request.sides(request.rules, players) < len(lineup) <= MAX_POOL and len(lineup) != players
     make_arm = request.pool_arm if is_pool else request.arm
     arm = make_arm("run", lineup, players, **treatment)
     check_treatment(request.game, arm)
@@ -258,10 +257,12 @@ def retell(
                 *teller.new_cards(),
             ]
         )
+        turn = -1
         while session.decider is not None:
-            say(teller.news())
-            if teller.narrator.opens_scene(session.state):
-                say(teller.table())
+            if teller.may_pause:
+                say(teller.news())
+                is_new_turn, turn = turn != session.state["turns"], int(session.state["turns"])
+                say(teller.table() if teller.narrator.opens_scene(session.state, is_new_turn) else [])
             choice = _decide(session, debug)
             if explain and viewer in (None, session.decider) and len(session.moves()) > 1:
                 say(_explanation(teller, choice))

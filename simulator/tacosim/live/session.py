@@ -11,7 +11,7 @@ import numpy as np
 from tacosim.engine import loop
 from tacosim.engine.game import Happening
 from tacosim.engine.plainview import Move, moves_of, plain
-from tacosim.engine.records import NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
+from tacosim.engine.records import EVERYONE, NO_CARD, NOBODY, UNKNOWN, Record, blank, read_as
 from tacosim.engine.story import UNNOTICED, Story
 from tacosim.errors import GameFault, StuckScript
 from tacosim.jit.intrinsics import address_of, as_argument, copy, scramble
@@ -49,6 +49,7 @@ class Session:
         self._origin = (contestants, arm, game_id, timeout, arrange, seed)
         self._steps: list[int | None] = []  # each choice made, and None where a script was consulted
         self._entries: list[tuple[Any, ...]] = []
+        self._questions: dict[int, str] = {}  # by the place in the story of the answer
         self._timeout, self._thread = timeout, DaemonPool(1)
         weakref.finalize(self, self._thread.close)
         self._advance(loop.NO_CHOICE)
@@ -79,6 +80,13 @@ class Session:
             raise blame(self.contestants, self.arm, self.job, fault) from None
         finally:
             self._entries += self._story.take().copy().tolist()
+        if self.contestants.game_code and self.decider is not None:
+            self._questions[self.story_length] = self.contestants.game_code.built_question(self.state)
+
+    @property
+    def built_question(self) -> str:
+        """The open question, if the code of a user's game built it."""
+        return self._questions.get(self.story_length, "")
 
     @property
     def decider(self) -> int | None:
@@ -161,12 +169,17 @@ class Session:
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""
         seen = []
-        for _, turn, action, seat, card, target, witnesses, gauge, scores in self._entries[first:]:
+        for place, (_, turn, action, seat, card, target, witnesses, gauge, scores) in enumerate(
+            self._entries[first:], first
+        ):
             if viewer is not None and not witnesses >> viewer & 1:
                 if card == NO_CARD or witnesses & UNNOTICED:
                     continue
                 card = UNKNOWN
-            seen.append(Happening(action, seat, card, target, gauge, turn, tuple(scores[: self.arm.players].tolist())))
+            # A built question may hold the seat's secrets. A secret answer comes after the news of one.
+            question = self._questions.get(place - (witnesses != EVERYONE), "") if viewer in (None, seat) else ""
+            scores = tuple(scores[: self.arm.players].tolist())
+            seen.append(Happening(action, seat, card, target, gauge, turn, scores, question))
         return seen
 
     @property
@@ -196,7 +209,7 @@ def ask_afresh(contestants: Contestants, arm: Arm, job: Record) -> int:
     """Seat the arm's first entrant, with an empty memory, at the decision on a job's table, and ask it."""
     table = job["table"]
     seat = int(table["state"]["decider"])
-    loop.take_seat(table, seat, job["entrants"][0]["own"], int(table["heartbeat"]))
+    loop.take_seat(table, seat, job["entrants"][0]["own"], 0)
     view = table["views"][seat]
     view["_job"], view["_playouts"] = address_of(job), job["playouts"]
     contestants.game.engine.observe(table["state"], seat, view)

@@ -8,21 +8,24 @@ from typing import TYPE_CHECKING, Any
 from tacosim import limits
 from tacosim.engine.plainview import Move
 from tacosim.engine.records import Record
-from tacosim.errors import InputError
+from tacosim.errors import InputError, warn
 from tacosim.games import GameName, find_game
 from tacosim.houserules.resolve import RulesSources, StoredSettings
 from tacosim.houserules.settings import Rules
-from tacosim.live.coach import Coach
+from tacosim.live.coach import NO_WORLDS, Coach
 from tacosim.live.session import Session, contestants_of, outside_player, second_opinion
 from tacosim.live.telling import Storyteller, session_events
 from tacosim.runs.lineup import StrategySpec, load_strategies
 from tacosim.runs.plan import Arm, whole
 from tacosim.runs.request import Request
 from tacosim.runs.seats import Contestants
+from tacosim.stats.metrics import terms
 from tacosim.training.jobs import TeachingRequest
 
 if TYPE_CHECKING:
     import pandas as pd
+
+EFFORT_A_SECOND = 1_500_000  # roughly; a clock would give the same position other figures
 
 
 class LiveGame:
@@ -119,8 +122,11 @@ class LiveGame:
         request, arm = self._request, self._session.arm
         assumed = load_strategies(request.game, [strategy or "master"])[0]
         coach = Coach(request, arm, assumed, [assumed] * (arm.players - 1))
-        named = zip(self._teller.move_names(), coach.chances(self._teller.decision(), seconds))
-        return pd.DataFrame([{"move": name, **chance.columns("win_rate")} for name, chance in named])
+        played = coach.chances(self._teller.decision(), seconds * EFFORT_A_SECOND)
+        if not played.worlds:
+            warn(NO_WORLDS)
+        named = enumerate(self._teller.move_names())
+        return pd.DataFrame([{"move": name, **played.chance(move).columns(terms(arm).column)} for move, name in named])
 
     def __repr__(self) -> str:
         teller = self._teller

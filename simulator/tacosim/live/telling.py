@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from tacosim.engine.game import Game, Happening, Place, Reason
+from tacosim.engine.game import Game, Happening, Place
 from tacosim.engine.plainview import plain
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record
 from tacosim.engine.story import ENTRY
 from tacosim.houserules.settings import Rules
 from tacosim.live.session import Session
 from tacosim.render.html import Film, Scene
-from tacosim.text import listed
+from tacosim.text import ME, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 Columns: TypeAlias = dict[str, np.ndarray]
 Item = TypeVar("Item")
-ME = "me"
 COLUMNS = ("game_id", "step", "turn", "seat", "strategy", "action", "card", "target", "gauge")
 
 
@@ -36,15 +35,19 @@ class Decision:
     """All that the coach needs to know of one. The lists have an entry for each move."""
 
     table: Record
+    view: Record
     turn: int
+    players: list[str]  # counted from the decider
     names: list[str]
-    spent: list[int]  # the card that it takes from the hand, or NO_CARD
     oddness: list[int]
-    reasons: dict[int, Reason]  # those that can come true at this table, by their bits, with the players' names
 
     @property
     def moves(self) -> range:
         return range(len(self.names))
+
+    @property
+    def codes(self) -> list[int]:
+        return self.table["moves"][: len(self.names)].tolist()
 
     def quoted(self, move: int) -> str:
         return f'"{self.names[move]}"'
@@ -73,54 +76,62 @@ class Storyteller:
         return self.narrator.narrate(self.session.happenings(first, self.viewer), self.names)
 
     def _sight(self) -> tuple[Any, list[str], Any]:
-        seat = self.viewer or 0
-        truth = plain(self.session.state) if self.viewer is None else None
-        return self.session.view(seat), counted_from(self.names, seat), truth
+        """A person who has played a game sees everything at its end."""
+        if self.viewer is None or (self._is_spoken_to and self.session.decider is None):
+            return self.session.view(0), list(self.names), plain(self.session.state)
+        return self.session.view(self.viewer), counted_from(self.names, self.viewer), None
 
     def table(self) -> list[str]:
         return [f"  | {line}" for line in self.narrator.describe_table(*self._sight())]
 
     def places(self) -> list[Place]:
-        return self.narrator.places(*self._sight())
+        """The seats, counted from the viewer's, and then the middle."""
+        view, names, truth = self._sight()
+        *seats, middle = self.narrator.places(view, names, truth)
+        return [*counted_from(seats, 0 if truth is None else self.viewer or 0), middle]
 
     def _deciders_names(self) -> list[str]:
         names = counted_from(self.names, self.session.decider or 0)
         return [ME, *names[1:]] if self._is_spoken_to else names
 
+    @property
+    def may_pause(self) -> bool:
+        """A user's game stops only where a seat has a choice, and whether a rival has one can be a secret."""
+        return (
+            not self.session.game.engine.consults or self.viewer is None or self.session.decider in (self.viewer, None)
+        )
+
     def question(self) -> str:
-        return self.narrator.describe_question(self.session.view(self.session.decider or 0), self._deciders_names())
+        return self.session.built_question or self.narrator.describe_question(
+            self.session.view(self.session.decider or 0), self._deciders_names()
+        )
 
     def move_names(self) -> list[str]:
         return [self.narrator.describe_move(move, self._deciders_names()) for move in self.session.moves()]
 
     def decision(self) -> Decision:
-        session, names = self.session, self._deciders_names()
-        view, moves = plain(session.view_record(session.decider or 0)), session.moves()
-        reasons = {
-            bit: each._replace(
-                text=each.text.format(seat=names[each.seat]), lesson=each.lesson.format(seat=names[each.seat])
-            )
-            for bit, each in enumerate(session.game.reasons)
-            if each.seat < len(names)
-        }
-        spent = [card if is_spent else NO_CARD for card, is_spent in map(self.narrator.card_of, moves)]
-        oddness = [int(session.game.encoding.oddness_of(view, move)) for move in moves]
-        return Decision(session.snapshot(), int(session.state["turns"]), self.move_names(), spent, oddness, reasons)
+        session, view = self.session, self.session.view_record(self.session.decider or 0)
+        oddness = [int(session.game.encoding.oddness_of(plain(view), move)) for move in session.moves()]
+        players = [ME, *self._deciders_names()[1:]]
+        return Decision(session.snapshot(), view, int(session.state["turns"]), players, self.move_names(), oddness)
 
     def film(self, title: str) -> Film:
         """The whole game so far, with a scene wherever the viewer learnt something."""
         scenes, teller = [], None
         for again in self.session.retraced():
             teller = teller or Storyteller(again, self.viewer, self.names)
-            news = teller.news() + (teller.outcome()[-2:] if again.decider is None else [])
-            if news:
-                scenes.append(Scene(teller.places(), news))
+            if teller.may_pause and (news := teller.news() + (teller.outcome()[-2:] if again.decider is None else [])):
+                scenes.append(Scene(teller.places(), news, int(again.state["turns"])))
         return Film(title, self.narrator.faces, scenes)
 
     def outcome(self) -> list[str]:
         session = self.session
-        scores = ", ".join(f"{name} {score}" for name, score in zip(self.names, session.scores))
-        nobody = "Nobody wins" if session.game.can_be_lost_by_all else "The game is unfinished"
+        sides = session.arm.sides
+        scores = ", ".join(
+            f"{listed(self.names[side::sides])} {sum(session.scores[side::sides])}" for side in range(sides)
+        )
+        nobody = "It is a draw" if session.arm.sides > 1 else "The game is lost"
+        nobody = nobody if session.game.can_be_lost_by_all else "The game is unfinished"
         winners = [self.names[seat] for seat in session.winners]
         verdict = f"{listed(winners)} {'win' if winners[1:] else 'wins'}" if winners else nobody
         return ["", *self.table(), f"Scores: {scores}.", f"{verdict} after {session.state['turns']} turns."]
@@ -170,7 +181,7 @@ def events_frame(game: Game, rules: Rules, labels: Sequence[str], columns: Colum
 def session_events(session: Session, viewer: int | None) -> "pd.DataFrame":
     """Scores can be secret, so a viewer gets none."""
     entries = np.zeros(len(happenings := session.happenings(0, viewer)), ENTRY)
-    for name in Happening._fields[:-1]:
+    for name in Happening._fields[:-2]:
         entries[name] = [getattr(each, name) for each in happenings]
     players = session.arm.players if viewer is None else 0
     for entry, happening in zip(entries, happenings):
@@ -188,6 +199,10 @@ class Offer(NamedTuple):
     card: int
     is_spent: bool
     moves: dict[int, str]  # what each is called, by its index
+
+    @property
+    def is_one_tap(self) -> bool:
+        return len(self.moves) == 1 and not next(iter(self.moves.values())).startswith("discard")
 
 
 def offers_of(teller: Storyteller) -> list[Offer]:

@@ -158,7 +158,9 @@ def tabulate(name: str, title: str, columns: Sequence[Column], rows: Iterable[Se
 def decimals(estimate: Estimate, percent: bool) -> int:
     """Enough to show the interval's width, and no more."""
     half_width = estimate.half_width * (100 if percent else 1)
-    return min(max(1, math.ceil(-math.log10(half_width))), 3 if percent else 2) if 0 < half_width < math.inf else 1
+    if not 0 < half_width < math.inf:
+        return 2 if estimate.in_points else 1
+    return min(max(1, math.ceil(-math.log10(half_width))), 3 if percent or estimate.in_points else 2)
 
 
 def _number(value: float, places: int, percent: bool, signed: bool) -> str:
@@ -169,6 +171,7 @@ def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> str
     """A change in a rate is in percentage points, and has no unit."""
     if math.isnan(estimate.value):
         return "unknown"
+    percent = percent and not estimate.in_points
     return _number(estimate.value, decimals(estimate, percent), percent, signed) + (
         "%" if percent and not signed else ""
     )
@@ -176,6 +179,7 @@ def shown(estimate: Estimate, percent: bool = True, signed: bool = False) -> str
 
 def plus_minus(estimate: Estimate, percent: bool = True, signed: bool = False) -> str:
     """Where an interval is lopsided, this gives its longer side."""
+    percent = percent and not estimate.in_points
     reach = max(estimate.high - estimate.value, estimate.value - estimate.low)
     places = decimals(estimate, percent)
     width = f" ±{max(reach * (100 if percent else 1), 10**-places):,.{places}f}" if 0 < reach < math.inf else ""
@@ -186,8 +190,8 @@ def as_percent(share: float) -> str:
     return f"{share:z.1%}" if 0 < abs(share) < 0.095 else f"{share:z.0%}"
 
 
-def as_points(share: float) -> str:
-    return f"{as_percent(share)[:-1]} points"
+def as_points(share: float, has_stakes: bool = False) -> str:
+    return f"{share:z.3g} points a game" if has_stakes else f"{as_percent(share)[:-1]} points"
 
 
 def star(is_marked: bool) -> str:

@@ -114,6 +114,7 @@ def write_page(path: Path, text: str) -> None:
 class Scene(NamedTuple):
     places: Sequence[Place]  # each seat, and then the middle
     news: Sequence[str]
+    turn: int
 
 
 class Film:
@@ -127,7 +128,9 @@ class Film:
             *seats, middle = scene.places
             shown = [*((seat, "seat") for seat in seats), (middle, "middle")]
             numbers = [looks.setdefault(repr(look), (len(looks), look))[0] for look in shown]
-            self.steps.append({"looks": numbers, "news": [printable(line.strip()) for line in scene.news]})
+            self.steps.append(
+                {"looks": numbers, "turn": scene.turn, "news": [printable(line.strip()) for line in scene.news]}
+            )
         self.looks = [look for _, look in looks.values()]
 
     def page(self) -> str:

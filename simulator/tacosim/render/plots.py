@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import msgspec
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
@@ -216,6 +217,14 @@ def _height(panel: Panel) -> float:
     return 1.05 + row * len(panel.labels) + (0.22 * len(panel.series) if any(panel.series) else 0)
 
 
+def _in_its_unit(panel: Panel) -> Panel:
+    """With stakes, a panel of payoffs is in points, and not in percent."""
+    rows = panel.cells if isinstance(panel, Heat) else panel.series.values()
+    return (
+        msgspec.structs.replace(panel, percent=False) if any(each.in_points for row in rows for each in row) else panel
+    )
+
+
 def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
     # Panels that share their labels fill whole rows, and any others go below them.
     groups = [
@@ -237,7 +246,7 @@ def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
         for (band,), row in zip(bands, rows):
             is_shared = chart.shares_labels and isinstance(row[0], Dots)
             grid = band.add_gridspec(1, chart.columns if is_shared else len(row))
-            for number, panel in enumerate(row):
+            for number, panel in enumerate(map(_in_its_unit, row)):
                 axes = band.add_subplot(grid[number])
                 axes.set_title(_label(panel.title, 36 if is_shared else 52))
                 if isinstance(panel, Dots):

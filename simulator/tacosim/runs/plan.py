@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Meta
 
 from tacosim import limits
-from tacosim.engine.game import Game
+from tacosim.engine.game import Aim, Game
 from tacosim.engine.loop import MAX_POOL
 from tacosim.errors import InputError, unknown
 from tacosim.games import find_game
@@ -94,6 +94,7 @@ def usable_cores() -> int:
 
 SEED_STEP = 10**12 + 39  # between arms that need unrelated deals
 MAIN = "main"  # the role of the arms that a study is about
+INTERPRETED = "the game is not compiled, so it could train on only a few games"  # a reason for `unlearnt`
 Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
 
 
@@ -130,12 +131,18 @@ class Arm:
     draws_beside: str | None = None  # it sums what each draw is worth beside this card, or with "" beside any
     # The keys of the trainings that play in each network's place. Game i is played by training i mod their count.
     trainings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    aim: Aim = field(default_factory=Aim)
     unlearnt: str = ""  # why its network does not know these rules, if that is so
 
     @property
     def sides(self) -> int:
         """How many can win: the teams, or else the seats."""
-        return side_count(self.rules, self.players)
+        return self.aim.teams or side_count(self.rules, self.players)
+
+    @property
+    def par(self) -> float | None:
+        """The win rate of an even match, where the rules fix one."""
+        return None if self.aim.has_stakes or self.aim.has_draws or self.sides == 1 else 1 / self.sides
 
     @property
     def places(self) -> int:
@@ -294,6 +301,7 @@ def _checked_arm(plan: Plan, arm: Arm) -> Arm:
     arm = replace(arm, rules=game.stored_rules(arm.rules, plan.game_version))
     check_table(game, arm.rules, arm.players)
     check_treatment(game, arm)
+    require(arm.aim.teams >= 0 and arm.players % arm.sides == 0 and arm.aim.unit > 0, "its aim makes no sense")
     require(all(each.script in plan.scripts for each in arm.lineup), "an entrant has no script")
     require(arm.sides <= len(arm.lineup) <= MAX_POOL, f"{len(arm.lineup)} entrants cannot fill {arm.players} seats")
     require(not arm.fixed_seats or len(arm.lineup) == arm.places, "fixed seats need an entrant each")

@@ -1,5 +1,6 @@
 """The options that every simulating function takes, and what they come to."""
 
+import copy
 import os
 import secrets
 from collections.abc import Mapping, Sequence
@@ -7,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from tacosim import limits
-from tacosim.engine.game import Game
+from tacosim.engine.game import Aim, Game
 from tacosim.errors import InputError, warn
 from tacosim.games import GameName, open_game
 from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, rules_name, variant_settings
@@ -28,6 +29,7 @@ from tacosim.runs.plan import (
     typed_strategy,
     whole,
 )
+from tacosim.runs.survey import survey
 from tacosim.scripts.load import Script
 
 DEFAULT_GAMES = 100_000
@@ -111,6 +113,11 @@ class Request:
                 return seed
         return secrets.randbelow(10**9)
 
+    def with_every_training(self) -> "Request":
+        twin = copy.copy(self)
+        twin.trainings = limits.TRAININGS
+        return twin
+
     def named(self, *specs: Any) -> list[Any]:
         """The line-up, from a function's own arguments and from the option."""
         return spec_list([*specs, *spec_list(self.options.get("strategy"))])
@@ -143,7 +150,26 @@ class Request:
         if self.players is not None:
             return self.players
         teams = team_count(self.rules)
-        return len(lineup) if len(lineup) > max(teams, 1) else 2 * teams or self.game.usual_seats
+        if len(lineup) > max(teams, self.game.teams or 1):
+            return max(len(lineup), self.game.seats[0])
+        return 2 * teams or self.game.usual_seats
+
+    def aim(self, rules: Rules, players: int) -> Aim:
+        check_table(self.game, rules, players)
+        return survey(self.game, rules, players).aim if self.game.definition else Aim()
+
+    def sides(self, rules: Rules, players: int) -> int:
+        return self.aim(rules, players).teams or side_count(rules, players)
+
+    def seated(self, lineup: Sequence[Strategy], rules: Rules, players: int) -> list[Strategy]:
+        """An entrant for each team, unless the line-up names every seat or there are no teams."""
+        sides = self.sides(rules, players)
+        if 1 < sides < len(lineup) < players:
+            raise InputError(
+                f"{len(lineup)} strategies fit neither {sides} teams nor their {players} seats. Name one for each "
+                "team, or one for each seat."
+            )
+        return filled(lineup, sides if len(lineup) <= sides else players)
 
     def arm(self, name: str, lineup: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any) -> Arm:
         """The last strategy fills the table."""
@@ -152,7 +178,12 @@ class Request:
             raise InputError(f"{len(lineup)} strategies do not fit {players} seats. Drop one, or raise --players.")
         self._check_rotation(lineup, players, rules or self.rules)
         return self.pool_arm(
-            name, seated(lineup, rules or self.rules, players), players, rules, fixed_seats=self.fixed_seats, **more
+            name,
+            self.seated(lineup, rules or self.rules, players),
+            players,
+            rules,
+            fixed_seats=self.fixed_seats,
+            **more,
         )
 
     def _check_rotation(self, lineup: Sequence[Strategy], players: int, rules: Rules) -> None:
@@ -171,13 +202,13 @@ class Request:
         self, name: str, pool: Sequence[Strategy], players: int, rules: Rules | None = None, **more: Any
     ) -> Arm:
         """Each game's players are drawn from the pool, which is repeated until it could fill the table."""
-        check_table(self.game, rules or self.rules, players)
+        aim = self.aim(rules or self.rules, players)
         self.scripts |= {each.script.digest: each.script for each in pool}
         entrants = tuple(self._entrant(each, rules or self.rules, players) for each in pool)
         seats_master = any(each.script.asks_master and not (each.saved or each.training) for each in pool)
         trainings = self._shipped_trainings(rules or self.rules, players) if seats_master else {}
-        repeats = -(-side_count(rules or self.rules, players) // len(pool))
-        return Arm(name, rules or self.rules, entrants * repeats, players, trainings=trainings, **more)
+        repeats = -(-self.sides(rules or self.rules, players) // len(pool))
+        return Arm(name, rules or self.rules, entrants * repeats, players, trainings=trainings, aim=aim, **more)
 
     def _shipped_trainings(self, rules: Rules, players: int) -> dict[str, list[str]]:
         """Map the first shipped network to all the trainings that share its games."""
@@ -250,17 +281,6 @@ class Request:
 
 def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:
     return [*lineup, *[lineup[-1]] * (players - len(lineup))]
-
-
-def seated(lineup: Sequence[Strategy], rules: Rules, players: int) -> list[Strategy]:
-    """An entrant for each team, unless the line-up names every seat or there are no teams."""
-    sides = side_count(rules, players)
-    if sides < len(lineup) < players:
-        raise InputError(
-            f"{len(lineup)} strategies fit neither {sides} teams nor their {players} seats. Name one for each team, or "
-            "one for each seat."
-        )
-    return filled(lineup, sides)
 
 
 def typed(strategies: Sequence[Strategy]) -> list[str]:

@@ -112,8 +112,10 @@ class Rows:
     def by_seat(self, name: str) -> np.ndarray:
         return np.array([self[f"{name}_{seat}"] for seat in range(self.arm.players)])
 
-    def won_by_seat(self, winner: str = "winner_seat") -> np.ndarray:
-        return self[winner] == np.arange(self.arm.players, dtype=np.int32)[:, None] % self.arm.sides
+    def payoffs(self, winner: str = "winner_seat") -> np.ndarray:
+        """A row for each seat: whether its side won, or with stakes, its side's score."""
+        sides = np.arange(self.arm.players, dtype=np.int32) % self.arm.sides
+        return self.scores_by_side()[sides] if self.arm.aim.has_stakes else self[winner] == sides[:, None]
 
     def scores_by_side(self) -> np.ndarray:
         scores, sides = self.by_seat("score"), self.arm.sides
@@ -128,9 +130,10 @@ class Rows:
         seats = self[winner]
         return np.where(seats < 0, -1, np.take_along_axis(self.by_seat("strategy"), seats[None], 0)[0])
 
-    def first_entrant_won(self, winner: str = "winner_seat") -> np.ndarray:
-        if self.arm.places > self.arm.sides:
-            return (self.won_by_seat(winner) & (self.by_seat("strategy") == 0)).any(axis=0)
+    def first_payoff(self, winner: str = "winner_seat") -> np.ndarray:
+        if self.arm.places > self.arm.sides or self.arm.aim.has_stakes:
+            first_seat = (self.by_seat("strategy") == 0).argmax(axis=0)
+            return np.take_along_axis(self.payoffs(winner), first_seat[None], 0)[0]
         return self.winning_entrant(winner) == 0
 
     def is_labelled(self, entrants: np.ndarray, label: str) -> np.ndarray:

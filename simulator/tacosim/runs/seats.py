@@ -12,9 +12,18 @@ from typing import Any
 import numpy as np
 
 from tacosim.engine import loop, tips
-from tacosim.engine.game import Game
+from tacosim.engine.game import LOWEST, STAKES, Game
 from tacosim.engine.loop import job_record
-from tacosim.engine.records import FREE_CHOICE, NO_CARD, Record, blank, parts_among
+from tacosim.engine.records import (
+    FOR_STAKES,
+    FREE_CHOICE,
+    HIGHEST_WINS,
+    LOWEST_WINS,
+    NO_CARD,
+    Record,
+    blank,
+    parts_among,
+)
 from tacosim.engine.streams import below
 from tacosim.engine.tips import Vocabulary
 from tacosim.errors import InputError
@@ -65,7 +74,8 @@ class Contestants:
                     Player(playout.script, self.game.engine.view, dialect=self.game.dialect),
                     playout.overrides,
                 )
-        self.playouts = loop.explore(self.game).address if self.playout_players else 0
+        if self.playout_players:
+            loop.allow_playouts(self.game, blank(job_record(self.game.engine)))  # compiled here, and not by a thread
         self.search = search(self.game).address if any(each.script.uses_search for each in self.players.values()) else 0
         self.thinking = think(self.game) if plan.networks else None
         has_tips = any(arm.tips for arm in plan.arms) or any(each.script.tips for each in self.players.values())
@@ -143,7 +153,9 @@ class Contestants:
         job = blank(job_record(self.game.engine))
         job["seed"] = self.plan.arm_seed(arm)
         job["play_on"] = job["play_game"] = self.play_on.address
-        job["playouts"], job["search"], job["reseed"] = self.playouts, self.search, self.reseed
+        job["search"], job["reseed"] = self.search, self.reseed
+        if self.playout_players:
+            loop.allow_playouts(self.game, job)
         job["pool_size"], job["fixed_seats"], job["trainings"] = len(arm.lineup), arm.fixed_seats, arm.training_count
         job["places"], job["tracked_games"] = arm.places, arm.tracked_games
         for seated, entrant in zip(job["entrants"], arm.lineup):
@@ -159,7 +171,7 @@ class Contestants:
                 for policy in (seated["own"], seated["playout"]):
                     policy["think"], policy["network"] = thinking.address, seated["networks"][0]
         state = job["table"]["state"]
-        state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(self.playouts)
+        state["players"], state["tracking"], state["recording"] = arm.players, arm.tracking, bool(job["playouts"])
         state["counts_cards"] = arm.counts_cards
         card = self.game.cards(arm.rules)[arm.card] if arm.card else NO_CARD
         state["treatment"] = (0, card, arm.points, FREE_CHOICE if arm.hold_until is None else arm.hold_until)
@@ -167,7 +179,9 @@ class Contestants:
         for name, entry in self._called_by_engine.items():
             state[name] = job["playout_table"]["state"][name] = entry.address if entry else 0
         if self.game_code:
-            state["rules"]["code"] = self.game_code.address
+            state["rules"]["code"], state["teams"] = self.game_code.address, arm.aim.teams
+            kind = {LOWEST: LOWEST_WINS, STAKES: FOR_STAKES}.get(arm.aim.scoring, HIGHEST_WINS)
+            state["scoring"] = (kind, arm.aim.centre, 2 * arm.aim.unit)
         return job
 
     def _packed_tips(self, arm: Arm, entrant: Entrant, texts: Sequence[str]) -> tuple[Record, int]:

@@ -1,21 +1,16 @@
 """A script made ready to decide: compiled if that keeps its meaning, and interpreted if not."""
 
 import array
-import ast
 import functools
 import math
 import numbers
-import os
 import random
-import re
 import time
-import traceback
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numba.core.ir import Loc
 
 from tacosim import limits
 from tacosim.engine import loop
@@ -36,86 +31,14 @@ from tacosim.jit.build import (
     helper,
     routine,
 )
-from tacosim.jit.faithful import FloatAmongIntegers
+from tacosim.jit.faithful import WORD_KEYS, FloatAmongIntegers
 from tacosim.jit.intrinsics import address_of, as_argument, forget_facts, not_none
 from tacosim.scripts.identity import Reach, digest
 from tacosim.scripts.load import Params, Script
+from tacosim.scripts.python.causes import Cause, explain
 
-# Why a script is not compiled, in plain words: the line, the construct, and what to write instead.
-
-CONSTRUCTS: dict[type, str] = {
-    ast.Try: "`try` is not compiled. Test for the case with `if`",
-    ast.ExceptHandler: "`except` is not compiled. Test for the case with `if`",
-    ast.With: "`with` is not compiled. Read files at the top of the script",
-    ast.Import: "`import` inside a function is not compiled. Move it to the top of the script",
-    ast.ImportFrom: "`import` inside a function is not compiled. Move it to the top of the script",
-    ast.ClassDef: "a class inside a function is not compiled. Move it to the top of the script",
-    ast.YieldFrom: "`yield from` is not compiled. Write a loop that yields",
-    ast.JoinedStr: "an f-string is not compiled. Leave text out of a decision",
-    ast.Starred: "unpacking with `*` is not compiled. Write out the items",
-    ast.SetComp: "a set comprehension is not compiled. Use a list",
-    ast.Lambda: "a lambda is compiled only as a `key`, or with a name of its own. Write a `def`",
-    ast.Delete: "`del` is not compiled. Leave the variable as it is",
-}
-USUAL_CURE = "Use numbers, tuples, lists, small dicts and plain functions"
-# What numba says, and what that means.
-COMPLAINTS = {
-    r"Unknown attribute '(\w+)' of type (?:Table|Seat|Rules) ": "there is no field `{}`. Check its spelling",
-    r"Unknown attribute '(\w+)' of type word": "`.{}` of a text is not compiled. Look the text up in a global dict",
-    r"Untyped global name '(\w+)'": f"`{{}}` is not compiled. {USUAL_CURE}",
-    r"NameError: name '(\w+)'": "`{}` is not defined",
-    r"Unknown attribute '(\w+)' of type (?:reference to )?Record": "there is no field `{}`. Check its spelling",
-    r"Unknown attribute '(\w+)'": f"`.{{}}` is not compiled for this kind of value. {USUAL_CURE}",
-    r"Cannot unify .* for '([A-Za-z]\w*?)(?:__\d+)?[.']": "`{}` holds two kinds of value. Use a variable for each",
-    r"unify return type": "the function returns different kinds of value. Return one kind on every path",
-    r"Cannot infer the type of variable '([A-Za-z]\w*)": "nothing shows what `{}` will hold. Start it with an item",
-    r"Function\(<function same ": "`is` compares objects, not their values. Write ==",
-    r"Function\(<built-in function (?:setitem|setattr)|Cannot resolve setattr": (
-        "it changes a value that is fixed in compiled code, or stores another kind of value in it. Make a new one"
-    ),
-}
-
-
-def _place(reached: Reach, function: Any, refusal: Exception, text: str) -> tuple[str, int] | None:
-    """The innermost line of the script's that numba had reached, or None if it only disliked what is returned."""
-    names = {os.path.basename(file): file for file in reached.texts}
-    mentions = re.findall(r'File "([^"\n]+)", line (\d+)|([^\s/]+) \((\d+)\)', text)
-    places = [(os.path.basename(a or c), int(b or d)) for a, b, c, d in mentions]
-    # Some refusals name no line, but numba's own frames know which one it had reached.
-    spots = [getattr(frame.f_locals.get("self"), "loc", None) for frame, _ in traceback.walk_tb(refusal.__traceback__)]
-    places = places or [(os.path.basename(at.filename), at.line) for at in reversed(spots) if isinstance(at, Loc)]
-    if places and all(name in ("player.py", "records.py", "objects.py") for name, _ in places):
-        return None
-    own = [(names[name], line) for name, line in places if name in names]
-    return own[0] if own else (function.__code__.co_filename, function.__code__.co_firstlineno)
-
-
-def _construct(text: str, line: int) -> str | None:
-    try:
-        nodes = [node for node in ast.walk(ast.parse(text)) if getattr(node, "lineno", 0) == line]
-    except SyntaxError:
-        return None
-    keys = [node.value for node in nodes if isinstance(node, ast.keyword)]
-    return next((CONSTRUCTS[type(node)] for node in nodes if type(node) in CONSTRUCTS and node not in keys), None)
-
-
-def explain(reached: Reach, function: Any, refusal: Exception) -> str:
-    """Say why a script is not compiled. If it only returns the wrong thing, the interpreter says so instead."""
-    if isinstance(refusal, Unfaithful):
-        return str(refusal)
-    said = re.sub(r"\x1b\[[0-9;]*m", "", str(refusal))
-    place = _place(reached, function, refusal, said)
-    if place is None:
-        return ""
-    file, line = place
-    text = reached.texts[file]
-    meanings = (
-        words.format(*found.groups()) for pattern, words in COMPLAINTS.items() if (found := re.search(pattern, said))
-    )
-    quoted = "".join(text.splitlines()[line - 1 : line]).strip()[:60]
-    vague = f"{f'`{quoted}`' if quoted else 'this line'} is not compiled. {USUAL_CURE}, each holding one kind of value"
-    return f"{file}, line {line}: {_construct(text, line) or next(meanings, vague)}"
-
+if TYPE_CHECKING:
+    from tacosim.scripts.python.translator import Translator
 
 # The two forms of script, fitted to the one call that the loop makes. See `find_move` for the answers.
 
@@ -221,6 +144,7 @@ class Interpreter:
 SHARED_GENERATORS = (random.random.__self__, np.random.random.__self__)  # type: ignore[attr-defined]
 _compiled: dict[str, "EntryPoint | Exception"] = {}
 _differences: dict[str, str] = {}
+_causes: dict[str, list[Cause]] = {}
 
 
 def _params_record(script: Script) -> np.dtype:
@@ -243,7 +167,8 @@ def _with_params(view: np.dtype, script: Script) -> np.dtype:
 class UserCode:
     """A script or a game: compiled if that keeps its meaning, and otherwise interpreted, for a reason that it gives."""
 
-    seconds = limits.COMPILING_SECONDS
+    seconds, is_game = limits.COMPILING_SECONDS, False
+    words: Sequence[str] = ()  # of the user's game that it is or plays
 
     def __init__(self, function: Any, reached: Reach, place: str, key: str, is_kept: bool = True) -> None:
         """`key` names all else that its machine code depends on. Unless it `is_kept`, nothing goes to the disk."""
@@ -256,13 +181,22 @@ class UserCode:
         self.entry: EntryPoint | None = None
         self.fallback = ""  # why it is not compiled
 
-    def _translated(self, floats: set[str]) -> Callable[..., int]:
-        """What numba is to compile. The containers named in `floats` begin with those."""
+    def _translated(self, translator: "Translator") -> Callable[..., int]:
         raise NotImplementedError
 
+    def _prepared(self, guesses: set[str]) -> Callable[..., int]:
+        from tacosim.scripts.python.translator import Translator  # a warm start need not import it
+
+        translator = Translator(self.reached.texts, guesses, self.words, self.is_game)
+        translated = self._translated(translator)
+        _causes[self._key] = [*translator.refusals, *translator.doubts]
+        if translator.refusals:
+            raise Unfaithful(*translator.refusals[0])
+        return translated
+
     def _attempt(self, record: np.dtype, notice: str) -> EntryPoint | Exception:
-        """A container that turns out to be given floats is made to begin with them, and the code is tried again."""
-        arguments, floats, deadline = (record, *loop.THREE_INTEGERS), set[str](), time.thread_time() + self.seconds
+        """A container that turns out to be given floats or words is made to begin with them, and it is tried again."""
+        arguments, guesses, deadline = (record, *loop.THREE_INTEGERS), set[str](), time.thread_time() + self.seconds
         while True:
             try:
                 with warnings.catch_warnings(action="ignore"):
@@ -273,16 +207,16 @@ class UserCode:
                         self._disk_key,
                         notice,
                         SCRIPT_OPTIONS,
-                        lambda _: self._translated(floats),
+                        lambda _: self._prepared(guesses),
                         seconds,
                     )
-            except FloatAmongIntegers as refusal:
-                if refusal.variable in floats:
-                    return refusal
-                floats.add(refusal.variable)
-                notice = ""
             except Exception as refusal:  # numba's refusals have no one base class
-                return refusal
+                guess = WORD_KEYS if self.words and "dict of list" in str(refusal) else None
+                guess = refusal.variable if isinstance(refusal, FloatAmongIntegers) else guess
+                if guess is None or guess in guesses:
+                    return refusal
+                guesses.add(guess)
+                notice = ""
 
     def compile(self, record: np.dtype, notice: str) -> None:
         """`record` is the type of what it is called with."""
@@ -302,7 +236,7 @@ class UserCode:
             elif isinstance(outcome, EntryPoint):
                 self.entry = outcome
             else:
-                self._fall_back(explain(self.reached, self.function, outcome))
+                self._fall_back(explain(self.reached, self.function, outcome, _causes.get(self._key, ())))
 
     def _fall_back(self, reason: str) -> None:
         self.entry, self.fallback = None, reason  # `_compiled` keeps the code, since other threads may still be in it
@@ -331,7 +265,10 @@ class Player(UserCode):
         """`view` is the type of the views that it will be shown."""
         self.script, self._view = script, _with_params(view, script)
         self._dialect = None if script.is_ours else dialect
-        key = digest(cache.code_digest(view), script.code_key, self._dialect and (self._dialect.key, kit_hash()))
+        self.words = self._dialect.words if self._dialect else ()
+        key = digest(
+            cache.code_digest(view), script.code_key, self._dialect and (self._dialect.key, self.words, kit_hash())
+        )
         super().__init__(
             script.function, script.reached, script.place, key, bool(script.source.files) and script.source.is_exact
         )
@@ -342,11 +279,8 @@ class Player(UserCode):
         if self.entry and self.entry.usage.writes_on_view and script.uses_master:
             self._fall_back(f"{script.place}: it writes on the view that master reads. Copy what it changes")
 
-    def _translated(self, floats: set[str]) -> Callable[..., int]:
-        from tacosim.scripts.python.translator import Translator  # a warm start need not import it
-
+    def _translated(self, translator: "Translator") -> Callable[..., int]:
         script, dialect = self.script, self._dialect
-        translator = Translator(script.reached.texts, floats, dialect.words if dialect else ())
         translated = translator.function(self.function, script.form == "choose")
         if dialect:
             translated = helper(dialect.adapt(translated, script.form))
@@ -369,8 +303,10 @@ class Player(UserCode):
 
     def _unread(self, game: Game, thinking: EntryPoint | None) -> int:
         """A bit for each part of the view that its compiled code cannot read."""
-        if self.entry is None or self._dialect:  # which reads the view by code that no usage covers
+        if self.entry is None:
             return 0
+        if self._dialect:  # which reads the view by code that no usage covers
+            return 0 if "answers" in self.reached.names else parts_among(game.engine.view_parts, "answers")
         read, parts = self.entry.usage.fields, game.engine.view_parts
         if thinking and "_inference" in read:
             read |= thinking.usage.fields

@@ -1,4 +1,7 @@
-"""None"""
+"""Estimates with 95% intervals, from integer sums.
+
+The game is the unit. Where several trainings shared the games, so is the training, and the wider interval holds.
+"""
 
 import functools
 import math
@@ -8,10 +11,6 @@ from statistics import NormalDist
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
-
-# Estimates with 95% intervals, from integer sums.
-#
-# The game is the unit. Where several trainings shared the games, so is the training, and the wider interval holds.
 
 NORMAL = NormalDist()
 Z = NORMAL.inv_cdf(0.975)
@@ -31,6 +30,7 @@ class Estimate(NamedTuple):
     p: float = 1.0
     training_share: float = 0.0  # of its width, beyond what the games alone would give
     trainings: int = 0  # that it was estimated from, if several
+    in_points: bool = False  # it is in points a game, where a game without stakes would have a share
 
     @property
     def is_training_bound(self) -> bool:
@@ -55,10 +55,10 @@ NO_CHANGE = Estimate(0.0, 0.0, 0.0)
 
 
 class Moments:
-    """Reads what `runs.plans.sums.moments` wrote. `trainings` are the same for each training's games alone."""
+    """Reads what `runs.rows.moments` wrote. `trainings` are the same for each training's games alone."""
 
-    def __init__(self, sums: Sequence[int], trainings: Sequence["Moments"] = ()) -> None:
-        self.trainings = trainings
+    def __init__(self, sums: Sequence[int], trainings: Sequence["Moments"] = (), in_points: bool = False) -> None:
+        self.trainings, self.in_points = trainings, in_points
         self.games = sums[0]
         self.width = math.isqrt(len(sums) - 1)
         self.totals = sums[1 : 1 + self.width]
@@ -71,7 +71,15 @@ class Moments:
     def only(self, *columns: int) -> "Moments":
         products = [self.product(first, second) for first in columns for second in columns]
         totals = [self.totals[column] for column in columns]
-        return Moments([self.games, *totals, *products], [each.only(*columns) for each in self.trainings])
+        return Moments(
+            [self.games, *totals, *products], [each.only(*columns) for each in self.trainings], self.in_points
+        )
+
+    def bounded(self, found: Estimate, lowest: float, highest: float) -> Estimate:
+        """An estimate of payoffs, within the values that shares can take. Stakes have no such ends."""
+        if self.in_points:
+            return found._replace(in_points=True)
+        return found._replace(low=max(found.low, lowest), high=min(found.high, highest))
 
     def variance(self, weights: Sequence[float]) -> float:
         """The variance of one game's weighted sum of the columns."""
@@ -161,23 +169,15 @@ def with_spread(pooled: Estimate, by_training: Sequence[float], level: float = L
     )
 
 
-def _within(found: Estimate, lowest: float, highest: float) -> Estimate:
-    return found._replace(low=max(found.low, lowest), high=min(found.high, highest))
+def covering_trainings(estimator: Estimator) -> Estimator:
+    """Make an estimator's interval cover the spread between trainings."""
 
+    @functools.wraps(estimator)
+    def estimate(moments: Moments, *more: Any, **named: Any) -> Estimate:
+        values = [estimator(each, *more, **named).value for each in moments.trainings]
+        return with_spread(estimator(moments, *more, **named), values)
 
-def covering_trainings(lowest: float = -math.inf, highest: float = math.inf) -> Callable[[Estimator], Estimator]:
-    """Make an estimator's interval cover the spread between trainings, within the values that it can take."""
-
-    def decorate(estimator: Estimator) -> Estimator:
-        @functools.wraps(estimator)
-        def estimate(moments: Moments, *more: Any, **named: Any) -> Estimate:
-            pooled = estimator(moments, *more, **named)
-            values = [estimator(each, *more, **named).value for each in moments.trainings]
-            return _within(with_spread(pooled, values), lowest, highest) if values else pooled
-
-        return estimate
-
-    return decorate
+    return estimate
 
 
 def wilson(hits: float, games: float) -> Estimate:
@@ -188,21 +188,31 @@ def wilson(hits: float, games: float) -> Estimate:
     return Estimate(hits / games, centre - half_width if hits else 0.0, centre + half_width if hits < games else 1.0)
 
 
-@covering_trainings(0, 1)
+@covering_trainings
+def _share(moments: Moments) -> Estimate:
+    return wilson(moments.totals[0], moments.games)
+
+
 def share(moments: Moments, column: int = 0) -> Estimate:
-    return wilson(moments.totals[column], moments.games)
+    own = moments.only(column)
+    return own.bounded(smooth(own, mean_of, 1) if own.in_points else _share(own), 0, 1)
 
 
-@covering_trainings()
+@covering_trainings
 def smooth(moments: Moments, statistic: Statistic, width: int) -> Estimate:
     """A statistic of the first `width` columns, by the delta method."""
     value, slopes = statistic(moments.means[:width])
     return _around(value, moments.variance(slopes), moments.games)
 
 
-@covering_trainings(0, 1)
 def clustered_share(moments: Moments) -> Estimate:
-    """Hits over chances, where a game has several: Wilson's interval at the effective sample size."""
+    """Hits over chances, where a game has several."""
+    return moments.bounded(smooth(moments, ratio_of, 2) if moments.in_points else _clustered_share(moments), 0, 1)
+
+
+@covering_trainings
+def _clustered_share(moments: Moments) -> Estimate:
+    """Wilson's interval at the effective sample size."""
     rate, slopes = ratio_of(moments.means[:2])
     if math.isnan(rate):
         return MISSING
@@ -221,16 +231,21 @@ def paired_variance(moments: Moments, slopes: Sequence[float], base_slopes: Sequ
     return moments.variance([*slopes, *(-slope for slope in base_slopes)]) + Z**2 * apart / moments.games
 
 
-@covering_trainings()
+@covering_trainings
 def smooth_difference(moments: Moments, statistic: Statistic) -> Estimate:
     half = moments.width // 2
     (value, slopes), (base, base_slopes) = statistic(moments.means[:half]), statistic(moments.means[half:])
     return _around(value - base, paired_variance(moments, slopes, base_slopes), moments.games)
 
 
-@covering_trainings(-1, 1)
 def share_difference(moments: Moments) -> Estimate:
-    """Tango's score interval for the first column's share minus the second's, on the same games."""
+    """The first column's share minus the second's, on the same games."""
+    found = smooth_difference(moments.only(0, 1), mean_of) if moments.in_points else _tango_interval(moments)
+    return moments.bounded(found, -1, 1)
+
+
+@covering_trainings
+def _tango_interval(moments: Moments) -> Estimate:
     from scipy.optimize import brentq
 
     games, both = moments.games, moments.product(0, 1)
@@ -263,11 +278,11 @@ def at_level(value: float, error: float, by_training: Sequence[float], level: fl
     )
 
 
-def widest(value: float, contrasts: Sequence[tuple[float, Sequence[float]]], floor: float) -> Estimate:
+def widest(value: float, contrasts: Sequence[tuple[float, Sequence[float]]]) -> Estimate:
     """An interval that holds whichever of some contrasts `value` is. Each has its error, and its trainings' values."""
     found = [at_level(value, error, by_training, LEVEL / len(contrasts)) for error, by_training in contrasts]
     p = min(1.0, len(contrasts) * max(each.p for each in found))
-    return _within(max(found, key=lambda each: each.half_width)._replace(p=p), floor, 1.0)
+    return max(found, key=lambda each: each.half_width)._replace(p=p)
 
 
 def _contrast(moments: Moments, variance: float, weights: Sequence[float]) -> tuple[float, list[float]]:
@@ -290,7 +305,8 @@ def seat_gap(moments: Moments, seats: int) -> Estimate:
         return Estimate(0.0, 0.0, 0.0)
     rates = moments.means[:seats]
     contrasts = [_contrast(moments, moments.variance(pair) + Z**2 / moments.games, pair) for pair in _pairs(seats)]
-    return widest(max(rates) - min(rates), contrasts, 0.0)
+    found = moments.bounded(widest(max(rates) - min(rates), contrasts), 0, 1)
+    return found._replace(low=max(found.low, 0.0))
 
 
 def seat_gap_difference(moments: Moments) -> Estimate:
@@ -299,7 +315,7 @@ def seat_gap_difference(moments: Moments) -> Estimate:
         return Estimate(0.0, 0.0, 0.0)
     rates, base = moments.means[:seats], moments.means[seats:]
     contrasts = [paired_contrast(moments, pair, pair) for pair in _pairs(seats)]
-    return widest(max(rates) - min(rates) - (max(base) - min(base)), contrasts, -1.0)
+    return moments.bounded(widest(max(rates) - min(rates) - (max(base) - min(base)), contrasts), -1, 1)
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
@@ -338,7 +354,7 @@ def apart(first: Estimate, second: Estimate) -> Estimate:
     cases = trainings or 10**9  # the half-widths are Student's, so the test must be too
     p = _student_p(value, half_width / _student_quantile(cases), cases)
     share = max(first.training_share, second.training_share)
-    return Estimate(value, value - half_width, value + half_width, p, share, trainings)
+    return Estimate(value, value - half_width, value + half_width, p, share, trainings, first.in_points)
 
 
 # Ratings on one scale, from the wins at tables of any size.

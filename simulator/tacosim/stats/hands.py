@@ -45,7 +45,7 @@ class Hands:
 
     def _evidence(self, shares: np.ndarray | int, winner: str) -> Evidence:
         weighted = np.rint(self._weights * shares).astype(np.int64)
-        return (weighted * self._rows.won_by_seat(winner)).sum(axis=0), weighted.sum(axis=0)
+        return (weighted * self._rows.payoffs(winner)).sum(axis=0), weighted.sum(axis=0)
 
     def first(self, card: str, winner: str = "winner_seat") -> Evidence:
         """The evidence on hands whose first card is this one. A card that the deck lacks changes nothing."""
@@ -88,8 +88,8 @@ def contrast(moments: Moments, signs: Sequence[float], level: float = LEVEL) -> 
     value, error, by_training = _contrast(moments, signs)
     if math.isnan(value):
         return MISSING
-    found, most = at_level(value, error, by_training, level), sum(map(abs, signs)) / 2
-    return found._replace(low=max(found.low, -most), high=min(found.high, most))
+    most = sum(map(abs, signs)) / 2
+    return moments.bounded(at_level(value, error, by_training, level), -most, most)
 
 
 def pieces(moments: Moments, *places: int) -> Moments:
@@ -111,7 +111,7 @@ def _paired(moments: Moments) -> tuple[float, float, list[float]]:
 
 def lead_difference(moments: Moments) -> Estimate:
     value, error, by_training = _paired(moments)
-    return MISSING if math.isnan(value) else at_level(value, error, by_training, LEVEL)
+    return MISSING if math.isnan(value) else moments.bounded(at_level(value, error, by_training, LEVEL), -2, 2)
 
 
 def _leads(moments: Moments, first: int, count: int, level: float) -> dict[int, Estimate]:
@@ -135,7 +135,7 @@ def largest_lead_difference(moments: Moments, count: int) -> Estimate:
 
     (own, own_places), (base, base_places) = contenders(0), contenders(count + 1)
     both = [pieces(moments, a, count, b, 2 * count + 1) for a in own_places for b in base_places]
-    found = widest(own - base, [_paired(each)[1:] for each in both], -1.0)
+    found = moments.bounded(widest(own - base, [_paired(each)[1:] for each in both]), -1, 1)
 
     def change(card: int) -> Estimate:
         return lead_difference(pieces(moments, card, count, card + count + 1, 2 * count + 1))
@@ -191,13 +191,12 @@ def use_sums(game: Game, rows: Rows, prefix: str = "") -> Sums:
 
 
 def use_shares(sums: Tallies, prefix: str = "", has_trainings: bool = True) -> dict[str, dict[str, Estimate]]:
-    """Each card's shares of copies that were played, discarded, or still held at the end."""
+    """Each card's shares of copies that were played, discarded, or still held at the end, if the game plays any."""
     start = f"{prefix}uses "
+    counts = {key.removeprefix(start): sums.moments(key, has_trainings, False) for key in sums if key.startswith(start)}
+    if not any(each.totals[USES.index("played")] for each in counts.values()):
+        return {}
     return {
-        key.removeprefix(start): {
-            use: clustered_share(sums.moments(key, has_trainings).only(place, len(USES)))
-            for place, use in enumerate(USES)
-        }
-        for key in sums
-        if key.startswith(start)
+        card: {use: clustered_share(each.only(place, len(USES))) for place, use in enumerate(USES)}
+        for card, each in counts.items()
     }

@@ -6,12 +6,13 @@ import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tacosim.engine.game import Game
+from tacosim.engine.game import HIGHEST, LOWEST, UNSCORED, Game
 from tacosim.engine.loop import LEADS
+from tacosim.engine.records import SHARES
 from tacosim.engine.story import PROGRESS
 from tacosim.runs.batches import Tally
 from tacosim.runs.plan import Arm, Plan
@@ -54,7 +55,8 @@ def by_training(tally: Tally, plan: Plan, batch: list[Rows]) -> Sums:
 class Tallies(dict[str, list[int]]):
     """The sums of all games together."""
 
-    def __init__(self, sums: Mapping[str, list[int]]) -> None:
+    def __init__(self, sums: Mapping[str, list[int]], has_stakes: bool = False) -> None:
+        self.has_stakes = has_stakes
         parts: dict[str, Sums] = {}
         for key, each in sums.items():
             training, _, name = key.partition(": ") if key.startswith(PREFIX) else ("", "", key)
@@ -62,10 +64,10 @@ class Tallies(dict[str, list[int]]):
         self.trainings = [parts[training] for training in sorted(parts) if training]
         super().__init__(functools.reduce(merged, parts.values(), Sums()))
 
-    def moments(self, key: str, has_trainings: bool = True) -> Moments:
+    def moments(self, key: str, has_trainings: bool = True, is_payoff: bool = True) -> Moments:
         """`has_trainings` is false for an arm that played no network, among arms that did."""
         trainings = [Moments(each[key]) for each in self.trainings if has_trainings and key in each]
-        return Moments(self[key], trainings)
+        return Moments(self[key], trainings, self.has_stakes and is_payoff)
 
     def derived(self, make: Callable[[Sums], Sequence[int]]) -> Moments:
         """Moments that are worked out from other sums."""
@@ -175,57 +177,89 @@ def _figure(name: str) -> Callable[[Rows], np.ndarray]:
     return lambda rows: rows[name]
 
 
-def _seat_won(seat: int, rows: Rows) -> np.ndarray:
-    return rows["winner_seat"] == seat % rows.arm.sides
+def _seat_payoff(seat: int, rows: Rows) -> np.ndarray:
+    return rows.payoffs()[seat]
+
+
+def _winning_score(rows: Rows) -> np.ndarray:
+    scores = rows.scores_by_side()
+    return scores.min(axis=0) if rows.arm.aim.scoring == LOWEST else scores.max(axis=0)
 
 
 def _margin(rows: Rows) -> np.ndarray:
-    scores = rows.scores_by_side()
-    if len(scores) == 1:
-        return np.zeros_like(scores[0])
+    scores = rows.scores_by_side() * (-1 if rows.arm.aim.scoring == LOWEST else 1)
     best, second = np.maximum(scores[0], scores[1]), np.minimum(scores[0], scores[1])
     for score in scores[2:]:
         best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
     return best - second
 
 
-WIN_RATE = replace(share_metric("win_rate", "First strategy's win rate", Rows.first_entrant_won), has_par=True)
+class Terms(NamedTuple):
+    """The words for payoffs, which are wins or else stakes."""
+
+    column: str
+    title: str
+    unit: str  # it follows a figure
+    change_unit: str
+    chance: str
+
+
+def terms(arm: Arm) -> Terms:
+    if arm.aim.has_stakes:
+        return Terms("points", "Points a game", " points a game", "points a game", "the points won")
+    return Terms("win_rate", "Win rate", "", "percentage points", "the chance to win")
+
+
+def has_leader(arm: Arm) -> bool:
+    """True if the scores tell who is winning."""
+    return arm.sides > 1 and arm.aim.scoring in (HIGHEST, LOWEST)
+
+
 UNFINISHED = share_metric("unfinished", "Unfinished games", lambda rows: rows["winner_seat"] < 0)
-NO_WINNER = replace(UNFINISHED, key="no_winner", title="Games that nobody wins")
+NO_WINNER = replace(UNFINISHED, key="no_winner", title="Draws")
 
 
-def fairness(players: int) -> list[Metric]:
+def win_rate(arm: Arm) -> Metric:
+    whose = "The table's" if arm.sides == 1 else "First strategy's"
+    own = share_metric("win_rate", f"{whose} {terms(arm).title.lower()}", Rows.first_payoff)
+    return replace(own, has_par=arm.par is not None)
+
+
+def fairness(arm: Arm) -> list[Metric]:
+    if arm.sides == 1:
+        return []
+    verb, has_par = "scores" if arm.aim.has_stakes else "wins", arm.par is not None
     seats = [
-        replace(share_metric(f"seat_{seat}_win_rate", f"Seat {seat} wins", partial(_seat_won, seat)), has_par=True)
-        for seat in range(players)
+        replace(
+            share_metric(f"seat_{seat}_win_rate", f"Seat {seat} {verb}", partial(_seat_payoff, seat)), has_par=has_par
+        )
+        for seat in range(arm.players)
     ]
-    gap = partial(estimates.seat_gap, seats=players)
-    title = "Seat advantage"
-    return [
-        *seats,
-        Metric("seat_gap", title, lambda rows: list(rows.won_by_seat()), gap, estimates.seat_gap_difference, True),
-    ]
+    gap, change = partial(estimates.seat_gap, seats=arm.players), estimates.seat_gap_difference
+    return [*seats, Metric("seat_gap", "Seat advantage", lambda rows: list(rows.payoffs()), gap, change, True)]
 
 
-def basics(game: Game, players: int) -> list[Metric]:
-    """What every run can measure."""
+def basics(game: Game, arm: Arm) -> list[Metric]:
+    """What every run can measure, where it has a meaning."""
+    is_contest = arm.sides > 1 and not arm.aim.has_stakes
     own = [
         (share_metric if name in game.switches else mean_metric)(name, title, _figure(name))
         for name, title in game.metrics.items()
     ]
+    mean_score = mean_metric("mean_score", "Mean score", lambda rows: rows.by_seat("score").sum(axis=0), arm.players)
     return [
         mean_metric("turns", "Turns", _figure("turns")),
-        *own,
-        mean_metric("winning_score", "Winning score", lambda rows: rows.scores_by_side().max(axis=0)),
-        mean_metric("mean_score", "Mean score", lambda rows: rows.by_seat("score").sum(axis=0), players),
-        mean_metric("margin", "Winning margin", _margin),
-        NO_WINNER if game.can_be_lost_by_all else UNFINISHED,
+        *own * is_contest,
+        *[mean_metric("winning_score", "Winning score", _winning_score)] * has_leader(arm),
+        *[mean_score] * (arm.aim.scoring != UNSCORED),
+        *[mean_metric("margin", "Winning margin", _margin)] * has_leader(arm),
+        *[NO_WINNER if game.can_be_lost_by_all else UNFINISHED] * is_contest,
     ]
 
 
-def balance(game: Game, players: int) -> list[Metric]:
+def balance(game: Game, arm: Arm) -> list[Metric]:
     """Fairness, pace and tension, from an arm that tracks its games."""
-    turns, *rest = basics(game, players)
+    players, (turns, *rest) = arm.players, basics(game, arm)
     spread = Metric(
         "turns_spread",
         "Spread of turns",
@@ -233,23 +267,25 @@ def balance(game: Game, players: int) -> list[Metric]:
         partial(estimates.smooth, statistic=estimates.spread_of, width=2),
         partial(estimates.smooth_difference, statistic=estimates.spread_of),
     )
+    tension = [
+        mean_metric("lead_changes", "Lead changes", _figure("lead_changes")),
+        share_metric("comeback", "Comebacks", _figure("comeback")),
+        share_metric("last_play_turns", "Last-turn upsets", _figure("last_play_turns")),
+    ]
     return [
-        *fairness(players),
+        *fairness(arm),
         turns,
         mean_metric("turns_each", "Turns a player", _figure("turns"), players),
         spread,
         mean_metric("decisions", "Decisions a player", lambda rows: rows.by_seat("decisions").sum(axis=0), players),
         *rest,
-        mean_metric("lead_changes", "Lead changes", _figure("lead_changes")),
-        share_metric("comeback", "Comebacks", _figure("comeback")),
-        share_metric("last_play_turns", "Last-turn upsets", _figure("last_play_turns")),
+        *tension * has_leader(arm),
     ]
 
 
 CARD, STRONGEST_CARD = "card.", "strongest_card"
 # An arm is given the wins of its side arms' first entrants, as columns of these names.
 SKILL, EXPERT_VS = "skill", "expert_vs_"
-EVEN_SHARES = 840  # which every number of sides divides
 
 
 def expert_against(rival: str) -> Metric:
@@ -258,23 +294,25 @@ def expert_against(rival: str) -> Metric:
     )
 
 
-def skill(players: int, has_teams: bool) -> Metric:
-    """How far a better player is above par. With teams, par can differ between arms, so each game carries its own."""
-    if has_teams:
-        above_par = mean_metric(
-            SKILL,
-            "Edge from skill",
-            lambda rows: rows[SKILL] * EVEN_SHARES - EVEN_SHARES // rows.arm.sides,
-            EVEN_SHARES,
+def _edge(rows: Rows) -> np.ndarray:
+    """A side arm's first entrant beside its table's mean, in SHARES. Without draws or stakes, that mean is par."""
+    total = rows[f"{SKILL} total"] if rows.arm.par is None else 1
+    return rows[SKILL].astype(np.int64) * SHARES - total * (SHARES // rows.arm.sides)
+
+
+def skill(arm: Arm, has_one_par: bool = True) -> Metric:
+    """How far a better player is above an even share."""
+    if has_one_par:
+        return replace(
+            share_metric(SKILL, "Edge from skill", _figure(SKILL)),
+            estimate=lambda moments: estimates.share(moments).scaled(1, -1 / arm.players),
         )
-        return replace(above_par, percent=True)
-    return Metric(
-        SKILL,
-        "Edge from skill",
-        lambda rows: [rows[SKILL]],
-        lambda moments: estimates.share(moments).scaled(1, -1 / players),
-        estimates.share_difference,
-        True,
+    plain, has_stakes = mean_metric(SKILL, "Edge from skill", _edge, SHARES), arm.aim.has_stakes
+    return replace(
+        plain,
+        estimate=lambda moments: plain.estimate(moments)._replace(in_points=has_stakes),
+        difference=lambda moments: plain.difference(moments)._replace(in_points=has_stakes),
+        percent=True,
     )
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tacosim.engine.game import Game
+from tacosim.engine.game import Aim, Game
 from tacosim.errors import unknown
 from tacosim.houserules.settings import fold, new_card_names
 from tacosim.runs.lineup import Strategy, load_strategies
@@ -51,7 +51,10 @@ class Measure(NamedTuple):
 
 SCORECARD = {
     "win_rate": Measure(
-        NEITHER, "How often the first strategy wins.", "helps the first strategy", "hurts the first strategy"
+        NEITHER,
+        "How well the first strategy does, or a table that plays together.",
+        "makes winning easier",
+        "makes winning harder",
     ),
     "seat_gap": Measure(
         LOWER,
@@ -92,6 +95,7 @@ SCORECARD = {
         "leaves fewer games unfinished",
         "unfinished",
     ),
+    "no_winner": Measure(NEITHER, "Games that end with no winner.", "brings more draws", "brings fewer draws"),
     "comeback": Measure(
         NEITHER, "How often the winner was behind at half-time.", "allows more comebacks", "allows fewer comebacks"
     ),
@@ -139,8 +143,12 @@ def find_metric(game: Game, arms: Sequence[Arm], name: str, more: Sequence[str] 
         if card not in cards:
             raise unknown("card", card, cards, " among those that are dealt")
         return CARD + card
-    players = max(arm.players for arm in arms)
-    offered = [metrics.WIN_RATE, *metrics.balance(game, players), metrics.skill(players, has_teams=False)]
+    largest = max(arms, key=lambda arm: arm.players)
+    offered = [
+        metrics.win_rate(largest),
+        *metrics.balance(game, largest),
+        *[metrics.skill(largest)] * (largest.sides > 1),
+    ]
     offered += [hands.strongest_card(game, cards)] if cards else []
     offered += map(metrics.expert_against, EXPERTS_RIVALS if "expert" in game.roster else ())
     known = [*(each.key for each in offered), *more]
@@ -164,8 +172,10 @@ def with_side_arms(request: Request, arm: Arm, lineup: Sequence[Strategy], keys:
     game = request.game
     arms = [replace(arm, counts_cards=any(map(is_of_cards, keys)) and bool(in_deck(game, arm.rules)))]
     for key in dict.fromkeys(keys):
-        if key == SKILL:
-            pool = [lineup[0], _built_in(game, "casual" if lineup[0].is_learned else "random")]
+        if key == SKILL and arm.sides > 1:
+            # In a user's game, casual can be master itself with a few slips.
+            is_fit_rival = lineup[0].is_learned and not _built_in(game, "casual").is_learned
+            pool = [lineup[0], _built_in(game, "casual" if is_fit_rival else "random")]
         elif key.startswith(EXPERT_VS):
             pool = [_built_in(game, "expert"), _built_in(game, key.removeprefix(EXPERT_VS))]
         else:
@@ -206,23 +216,17 @@ class Balance(Study):
     def flags(self, game: Game, variants: Sequence[Measured]) -> list[Flag]:
         return find_flags(game, variants)
 
-    def metrics(self, plan: Plan) -> dict[int, list[Metric]]:
-        """Those that are measured at each table size."""
-        roles, has_teams = (
-            dict.fromkeys(arm.role for arm in plan.arms),
-            any(arm.sides < arm.players for arm in plan.arms),
-        )
-        titles = dealt_titles(plan.game, plan.arms)
+    def metrics(self, plan: Plan) -> dict[tuple[int, Aim], list[Metric]]:
+        """Those that are measured at each kind of table."""
+        roles, titles = {arm.role for arm in plan.arms}, dealt_titles(plan.game, plan.arms)
+        has_one_par = all(arm.par == 1 / arm.players for arm in plan.arms)
         more = self.card_metrics(plan, titles) if titles else []
         more += [metrics.expert_against(rival) for rival in EXPERTS_RIVALS if EXPERT_VS + rival in roles]
         found = {}
-        for size in {arm.players for arm in plan.arms}:
-            skill = [metrics.skill(size, has_teams)] if SKILL in roles else []
-            found[size] = [
-                each
-                for each in (metrics.WIN_RATE, *metrics.balance(plan.game, size), *skill, *more)
-                if self.wants(plan, each.key)
-            ]
+        for table, arm in {(arm.players, arm.aim): arm for arm in plan.arms}.items():
+            skill = [metrics.skill(arm, has_one_par)] if SKILL in roles and arm.sides > 1 else []
+            every = (metrics.win_rate(arm), *metrics.balance(plan.game, arm), *skill, *more)
+            found[table] = [each for each in every if self.wants(plan, each.key)]
         return found
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
@@ -231,10 +235,11 @@ class Balance(Study):
             if rows.arm.role == MAIN:
                 mains[number] = rows
             else:
-                mains[max(mains)].columns[rows.arm.role] = rows.first_entrant_won()
-        sums, by_size, bases = Sums(), self.metrics(plan), dict[str, tuple[Arm, Sequence[np.ndarray]]]()
+                mains[max(mains)].columns[rows.arm.role] = rows.first_payoff()
+                mains[max(mains)].columns[f"{rows.arm.role} total"] = rows.payoffs()[: rows.arm.sides].sum(axis=0)
+        sums, by_table, bases = Sums(), self.metrics(plan), dict[str, tuple[Arm, Sequence[np.ndarray]]]()
         for number, rows in mains.items():
-            for metric in by_size[rows.arm.players]:
+            for metric in by_table[rows.arm.players, rows.arm.aim]:
                 columns = metric.columns(rows)
                 base, base_columns = bases.setdefault(metric.key, (rows.arm, columns))
                 sums[f"{number} {metric.key}"] = moments(
@@ -243,9 +248,11 @@ class Balance(Study):
         return sums
 
     def _measured(self, level: Level) -> Iterator[tuple[int, Arm, Metric]]:
-        by_size = self.metrics(level.plan)
+        by_table = self.metrics(level.plan)
         for number, arm in level.arms().items():
-            yield from ((number, arm, each) for each in by_size[arm.players] if f"{number} {each.key}" in level.sums)
+            yield from (
+                (number, arm, each) for each in by_table[arm.players, arm.aim] if f"{number} {each.key}" in level.sums
+            )
 
     def values(self, level: Level) -> dict[int, dict[str, Estimate]]:
         """Each main arm's metrics, by its place."""
@@ -278,7 +285,7 @@ class Balance(Study):
                 if is_fixed and change.value
                 else ""
             )
-            smallest = SMALLEST_POINTS if metric.percent else SMALLEST_SHARE * abs(before.value)
+            smallest = SMALLEST_POINTS * arm.aim.unit if metric.percent else SMALLEST_SHARE * abs(before.value)
             claims[number, metric.key] = Claim(change, smallest, metric.key in shown, excuse)
         judgements = judged(claims, level.games)
         return {

@@ -130,7 +130,7 @@ def _timing_sums(batch: Sequence[Rows]) -> Sums:
     sums = {}
     for size, group in itertools.groupby(_of_role(batch, HOLD).values(), lambda rows: rows.arm.players):
         held = list(group)
-        won = [rows.first_entrant_won().astype(np.int8) for rows in held]
+        won = [rows.first_payoff().astype(np.int8) for rows in held]
         sums[f"held {size}"] = moments(*won)
         if (
             len(held) > 2
@@ -147,7 +147,7 @@ def _stacking_sums(plan: Plan, first: Rows, second: Rows) -> Sums:
     scores = plan.game.star.scored_again(first.by_seat, first.arm.rules, second.arm.rules)
     before, after = first.scores_by_side(), scores.reshape(-1, first.arm.sides, len(first)).sum(axis=0)
     sums = {"scored again": moments(((before == before.max(axis=0)) != (after == after.max(axis=0))).any(axis=0))}
-    for metric in metrics.balance(plan.game, first.arm.players):
+    for metric in metrics.balance(plan.game, first.arm):
         if metric.key in SCORECARD:
             sums[f"stacking {metric.key}"] = moments(*metric.columns(second), *metric.columns(first))
     return sums
@@ -161,7 +161,7 @@ def detail_sums(plan: Plan, batch: Sequence[Rows], card: str, baselines: Sequenc
         for fate in star.fates if star and star.key == card else ():
             sums[fate] = moments(((dealt.by_seat(fate) > 0) & is_entrant).any(axis=0))
         for number, rows in _of_role(batch, "points").items():
-            sums[str(number)] = moments(rows.first_entrant_won(), dealt.first_entrant_won())
+            sums[str(number)] = moments(rows.first_payoff(), dealt.first_payoff())
     for number, rows in enumerate(batch):
         if rows.arm.role in SPLITS:
             own = Hands(plan.game, rows)
@@ -338,7 +338,7 @@ def _stacking(levels: Sequence[Level]) -> Detail:
     rows, sentences = list[tuple[Any, ...]](), []
     for level in levels:
         first, second = level.arms("stacking").values()
-        measured = [each for each in metrics.balance(level.game, first.players) if f"stacking {each.key}" in level.sums]
+        measured = [each for each in metrics.balance(level.game, first) if f"stacking {each.key}" in level.sums]
         claims = {}
         for metric in measured:
             sums = level.moments(f"stacking {metric.key}", first)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from tacosim.engine.game import Game
-from tacosim.errors import InputError, ScriptError, StuckScript, TacosimWarning, warn
+from tacosim.errors import ScriptError, StuckScript, TacosimWarning, warn
 from tacosim.games import GameName, code_of_game, is_game_file, open_game
-from tacosim.houserules.resolve import check_table, resolve_rules
+from tacosim.houserules.resolve import is_playable, resolve_rules
 from tacosim.render.findings import Findings, Table
 from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
 from tacosim.runs.checks import cross_check
@@ -42,14 +42,6 @@ def _try(request: Request, player: BatchPlayer) -> tuple[int, float]:
     return games, seconds
 
 
-def _is_playable(game: Game, variant: str, players: int) -> bool:
-    try:
-        check_table(game, resolve_rules(game, variant), players)
-    except InputError:
-        return False
-    return True
-
-
 def _own_game_in(script: StrategySpec) -> Game | None:
     """A game's file has PLAYERS or a turn, and a strategy's has `rate` or `choose`."""
     if not is_game_file(script):
@@ -60,7 +52,7 @@ def _own_game_in(script: StrategySpec) -> Game | None:
 
 def _examined(game: Game, row: dict[str, Any], games: int) -> dict[str, Any]:
     """A try of a user's game, with what Python finds in it besides."""
-    from tacosim.kit.code import examine_game
+    from tacosim.kit.trial import examine_game
 
     code = code_of_game(game)
     assert code
@@ -74,7 +66,7 @@ def _tries(request: Request, script: StrategySpec) -> Iterator[dict[str, Any]]:
     tested, opponent = load_strategies(game, [script, "random"])
     for variant in game.variants:
         for players in game.seats:
-            if not _is_playable(game, variant, players):
+            if not is_playable(game, resolve_rules(game, variant), players):
                 continue
             lineup = [tested, opponent] * players
             arm = request.arm(variant, lineup[:players], players, resolve_rules(game, variant))

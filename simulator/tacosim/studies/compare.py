@@ -1,5 +1,6 @@
 """`compare`: each variant's balance, beside the first's on the same deals, and a verdict in plain words."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -81,7 +82,11 @@ def _weight(reading: Reading) -> float:
     if not (reading.judgement and reading.judgement.matters):
         return 0
     before = abs(reading.value.value - reading.change.value)
-    smallest = verdicts.SMALLEST_POINTS if reading.metric.percent else verdicts.SMALLEST_SHARE * max(before, 1)
+    smallest = (
+        verdicts.SMALLEST_POINTS * reading.arm.aim.unit
+        if reading.metric.percent
+        else verdicts.SMALLEST_SHARE * max(before, 1)
+    )
     return (
         abs(reading.change.value)
         / smallest
@@ -91,14 +96,14 @@ def _weight(reading: Reading) -> float:
 
 def _from_to(reading: Reading) -> str:
     words = (
-        as_points
-        if SCORECARD[reading.metric.key].is_points
+        functools.partial(as_points, has_stakes=reading.value.in_points)
+        if SCORECARD[reading.metric.key].is_points or reading.value.in_points
         else as_percent
         if reading.metric.percent
         else "{:,.1f}".format
     )
     before, after = words(reading.value.value - reading.change.value), words(reading.value.value)
-    return f"from {before.removesuffix(' points')} to {after}"
+    return f"from {before.partition(' points')[0]} to {after}"
 
 
 def _deed(by_level: Mapping[str, Reading], has_figures: bool = True) -> str:
@@ -265,11 +270,11 @@ def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> 
         return (
             each.judgement.marked(each.metric.percent)
             if each.judgement
-            else shown(Estimate(each.value.value), each.metric.percent)
+            else shown(Estimate(each.value.value, in_points=each.value.in_points), each.metric.percent)
         )
 
     titles = [readings[variants[0], key][levels[0].name].metric.title for key in keys]
-    title = f"{variants[0]}, and each change from it (in points, for a rate)"
+    title = f"{variants[0]}, and each change from it (in points{' a game' if levels[0].sums.has_stakes else ', for a rate'})"
     if len(variants) <= SIDE_BY_SIDE:
         places = [(variant, level) for variant in variants for level in levels]
         headers = [
@@ -318,14 +323,14 @@ class Compare(Balance):
 
     def wants(self, plan: Plan, key: str) -> bool:
         is_mixed = any(len({entrant.label for entrant in arm.lineup}) > 1 for arm in plan.arms if arm.role == MAIN)
-        return key != "win_rate" or is_mixed or key in self.asked
+        return key != "win_rate" or is_mixed or plan.arms[0].sides == 1 or key in self.asked
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
         sums = super().tally(plan, batch)
         for number, rows in enumerate(batch):
             if rows.arm.role == MAIN:
                 sums |= hands.use_sums(plan.game, rows, f"{number} ") | hands.draw_sums(plan.game, rows, f"{number} ")
-                sums |= metrics.lead_sums(rows, f"{number} ") if rows.arm.sides > 1 else {}
+                sums |= metrics.lead_sums(rows, f"{number} ") if metrics.has_leader(rows.arm) else {}
         return sums
 
     def _readings(self, levels: Sequence[Level]) -> Readings:
@@ -375,8 +380,11 @@ class Compare(Balance):
         base = levels[0].plan.arms[0].facets["variant"]
         measured = {level.name: self._variants(level, readings) for level in levels}
         raised = [flag for level in levels for flag in self.flags(level.game, measured[level.name])]
+        variants = {variant for variant, _ in readings}
         keys = [
-            key for key in dict.fromkeys([*SCORECARD, *self.asked]) if len(readings.get((base, key), ())) == len(levels)
+            key
+            for key in dict.fromkeys([*SCORECARD, *self.asked])
+            if all(len(readings.get((variant, key), ())) == len(levels) for variant in variants)
         ]
         happens = {
             key for (_, key), by_level in readings.items() if any(each.value.value for each in by_level.values())

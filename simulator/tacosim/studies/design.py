@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Unpack
 
 from tacosim import limits
+from tacosim.engine.game import Game
 from tacosim.errors import InputError, notify
 from tacosim.games import GameName
 from tacosim.houserules.resolve import as_assignment, as_list, check_table
@@ -18,10 +19,10 @@ from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Table, 
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import Arm, Plan
 from tacosim.runs.request import AtLevels, Request, typed
-from tacosim.runs.rows import Rows, Sums
+from tacosim.runs.rows import Rows, Sums, in_deck
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
-from tacosim.stats.metrics import SKILL, STRONGEST_CARD, Metric
+from tacosim.stats.metrics import SKILL, STRONGEST_CARD, Metric, balance
 from tacosim.studies import verdicts
 from tacosim.studies.balance import Balance, find_metric, with_draws, with_side_arms
 from tacosim.studies.driver import Result, carry_out, plan_of, play_aside
@@ -375,7 +376,7 @@ class Design(Balance):
         return sums
 
     def goal_metrics(self, plan: Plan) -> list[Metric]:
-        known = {metric.key: metric for metric in self.metrics(plan)[plan.arms[0].players]}
+        known = {metric.key: metric for metric in self.metrics(plan)[plan.arms[0].players, plan.arms[0].aim]}
         return [known[goal.metric] for goal in self.goals]
 
     def finalists(self, levels: Sequence[Level]) -> list[Finalist]:
@@ -530,9 +531,23 @@ class Search:
         return found
 
 
+def _usual_goals(game: Game, arm: Arm) -> list[Goal]:
+    """Those that have a meaning in this game."""
+    keys = [each.key for each in balance(game, arm)] + [SKILL] * (arm.sides > 1)
+    keys += [STRONGEST_CARD] * bool(in_deck(game, arm.rules))
+    goals = [
+        goal._replace(target=goal.target * arm.aim.unit)
+        for goal in map(parse_goal, DEFAULT_GOALS)
+        if goal.metric in keys
+    ]
+    if arm.sides == 1:
+        raise InputError('Nobody plays against anyone here, so name a goal of your own, such as --goal "win_rate=0.5".')
+    return goals
+
+
 def _goals(request: Request, lineup: list[Strategy], given: Sequence[str], arms: Sequence[Arm]) -> list[Goal]:
     smallest = [arm for arm in arms if arm.players == min(each.players for each in arms)]
-    goals = [parse_goal(str(text)) for text in given or DEFAULT_GOALS]
+    goals = [parse_goal(str(text)) for text in given] or _usual_goals(request.game, smallest[0])
     goals = [goal._replace(metric=find_metric(request.game, smallest, goal.metric)) for goal in goals]
     sample = replace(
         request.plan(smallest[:1]),
@@ -540,9 +555,9 @@ def _goals(request: Request, lineup: list[Strategy], given: Sequence[str], arms:
     )
     measured = Design(tuple(goals)).goal_metrics(sample)
     for goal, metric in zip(goals, measured):
-        if metric.percent and abs(goal.target) > 1:
+        if metric.percent and abs(goal.target) > 1 and not arms[0].aim.has_stakes:
             raise InputError(f"{goal.metric} is a share, so it never reaches {goal.target:g}. Write {goal.target:g}%.")
-    usual = [RATE_TOLERANCE if metric.percent else OTHER_TOLERANCE for metric in measured]
+    usual = [RATE_TOLERANCE * arms[0].aim.unit if metric.percent else OTHER_TOLERANCE for metric in measured]
     return [
         goal._replace(tolerance=goal.tolerance or each) if goal.sign == "=" else goal
         for goal, each in zip(goals, usual)

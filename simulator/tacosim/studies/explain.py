@@ -17,14 +17,27 @@ from tacosim.engine.tips import ALWAYS, ANY_MOVE, ASK_MASTER, NEVER, Condition, 
 from tacosim.errors import InputError, notify
 from tacosim.games import GameName
 from tacosim.jit.intrinsics import scramble
-from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Panel, Table, plus_minus, shown, tabulate
+from tacosim.render.findings import (
+    Cell,
+    Chart,
+    Column,
+    Dots,
+    Findings,
+    Panel,
+    Table,
+    as_points,
+    plus_minus,
+    shown,
+    tabulate,
+)
 from tacosim.runs.lineup import Strategy, StrategySpec, StrategySpecs, load_strategies, spec_list
 from tacosim.runs.plan import MAIN, Arm, Plan, whole
 from tacosim.runs.request import Options, Request, typed
 from tacosim.runs.rows import Rows, Sums, moments
-from tacosim.stats.estimates import Estimate, share, share_difference
+from tacosim.stats.estimates import MISSING, Estimate, share, share_difference
+from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of, play_aside
-from tacosim.studies.study import Level, Study
+from tacosim.studies.study import Level, Study, payoff_column
 from tacosim.studies.tournament import Field
 from tacosim.studies.tune import check_destination, save_script
 from tacosim.text import listed
@@ -48,9 +61,9 @@ FULL_EFFORT_GAMES = 2000  # a study of fewer games searches less in proportion
 class Gain(NamedTuple):
     """Of a candidate, beside the same games without it."""
 
-    games: int = 0
-    net: int = 0  # more wins
-    changed: int = 0  # games with another outcome
+    games: float = 0
+    net: float = 0  # more wins, or their worth in stakes
+    changed: float = 0  # games with another outcome: the sum of the squared differences
 
     @property
     def mean(self) -> float:
@@ -90,7 +103,8 @@ class Search:
             for number, tip in enumerate(part, 1):
                 paired = level.sums.moments(str(number))
                 with_it, without = paired.totals
-                gains[tip] = Gain(games, with_it - without, with_it + without - 2 * paired.product(0, 1))
+                squares = paired.product(0, 0) + paired.product(1, 1) - 2 * paired.product(0, 1)
+                gains[tip] = Gain(games, (with_it - without) / ready.aim.unit, squares / ready.aim.unit**2)
         return gains
 
     def race(self, found: Sequence[Tip], candidates: Sequence[Tip], heats: Sequence[tuple[int, int]]) -> list[Tip]:
@@ -191,12 +205,12 @@ class Explain(Study):
     most: int
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
-        won, sums = [rows.first_entrant_won() for rows in batch], {}
+        won, sums = [rows.first_payoff() for rows in batch], {}
         for number, rows in enumerate(batch):
             base = won[0 if rows.arm.role in (STAGE, DECISION) else number - bool(rows.arm.tips)]
             sums[str(number)] = moments(won[number], base)
             if rows.arm.role == MAIN:
-                turned = rows.start + np.flatnonzero(won[number] & ~base)
+                turned = rows.start + np.flatnonzero(won[number] > base)
                 sums[f"turned {number}"] = np.bincount(turned[turned < EXAMPLE_GAMES], minlength=EXAMPLE_GAMES).tolist()
         return sums
 
@@ -208,14 +222,16 @@ class Explain(Study):
             gains = {part: share_difference(each) for part, each in paired.items() if each.variance([1.0, -1.0])}
             rows += [(part, gain, role) for part, gain in gains.items()]
             if gains:
-                axis = "Gain if master makes these choices (percentage points)"
+                axis = f"Gain if master makes these choices ({terms(level.plan.arms[0]).change_unit})"
                 panels.append(
                     Dots(f"Where wins are lost, {title}", axis, list(gains), {"": list(gains.values())}, reference=0)
                 )
                 part = max(gains, key=lambda part: gains[part].value)
                 if gains[part].value > 2 * gains[part].half_width:
                     where = "in choosing " * (role == DECISION)
-                    largest.append(f"{where}{part[0].lower()}{part[1:]} ({100 * gains[part].value:.0f} points)")
+                    largest.append(
+                        f"{where}{part[0].lower()}{part[1:]} ({as_points(gains[part].value, level.sums.has_stakes)})"
+                    )
         columns = [Column("part", "Master decides"), Column("gain", "Gain (points)", "", signed=True), Column("by")]
         sentence = f"It loses most {', and '.join(largest)}." if largest else ""
         return (
@@ -236,11 +252,20 @@ class Explain(Study):
             gain, rate = share_difference(paired), share(paired)
             elsewhere = share_difference(level.sums.moments(str(other[0]))) if other else None
             sentence = read_tip(arm.tips[-1], vocabulary).sentence(vocabulary)
-            rows.append((sentence, gain, Cell(rate.value, f"{rate.value:.1%}"), elsewhere, arm.tips[-1], replays[-1]))
+            rows.append(
+                (
+                    sentence,
+                    gain,
+                    Cell(rate.value, shown(Estimate(rate.value, in_points=rate.in_points))),
+                    elsewhere,
+                    arm.tips[-1],
+                    replays[-1],
+                )
+            )
         columns = [
             Column("tip", "Tip, on top of those above it"),
             Column("gain", "Gain", "", signed=True),
-            Column("win_rate", "Wins"),
+            Column(terms(base).column, "Wins"),
         ]
         columns += [
             Column("rival_gain", f"Against\n{rival}", "rival_", signed=True, is_optional=True),
@@ -251,9 +276,7 @@ class Explain(Study):
         if not rows:
             tips = replace(tips, columns=["tip", "gain", "low", "high", "win_rate"])
         (losses, panels, lost), start = self._losses(level), share(level.sums.moments("0"))
-        opening = (
-            f"{who} wins {plus_minus(start)} against {field}" if base.sides > 1 else f"{who} wins {plus_minus(start)}"
-        )
+        opening = f"{who} wins {plus_minus(start)}{terms(base).unit}" + f" against {field}" * (base.sides > 1)
         count = f"{len(rows)} {'tip takes' if len(rows) == 1 else 'tips take'}"
         headline = (
             f"{opening}, and {count} it to {rows[-1][2].text}."
@@ -269,9 +292,11 @@ class Explain(Study):
             )
         if rows:
             series = {f"against {field}": [row[1] for row in rows]} | (
-                {f"against {rival}": [row[3] for row in rows]} if rival else {}
+                {f"against {rival}": [row[3] or MISSING for row in rows]} if rival else {}
             )
-            panels.append(Dots("The tips", "Gain (percentage points)", [row[0] for row in rows], series, reference=0))  # type: ignore[arg-type]
+            panels.append(
+                Dots("The tips", f"Gain ({terms(base).change_unit})", [row[0] for row in rows], series, reference=0)
+            )
             sentences += [f"To watch the first tip win a game:\n  {replays[0]}"] if replays[0] else []
         return Findings(
             f"how {who} could win more",
@@ -282,7 +307,7 @@ class Explain(Study):
                 tabulate(
                     "start",
                     "With no tips",
-                    [Column("strategy", "Strategy"), Column("win_rate", "Win rate", "")],
+                    [Column("strategy", "Strategy"), payoff_column(base)],
                     [(who, start)],
                 ),
             ],

@@ -9,6 +9,7 @@ from typing import Unpack
 
 import numpy as np
 
+from tacosim.engine.game import UNSCORED
 from tacosim.games import GameName
 from tacosim.render.findings import (
     Cell,
@@ -30,16 +31,16 @@ from tacosim.runs.plan import Plan
 from tacosim.runs.request import Adapting, typed
 from tacosim.runs.rows import Rows, Sums, moments
 from tacosim.stats import metrics
-from tacosim.stats.estimates import MISSING, Estimate, clustered_share, extremes, seat_gap, share
-from tacosim.stats.metrics import counted, histogram, percentiles
+from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share
+from tacosim.stats.metrics import counted, histogram, percentiles, terms
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import Level, Study
+from tacosim.studies.study import Level, Study, payoff_column
+from tacosim.text import listed
 from tacosim.training.jobs import TeachingRequest
 
 TRACKED_GAMES = 25_000  # noting who leads slows a game, and so many settle the curve to about 0.7 points
 SCORES_DRAWN = 25
 SPREAD = (10, 50, 90)
-WIN_RATE = Column("win_rate", "Win rate", prefix="")
 
 
 def _labels(rows: Rows) -> list[str]:
@@ -57,25 +58,30 @@ def _wins_of(entrants: list[bool], sums: Sums) -> list[int]:
     return [sums["turns"][0], wins, wins]
 
 
+def _seat_payoffs(level: Level) -> Moments:
+    return level.sums.moments("seat scores") if level.sums.has_stakes else level.sums.derived(_seat_wins)
+
+
 def _by_strategy(level: Level) -> tuple[Table, dict[str, Estimate]]:
     arm, sums, rows, rates = level.plan.arms[0], level.sums, [], {}
     for label, seats in Counter(entrant.label for entrant in arm.lineup).items():
-        if arm.sides < arm.players:  # several seats win at once
+        if f"seats of {label}" in sums:
             won, seats = sums.moments(f"seats of {label}"), seats * arm.players // arm.places
             rates[label] = clustered_share(won)
         else:
             won = sums.derived(functools.partial(_wins_of, [entrant.label == label for entrant in arm.lineup]))
             rates[label] = share(won).scaled(1 / seats)
-        rows.append((label, seats, level.games, won.totals[0], rates[label], level.games - sum(sums["seat_wins"])))
+        counts = (None, None) if sums.has_stakes else (won.totals[0], level.games - sum(sums["seat_wins"]))
+        rows.append((label, seats, level.games, counts[0], rates[label], counts[1]))
     columns = [
         Column("strategy", "Strategy"),
         Column("seats", "Seats"),
         Column("games"),
-        Column("wins", "Wins"),
-        WIN_RATE,
-        Column("unfinished"),
+        Column("wins", "Wins", is_optional=True),
+        payoff_column(arm),
+        Column("unfinished", is_optional=True),
     ]
-    return tabulate("strategies", "Win rate for each seat held", columns, rows), rates
+    return tabulate("strategies", f"{terms(arm).title} for each seat held", columns, rows), rates
 
 
 def _scores(level: Level, labels: Sequence[str]) -> Table:
@@ -107,7 +113,7 @@ def _score_curves(counts: Mapping[str, Mapping[int, int]]) -> list[Panel]:
 
 def _summary(level: Level) -> Table:
     rows = []
-    for metric in metrics.basics(level.game, level.plan.arms[0].players):
+    for metric in metrics.basics(level.game, level.plan.arms[0]):
         found = metric.estimate(level.sums.moments(metric.key)) if metric.key in level.sums else None
         if found and (found.value or metric not in (metrics.UNFINISHED, metrics.NO_WINNER)):
             rows.append((Cell(metric.key, metric.title), Cell(found, plus_minus(found, metric.percent))))
@@ -150,23 +156,27 @@ def leads_panel(title: str, curves: Mapping[str, Mapping[float, Estimate]]) -> L
 LEADS = (Column("progress", "Share of the game gone"), Column("leader_wins", "The leader wins", prefix=""))
 
 
-def _who_wins(rates: Mapping[str, Estimate], seats: Sequence[Estimate], gap: Estimate, side: str) -> str:
-    """`side` is the word for one of `seats`, which can be teams."""
-    par = f"par is {1 / len(seats):.1%}".replace(".0%", "%")
-    if len(seats) == 1:
-        return f"Alone, {next(iter(rates))} wins {shown(seats[0])} of its games."
+def _who_wins(level: Level, rates: Mapping[str, Estimate], seats: Sequence[Estimate]) -> str:
+    arm, only = level.plan.arms[0], next(iter(rates))
+    unit, side = terms(arm).unit or " of games", "seat" if arm.sides == arm.players else "team"
+    if arm.sides == 1:
+        who = f"Alone, {only}" if arm.players == 1 else f"With {listed(list(rates))} playing, the table"
+        return f"{who} wins {plus_minus(seats[0])}{unit}."
+    draws = 1 - sum(level.sums["seat_wins"]) / level.games if level.game.can_be_lost_by_all else 0
+    even = sum(each.value for each in seats) / arm.sides if arm.aim.has_stakes else (1 - draws) / arm.sides
+    par = f"par is {even:z.3g}" if arm.aim.has_stakes else f"par is {even:.1%}".replace(".0%", "%")
+    par += f", since {as_percent(draws)} are draws" if draws and not arm.aim.has_stakes else ""
     if len(rates) == 1:
-        if gap.low == 0:
-            return f"With {next(iter(rates))} in every seat, no {side} can be told from another; {par}."
+        if seat_gap(_seat_payoffs(level).only(*range(arm.sides)), arm.sides).low == 0:
+            return f"With {only} in every seat, no {side} can be told from another; {par}."
         _, best = extremes(dict(enumerate(seats)))
         leaders = f"{side} {best[0]} wins" if len(best) == 1 else f"{side}s {listed_briefly(best, len(best))} win"
-        return f"With {next(iter(rates))} in every seat, {leaders} most: {shown(seats[best[0]])}, where {par}."
+        return f"With {only} in every seat, {leaders} most: {shown(seats[best[0]])}{terms(arm).unit}, where {par}."
     first, second = sorted(rates, key=lambda label: -rates[label].value)[:2]
     if rates[first].low <= rates[second].high:
-        return (
-            f"{first} and {second} are too close to call: {plus_minus(rates[first])} and {plus_minus(rates[second])}."
-        )
-    return f"{first} wins most: {shown(rates[first])} of games, where {par}."
+        figures = f"{plus_minus(rates[first])} and {plus_minus(rates[second])}{terms(arm).unit}"
+        return f"{first} and {second} are too close to call: {figures}."
+    return f"{first} wins most: {shown(rates[first])}{unit}, where {par}."
 
 
 def _course(lengths: Mapping[int, int], leads: Mapping[float, Estimate]) -> list[str]:
@@ -192,13 +202,17 @@ class Run(Study):
             "entrant_wins": np.bincount(rows.winning_entrant() + 1, minlength=arm.players + 1)[1:].tolist(),
             "seat_wins": np.bincount(rows["winner_seat"] + 1, minlength=arm.players + 1)[1:].tolist(),
         }
+        is_shared = arm.sides < arm.players or arm.aim.has_stakes  # several seats have a payoff at once
         for label in labels:
-            held = rows.is_labelled(seating, label) if len(labels) > 1 or arm.sides < arm.players else None
+            held = rows.is_labelled(seating, label) if len(labels) > 1 or is_shared else None
             own = scores.ravel() if held is None else np.compress(held.ravel(), scores)
-            sums |= histogram(f"score of {label}", own) | {f"total score of {label}": [int(own.sum())]}
-            if held is not None and arm.sides < arm.players:
-                sums[f"seats of {label}"] = moments((held & rows.won_by_seat()).sum(axis=0), held.sum(axis=0))
-        for metric in metrics.basics(plan.game, arm.players):
+            if arm.aim.scoring != UNSCORED:
+                sums |= histogram(f"score of {label}", own) | {f"total score of {label}": [int(own.sum())]}
+            if held is not None and is_shared:
+                sums[f"seats of {label}"] = moments((held * rows.payoffs()).sum(axis=0), held.sum(axis=0))
+        if arm.aim.has_stakes:
+            sums["seat scores"] = moments(*rows.payoffs())
+        for metric in metrics.basics(plan.game, arm):
             sums[metric.key] = moments(*metric.columns(rows))
         # Among unequal players, the shares within games would tell who is stronger, and not what the rules do.
         for part in plan.game.breakdowns(arm.rules) if len(labels) == 1 else ():
@@ -206,20 +220,18 @@ class Run(Study):
         return (
             sums
             | histogram("length", rows["turns"])
-            | (metrics.lead_sums(rows) if arm.tracked_games and arm.sides > 1 else {})
+            | (metrics.lead_sums(rows) if arm.tracked_games and metrics.has_leader(arm) else {})
         )
 
     def findings(self, levels: Sequence[Level]) -> Findings:
         (level,) = levels
         arm, sums = level.plan.arms[0], level.sums
         by_strategy, rates = _by_strategy(level)
-        seat_moments = sums.derived(_seat_wins)
-        seats = [share(seat_moments, seat % arm.sides) for seat in range(arm.players)]
+        seats, title = [share(_seat_payoffs(level), seat % arm.sides) for seat in range(arm.players)], terms(arm).title
         by_seat = tabulate(
-            "seats", "Win rate by seat (0 plays first)", [Column("seat", "Seat"), WIN_RATE], enumerate(seats)
+            "seats", f"{title} by seat (0 plays first)", [Column("seat", "Seat"), payoff_column(arm)], enumerate(seats)
         )
-        gap = seat_gap(seat_moments.only(*range(arm.sides)), arm.sides)
-        winner = _who_wins(rates, seats[: arm.sides], gap, "seat" if arm.sides == arm.players else "team")
+        winner = _who_wins(level, rates, seats[: arm.sides])
         scores, lengths, leads = _scores(level, list(rates)), counted(sums, "length"), metrics.leader_wins(sums)
         more_tables, more_panels = _breakdown(level)
         tables = [by_strategy, by_seat, _summary(level), *more_tables, scores]
@@ -236,19 +248,13 @@ class Run(Study):
             f"seat {seat}" + (f" (team {seat % arm.sides})" if arm.sides < arm.players else "")
             for seat in range(arm.players)
         ]
-        panels: list[Panel] = [Dots("By seat", "Win rate", names, {"": seats}, reference=1 / arm.sides), *more_panels]
+        panels: list[Panel] = [Dots("By seat", title, names, {"": seats}, reference=arm.par), *more_panels]
         brief = by_seat
-        if len(rates) > 1:
-            panels.insert(
-                0,
-                Dots(
-                    "By strategy",
-                    "Win rate for each seat held",
-                    list(rates),
-                    {"": list(rates.values())},
-                    reference=1 / arm.sides,
-                ),
-            )
+        if arm.sides == 1:
+            panels, brief = [Dots("The table", title, [listed(list(rates))], {"": seats[:1]})], tables[2]
+        elif len(rates) > 1:
+            axis = f"{title} for each seat held"
+            panels.insert(0, Dots("By strategy", axis, list(rates), {"": list(rates.values())}, reference=arm.par))
             brief = by_strategy
             if scores.cells and any(row["p10"] or row["p90"] for row in scores.rows):
                 cells = [
@@ -256,7 +262,16 @@ class Run(Study):
                     for own, (_, _, low, median, high) in zip(by_strategy.cells, scores.cells)
                 ]
                 brief = Table(
-                    "", "", ("Strategy", "Seats", "Win rate a seat", "Median score", "Four scores in five"), cells
+                    "",
+                    "",
+                    (
+                        "Strategy",
+                        "Seats",
+                        title if arm.aim.has_stakes else "Win rate a seat",
+                        "Median score",
+                        "Four scores in five",
+                    ),
+                    cells,
                 )
         panels += _score_curves(score_counts)
         panels += [leads_panel("How safe is a lead?", {"": leads})] if leads else []
@@ -268,7 +283,9 @@ class Run(Study):
             tables,
             Chart(winner, panels, 2 if len(panels) > 3 else 1),
             [brief],
-            notes=[f"The leads are from the first {TRACKED_GAMES:,} games."] if level.games > TRACKED_GAMES else [],
+            notes=[f"The leads are from the first {TRACKED_GAMES:,} games."]
+            if leads and level.games > TRACKED_GAMES
+            else [],
             headline=list(rates.values()) if len(rates) > 1 else seats,
         )
 
@@ -276,7 +293,7 @@ class Run(Study):
 def run(game: GameName, strategies: StrategySpecs = None, *more: StrategySpecs, **options: Unpack[Adapting]) -> Result:
     """Win rates by strategy and by seat; by default, of `master` against `casual`."""
     request = TeachingRequest(game, options, Adapting)
-    has_rival = request.players != 1 and request.game.seats[-1] > 1
+    has_rival = bool(request.named(strategies, *more)) or request.sides(request.rules, request.table_size([])) > 1
     lineup = request.strategies(strategies, *more, beside=["casual"] if has_rival else [])
     arm = request.arm("run", lineup, request.table_size(lineup), tracked_games=TRACKED_GAMES)
     return carry_out(request, replace(plan_of(request, Run(), [arm], *typed(lineup)), names_arms=False))

@@ -10,10 +10,10 @@ import msgspec
 
 from tacosim.engine.game import Game
 from tacosim.render.findings import Column, Findings, Table, as_percent, listed_briefly
-from tacosim.runs.plan import MAIN, Arm, Plan
+from tacosim.runs.plan import INTERPRETED, MAIN, Arm, Plan
 from tacosim.runs.rows import Progress, Rows, Sums
 from tacosim.stats.estimates import Estimate, Moments
-from tacosim.stats.metrics import Tallies, by_training
+from tacosim.stats.metrics import Tallies, by_training, terms
 from tacosim.text import listed
 
 PLAYERS = {"casual": "casual players", "master": "strong players"}
@@ -25,6 +25,10 @@ MANY_UNFINISHED = 0.01
 def among(level: str) -> str:
     """Words to follow a figure, such as " among strong players". A study with a line-up of its own has none."""
     return f" among {PLAYERS.get(level, level)}" if level else ""
+
+
+def payoff_column(arm: Arm) -> Column:
+    return Column(terms(arm).column, terms(arm).title, prefix="")
 
 
 def at_level(level: str, arms: Sequence[Arm]) -> list[Arm]:
@@ -71,7 +75,7 @@ def _split(plan: Plan) -> dict[str, Plan]:
 def levels_of(plan: Plan, sums: Sums, games: int) -> list[Level]:
     def own(prefix: str) -> Tallies:
         keys = [key for key in sums if key.startswith(prefix) and key != UNFINISHED]
-        return Tallies({key.removeprefix(prefix): sums[key] for key in keys})
+        return Tallies({key.removeprefix(prefix): sums[key] for key in keys}, plan.arms[0].aim.has_stakes)
 
     return [Level(name, part, own(f"{name}: " if name else ""), games) for name, part in _split(plan).items()]
 
@@ -163,6 +167,7 @@ def _ignorance(plan: Plan, judges_rules: bool) -> str:
     )
     who = listed(sorted(_unlearnt_labels(plan, unlearnt)))
     cure = "A larger --adapt may do." if plan.adaptation else "--adapt 100k trains it first."
+    cure = "Mend the lines that the warning names." if unlearnt[0].unlearnt == INTERPRETED else cure
     verdict = ", so they give no verdict" if judges_rules else ""
     return (
         f"{who} has not learnt {where} ({unlearnt[0].unlearnt}). "
@@ -278,7 +283,11 @@ def findings(study: Study, plan: Plan, progress: Progress) -> Findings:
     return replace(
         found,
         title=title,
-        sentences=[*sentences, *filter(None, [caveat(plan)])],
+        sentences=[
+            *sentences,
+            *filter(None, [caveat(plan)]),
+            *dict.fromkeys(each.aim.seen for each in plan.arms if each.aim.seen),
+        ],
         tables=list(map(mark, found.tables)),
         brief=list(map(mark, found.brief)),
         method=f"{found.method} {size(plan, progress, study.judges_rules)} --verbose shows more.".lstrip(),

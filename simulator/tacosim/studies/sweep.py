@@ -313,7 +313,7 @@ def sweep(
     tables = {level: [arm_at(request, lineup, point) for point in points] for level, lineup in lineups.items()}
     some = next(iter(tables.values()))
     is_even = all(len({entrant.label for entrant in arm.lineup}) == 1 for arm in some)
-    metric = find_metric(request.game, some, metric or ("turns" if is_even else "win_rate"))
+    metric = find_metric(request.game, some, metric or ("turns" if is_even and some[0].sides > 1 else "win_rate"))
     arms = [
         each
         for level, lineup in lineups.items()

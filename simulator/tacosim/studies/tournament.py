@@ -13,7 +13,7 @@ from tacosim import limits
 from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GameName
-from tacosim.houserules.settings import side_count, team_count
+from tacosim.houserules.settings import team_count
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Heat, plus_minus, shown, tabulate
 from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
 from tacosim.runs.plan import SEED_STEP, Plan
@@ -25,6 +25,7 @@ from tacosim.stats.estimates import (
     NO_CHANGE,
     Estimate,
     Ratings,
+    clustered_share,
     holm,
     share,
     share_difference,
@@ -32,8 +33,9 @@ from tacosim.stats.estimates import (
     two_sided_p,
     wilson,
 )
+from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import Level, Study
+from tacosim.studies.study import Level, Study, payoff_column
 from tacosim.text import listed
 from tacosim.training.jobs import TeachingRequest
 
@@ -84,7 +86,7 @@ class Tournament(Study):
     entrants: tuple[str, ...]
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
-        """Count each entrant's wins, then the unfinished games. A key has a hex digit for each entrant of a game."""
+        """Count each entrant's wins, then the games with no winner. A key has a hex digit for each entrant of a game."""
         labels, sums = self.entrants, Sums()
         for rows in batch:
             place = np.array([*(labels.index(entrant.label) for entrant in rows.arm.lineup), len(labels)])
@@ -102,12 +104,14 @@ class Tournament(Study):
         )
         outcomes = np.array([sums[key] for key in sorted(sums)])
         wins, games = outcomes[:, :-1], outcomes.sum(axis=1)
-        beats, ratings = wins.T @ (seats > 0), Ratings(seats, wins)
+        draws = outcomes[:, -1] * levels[0].game.can_be_lost_by_all
+        points = wins + seats * (draws / seats.sum(axis=1))[:, None]  # a draw is shared among the seats
+        beats, ratings = points.T @ (seats > 0), Ratings(seats, points)
         by_entrant = [ratings.rating(entrant) for entrant in range(len(labels))]
         order = sorted(range(len(labels)), key=lambda entrant: -by_entrant[entrant].value)
         names, rated = [labels[each] for each in order], [by_entrant[each] for each in order]
         grid = [
-            [MISSING if a == b else wilson(int(beats[a, b]), int(beats[a, b] + beats[b, a])) for b in order]
+            [MISSING if a == b else wilson(float(beats[a, b]), float(beats[a, b] + beats[b, a])) for b in order]
             for a in order
         ]
         ranking = tabulate(
@@ -117,13 +121,23 @@ class Tournament(Study):
                 Column("strategy", "Strategy"),
                 Column("games", "Games"),
                 Column("wins", "Wins"),
+                Column("draws", "Draws", is_optional=True),
                 Column("rating", "Rating", "", percent=False),
             ],
-            [(labels[a], int(games @ (seats[:, a] > 0)), int(wins[:, a].sum()), by_entrant[a]) for a in order],
+            [
+                (
+                    labels[a],
+                    int(games @ (seats[:, a] > 0)),
+                    int(wins[:, a].sum()),
+                    int(draws @ (seats[:, a] > 0)) if draws.any() else None,
+                    by_entrant[a],
+                )
+                for a in order
+            ],
         )
         versus = tabulate(
             "head_to_head",
-            "The row's percent of the games that it or the column won",
+            "The row's percent of the games that it or the column won" + ", with draws shared" * bool(draws.any()),
             [Column("strategy"), Column("opponent"), Column("share", prefix="")],
             [
                 (name, rival, cell)
@@ -163,13 +177,59 @@ class Tournament(Study):
 
 
 @dataclass(frozen=True)
+class Stakes(Study):
+    """With stakes, the entrants are ranked by their points a game."""
+
+    name = "tournament for stakes"
+    entrants: tuple[str, ...]
+
+    def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
+        """For each pair: the first's points and its places, in the games that have the second."""
+        sums = Sums()
+        for rows in batch:
+            seated = {label: rows.is_labelled(rows.entrants(), label) for label in self.entrants}
+            for (a, own), (b, other) in itertools.product(enumerate(seated.values()), repeat=2):
+                held = own & other.any(axis=0)
+                if held.any():
+                    points = (held * rows.payoffs()[: rows.arm.places]).sum(axis=0)
+                    sums = merged(sums, {f"{a} {b}": moments(points, held.sum(axis=0))})
+        return sums
+
+    def findings(self, levels: Sequence[Level]) -> Findings:
+        sums, pairs = levels[0].sums, itertools.product(enumerate(self.entrants), repeat=2)
+        points = {
+            (own, other): clustered_share(sums.moments(f"{a} {b}"))
+            for (a, own), (b, other) in pairs
+            if f"{a} {b}" in sums
+        }
+        names = sorted((own for own, other in points if own == other), key=lambda name: -points[name, name].value)
+        column, strategy = payoff_column(levels[0].plan.arms[0]), Column("strategy", "Strategy")
+        versus = [(*pair, each) for pair, each in points.items() if pair[0] != pair[1]]
+        rated = [points[name, name] for name in names]
+        doubt = " That may be luck." if rated[0].low <= rated[1].high else ""
+        first = f"{names[0]} ranks first, with {plus_minus(rated[0])} points a game, and {names[1]} second.{doubt}"
+        return Findings(
+            "a tournament",
+            [first],
+            [
+                tabulate("ratings", "", [strategy, column], zip(names, rated)),
+                tabulate(
+                    "head_to_head", "With each opponent", [strategy, Column("opponent", "Opponent"), column], versus
+                ),
+            ],
+            Chart(first, [Dots("Against all the others", column.header, names, {"": rated})]),
+            headline=rated,
+        )
+
+
+@dataclass(frozen=True)
 class Field(Study):
     """Each arm's first entrant, alone against the same opponents and deals."""
 
     name = "tournament --against"
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
-        won = [rows.first_entrant_won() for rows in batch]
+        won = [rows.first_payoff() for rows in batch]
         return {str(number): moments(each, won[0]) for number, each in enumerate(won)}
 
     def findings(self, levels: Sequence[Level]) -> Findings:
@@ -178,14 +238,20 @@ class Field(Study):
         names, paired = [arm.name for arm in arms], [level.sums.moments(str(number)) for number in range(len(arms))]
         rates, changes = list(map(share, paired)), [NO_CHANGE, *map(share_difference, paired[1:])]
         clear = [False, *stand_out(changes[1:])]
-        field = listed(list(dict.fromkeys(entrant.label for entrant in arms[0].lineup[1:])))
-        columns = [Column("strategy", "Strategy"), Column("games"), Column("wins"), Column("win_rate", "Win rate", "")]
+        others, words = list(dict.fromkeys(entrant.label for entrant in arms[0].lineup[1:])), terms(arms[0])
+        field = f"{'against' if arms[0].sides > 1 else 'with'} {listed(others or ['its like'])}"
+        columns = [
+            Column("strategy", "Strategy"),
+            Column("games"),
+            Column("wins", is_optional=True),
+            payoff_column(arms[0]),
+        ]
         columns += [Column("delta", "Change (points)"), Column("significant")]
         rows = [
             (
                 name,
                 each.games,
-                each.totals[0],
+                None if each.in_points else each.totals[0],
                 rate,
                 Cell(change, "" if change is NO_CHANGE else plus_minus(change, signed=True)),
                 is_clear,
@@ -196,25 +262,23 @@ class Field(Study):
         for number in sorted(range(1, len(names)), key=lambda number: -changes[number].value):
             list(groups.values())[int(changes[number].value < 0) if clear[number] else 2].append(number)
         sentences = [
-            f"{listed([names[each] for each in own])} {'is' if len(own) == 1 else 'are'} {words} {names[0]}"
+            f"{listed([names[each] for each in own])} {'is' if len(own) == 1 else 'are'} {standing} {names[0]}"
             + (f": {plus_minus(changes[own[0]], signed=True)} points." if len(own) == 1 else ".")
-            for words, own in groups.items()
+            for standing, own in groups.items()
             if own
         ]
         panels = (
-            Dots(f"Against {field}", "Win rate", names, {"": rates}, reference=1 / arms[0].sides),
+            Dots(field[0].upper() + field[1:], words.title, names, {"": rates}, reference=arms[0].par),
             Dots(
                 f"Beside {names[0]}",
-                "Change in win rate (percentage points)",
+                f"Change ({words.change_unit})",
                 names[1:],
                 {"": changes[1:]},
                 reference=0,
             ),
         )
         table = tabulate("strategies", "", columns, rows)
-        return Findings(
-            f"each alone against {field}", sentences, [table], Chart(sentences[0], panels), headline=changes[1:]
-        )
+        return Findings(f"each alone {field}", sentences, [table], Chart(sentences[0], panels), headline=changes[1:])
 
 
 def tournament(
@@ -244,8 +308,16 @@ def tournament(
             "In a tournament of all against all, nobody has a seat of their own. Drop --fixed-seats, or add --against."
         )
     teams = team_count(request.rules)
-    players = (2 * teams or max(2, request.game.seats[0])) if request.players is None else request.players
-    if side_count(request.rules, players) == 2:
+    players = (
+        (request.table_size([]) if teams or request.game.definition else 2)
+        if request.players is None
+        else request.players
+    )
+    sides = request.sides(request.rules, players)
+    if sides == 1:  # each entrant has a table to itself
+        arms = [request.arm(entrant.label, [entrant], players) for entrant in entrants]
+        return carry_out(request, plan_of(request, Field(), arms, *typed(entrants)))
+    if sides == 2:
         # Pairs get unrelated deals, as the ratings' intervals assume.
         arms = [
             request.arm(f"{first.label} v {second.label}", [first, second], players, seed_offset=number * SEED_STEP)
@@ -253,5 +325,6 @@ def tournament(
         ]
     else:
         # A pool with one entrant for each seat would be read as naming the seats, and not as taking whole teams.
-        arms = [request.pool_arm("all", entrants * 2 if teams and len(entrants) == players else entrants, players)]
-    return carry_out(request, plan_of(request, Tournament(tuple(labels)), arms, *typed(entrants)))
+        arms = [request.pool_arm("all", entrants * 2 if sides < players == len(entrants) else entrants, players)]
+    study = Stakes if arms[0].aim.has_stakes else Tournament
+    return carry_out(request, plan_of(request, study(tuple(labels)), arms, *typed(entrants)))

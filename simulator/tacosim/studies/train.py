@@ -14,9 +14,10 @@ from tacosim.render.findings import Chart, Column, Dots, Findings, Lines, plus_m
 from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies
 from tacosim.runs.plan import game_count
 from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
-from tacosim.stats.estimates import share, wilson
+from tacosim.stats.estimates import Estimate, share, wilson
+from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of
-from tacosim.studies.study import Level
+from tacosim.studies.study import Level, payoff_column
 from tacosim.studies.tournament import Field
 from tacosim.text import listed
 from tacosim.training.jobs import Course, TeachingRequest, as_strategy, identity, trained
@@ -36,25 +37,37 @@ class Train(Field):
     def findings(self, levels: Sequence[Level]) -> Findings:
         (level,) = levels
         arms = level.plan.arms
-        par, name, won = (
-            1 / arms[0].sides,
-            arms[0].lineup[0].label,
-            {arm.name: level.sums.moments(str(n)) for n, arm in enumerate(arms)},
-        )
-        rates = {rival: share(each) for rival, each in won.items()}
-        columns = [Column("strategy"), Column("against", "Against"), Column("games"), Column("wins")]
-        columns += [Column("win_rate", "Win rate", ""), Column("edge", "Above par (points)", signed=True)]
+        name, par, words = arms[0].lineup[0].label, arms[0].par, terms(arms[0])
+        won = {arm.name: level.sums.moments(str(number)) for number, arm in enumerate(arms)}
+        rates, beside = {rival: share(each) for rival, each in won.items()}, "against" if arms[0].sides > 1 else "with"
+        columns = [
+            Column("strategy"),
+            Column("against", beside.title()),
+            Column("games"),
+            Column("wins", is_optional=True),
+        ]
+        columns += [payoff_column(arms[0]), Column("edge", "Above par (points)", signed=True, is_optional=True)]
         rows = [
-            (name, rival, level.games, won[rival].totals[0], rate, rate.scaled(1, -par))
+            (
+                name,
+                rival,
+                level.games,
+                None if rate.in_points else won[rival].totals[0],
+                rate,
+                par and rate.scaled(1, -par),
+            )
             for rival, rate in rates.items()
         ]
-        curve = [(games, rival, wilson(*each)) for games, counts in self.curve for rival, each in zip(rates, counts)]
-        series = {f"against {rival}": [rate for _, other, rate in curve if other == rival] for rival in rates}
-        results = listed([f"{shown(rate)} against {rival}" for rival, rate in rates.items()])
-        sentences = [
-            f"After {self.budget:,} games of training, {name} wins {results}; par is {par:.1%}.".replace(".0%.", "%.")
+        curve = [
+            (games, rival, Estimate(total / count, in_points=True) if level.sums.has_stakes else wilson(total, count))
+            for games, counts in self.curve
+            for rival, (total, count) in zip(rates, counts)
         ]
-        if self.is_counter:
+        series = {f"{beside} {rival}": [rate for _, other, rate in curve if other == rival] for rival in rates}
+        results = listed([f"{shown(rate)}{words.unit} {beside} {rival}" for rival, rate in rates.items()])
+        even = f"; par is {par:.1%}".replace(".0%", "%") if par else ""
+        sentences = [f"After {self.budget:,} games of training, {name} wins {results}{even}."]
+        if self.is_counter and par:
             edge = rates[arms[0].name].scaled(1, -par)
             size = plus_minus(edge, signed=True)
             found = f"is {size} points above par" if edge.low > 0 else f"found no clear edge over par: {size} points"
@@ -65,18 +78,18 @@ class Train(Field):
             Lines(
                 "The learning curve",
                 "Games of training",
-                "Win rate",
+                words.title,
                 [games for games, _ in self.curve],
                 series,
                 reference=par,
             ),
-            Dots("On fresh deals", "Win rate", list(series), {"": list(rates.values())}, reference=par),
+            Dots("On fresh deals", words.title, list(series), {"": list(rates.values())}, reference=par),
         )
-        curve_columns = [Column("games", "Games"), Column("against", "Against"), Column("win_rate", "Win rate", "")]
+        curve_columns = [Column("games", "Games"), Column("against", beside.title()), payoff_column(arms[0])]
         return Findings(
             "a training",
             [*sentences, f"The player is saved in {self.saved}."],
-            [tabulate("test", "", columns, rows), tabulate("curve", "Its win rate as it learnt", curve_columns, curve)],
+            [tabulate("test", "", columns, rows), tabulate("curve", "As it learnt", curve_columns, curve)],
             Chart(sentences[0], panels),
             notes=["The intervals do not cover the luck of training."],
             headline=list(rates.values()),

@@ -167,7 +167,7 @@ def _largest_effect_difference(moments: Moments) -> Estimate:
     half = moments.width // 2
     own, base = (max(means[:-1]) - means[-1] for means in (moments.means[:half], moments.means[half:]))
     contrasts = [paired_contrast(moments, a, b) for a in _effects(half - 1) for b in _effects(half - 1)]
-    return widest(own - base, contrasts, -1.0)
+    return moments.bounded(widest(own - base, contrasts), -1, 1)
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ from tacosim.render.findings import (
     Lines,
     Panel,
     Table,
+    as_points,
     listed_briefly,
     shown,
     tabulate,
@@ -36,7 +37,7 @@ from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import hands
 from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, clustered_share
 from tacosim.stats.hands import ANY_CARD, Hands
-from tacosim.stats.metrics import CARD
+from tacosim.stats.metrics import CARD, terms
 from tacosim.studies import carddetails, verdicts
 from tacosim.studies.carddetails import POINTS_AXIS, Detail, opening, series_name
 from tacosim.studies.driver import Result, carry_out, plan_of
@@ -62,7 +63,11 @@ def _left(least: int) -> str:
 
 
 def _points(found: Judgement) -> str:
-    return f"{abs(found.change.value) * 100:.1f} points"
+    return shown(found.change._replace(value=abs(found.change.value)), signed=True).lstrip("+") + " points"
+
+
+def _unit(levels: Sequence[Level]) -> str:
+    return "Points a game" if levels[0].sums.has_stakes else "Points of win chance"
 
 
 def _one_card(level: Level, title: str, by_moment: Mapping[int, Judgement]) -> str:
@@ -111,7 +116,7 @@ def _many_cards(level: Level, titles: Mapping[str, str], worths: Worths) -> str:
         text = f"no card is shown to be better to be dealt, and {listed(bad)} {'are' if len(bad) > 1 else 'is'} worse."
     elif all(each.finding == verdicts.TOO_SMALL for each in dealt):
         text = "it hardly matters which card is dealt."
-    elif max(each.change.half_width for each in dealt) < verdicts.SMALLEST_POINTS / 2:
+    elif max(each.change.half_width for each in dealt) < verdicts.SMALLEST_POINTS * level.plan.arms[0].aim.unit / 2:
         text = f"no card is worth more than about {_points(max(dealt, key=lambda each: each.change.value))} when dealt."
     else:
         text = f"no card is shown to matter when dealt, but {verdicts.why_open(dealt)} to be sure."
@@ -139,7 +144,7 @@ def _headline(levels: Sequence[Level], titles: Mapping[str, str], worths: Worths
         card, moment = max(mattering, key=lambda key: abs(own[key].change.value))
         when = "when dealt" if moment == DEALT else "when drawn late" if moment < MOMENTS[2] else "when drawn"
         verb = "adds" if own[card, moment].change.value > 0 else "costs"
-        size = f"{abs(own[card, moment].change.value) * 100:.0f} points"
+        size = as_points(abs(own[card, moment].change.value), level.sums.has_stakes)
         parts.append(f"{'it' if only_card else titles[card]} {verb} {size} {when}{among(level.name)}")
     text = ", and ".join(parts).replace("it ", f"{only_card} ", 1) if only_card else ", and ".join(parts)
     return text[:1].upper() + text[1:]
@@ -162,7 +167,7 @@ class Value(Study):
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
         game, ordinary = plan.game, batch[0]
-        won_by_seat, own = ordinary.won_by_seat(), Hands(game, ordinary)
+        payoffs, own = ordinary.payoffs(), Hands(game, ordinary)
         sums = hands.use_sums(game, ordinary) | hands.draw_sums(game, ordinary)
         for stage, winner in {WHOLE_GAME: "winner_seat", **game.stages}.items():
             sums[f"hands {stage}"] = moments(
@@ -174,7 +179,7 @@ class Value(Study):
                 has_card = ordinary.by_seat(ASSOCIATED[figure]) >> bit & 1
             else:
                 has_card = ordinary.by_seat(f"dealt {card}") > 0
-            sums[f"naive {card}"] = moments((has_card & won_by_seat).sum(axis=0), has_card.sum(axis=0))
+            sums[f"naive {card}"] = moments((has_card * payoffs).sum(axis=0), has_card.sum(axis=0))
         return sums | carddetails.detail_sums(plan, batch, self.cards[0], self.baselines(plan), "pairs" in self.details)
 
     def lead(self, level: Level, card: str, other: str, stage: str = WHOLE_GAME) -> Estimate:
@@ -195,7 +200,10 @@ class Value(Study):
             is_shown = {DEALT, 0, *(MOMENTS if len(self.cards) == 1 else ())}
             excuse = verdicts.NOT_LEARNT if arm.unlearnt else ""
             found[level.name] = judged(
-                {key: Claim(change, is_shown=key[1] in is_shown, excuse=excuse) for key, change in changes.items()},
+                {
+                    key: Claim(change, verdicts.SMALLEST_POINTS * arm.aim.unit, key[1] in is_shown, excuse)
+                    for key, change in changes.items()
+                },
                 level.games,
             )
         return verdicts.by_claim(found)
@@ -318,16 +326,17 @@ class Value(Study):
             ["Dealt" if at == DEALT else f"Drawn, {_left(at)} left", *(each.marked() for each in found.values())]
             for at, found in by_moment.items()
         ]
-        brief = Table("", "", [f"Points of win chance, beside {beside}", *(level.heading for level in levels)], cells)
+        brief = Table("", "", [f"{_unit(levels)}, beside {beside}", *(level.heading for level in levels)], cells)
         series = {series_name(level): [each[level.name].change for each in by_moment.values()] for level in levels}
         names = ["dealt" if at == DEALT else _left(at) for at in by_moment]
+        axis = _unit(levels) if levels[0].sums.has_stakes else POINTS_AXIS
         panel: Panel = Lines(
-            f"Beside {beside}", "Cards left in the pile after it is drawn", POINTS_AXIS, names, series, reference=0
+            f"Beside {beside}", "Cards left in the pile after it is drawn", axis, names, series, reference=0
         )
         return (
             sentences,
             brief,
-            [panel if len(names) > 1 else Dots(f"Beside {beside}", POINTS_AXIS, names, series, reference=0)],
+            [panel if len(names) > 1 else Dots(f"Beside {beside}", axis, names, series, reference=0)],
         )
 
     def _many_cards(
@@ -360,7 +369,7 @@ class Value(Study):
         panels: list[Panel] = [
             Dots(
                 f"{'Dealt' if at == DEALT else f'In the last {MOMENTS[1]} draws'}",
-                f"Beside {beside} (percentage points)",
+                f"Beside {beside} ({terms(levels[0].plan.arms[0]).change_unit})",
                 [titles[card] for card in cards],
                 {
                     series_name(level): [
@@ -373,7 +382,7 @@ class Value(Study):
             for at in stages
         ]
         sentences = [_many_cards(level, titles, worths) for level in levels if not level.plan.arms[0].unlearnt]
-        return sentences, Table("", f"Points of win chance, beside {beside}", ["", *headers], cells), panels
+        return sentences, Table("", f"{_unit(levels)}, beside {beside}", ["", *headers], cells), panels
 
     def findings(self, levels: Sequence[Level]) -> Findings:
         game, ordinary = levels[0].game, levels[0].plan.arms[0]
@@ -415,7 +424,7 @@ class Value(Study):
         panels += [panel for each in (*(details if self.details else ()), *asked) for panel in each.panels]
         never_dealt = [titles[card] for card in self.cards if card not in self.dealt_cards(levels[0].plan)]
         notes = [
-            f"Naive is the win rate of a seat that {game.association or 'is dealt the card'}: "
+            f"Naive is the {terms(ordinary).title.lower()} of a seat that {game.association or 'is dealt the card'}: "
             "a correlation, not the card's worth."
         ]
         return Findings(

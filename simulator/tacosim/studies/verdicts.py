@@ -8,9 +8,10 @@ from tacosim.engine.game import Game
 from tacosim.houserules.settings import new_card_names
 from tacosim.render.findings import Cell, Column, Table, as_percent, as_points, ordinal, plus_minus, tabulate
 from tacosim.runs.plan import Arm
+from tacosim.runs.rows import in_deck
 from tacosim.stats import hands
-from tacosim.stats.estimates import Estimate, apart, stand_out
-from tacosim.stats.metrics import CARD, SKILL
+from tacosim.stats.estimates import NO_CHANGE, Estimate, apart, stand_out
+from tacosim.stats.metrics import CARD, SKILL, terms
 from tacosim.studies.study import PLAYERS, Level, among
 from tacosim.text import listed
 
@@ -208,19 +209,23 @@ class _Sign(NamedTuple):
 
 
 def _card_signs(game: Game, measured: Measured) -> Iterator[_Sign]:
-    rules, titles = measured.arm.rules, game.card_titles(measured.arm.rules)
-    for card, uses in measured.uses.items():
-        effect, played, title = measured.metrics[CARD + card], uses["played"], titles[card]
-        if game.shows_last_cards:
-            played = uses["discarded"].scaled(-1, 1)
-        raises = "being dealt it raises the chance to win by"
-        yield _Sign("dominant_card", card, effect, f"{title} dominates", raises, as_points(effect.value))
+    rules, titles, has_stakes = measured.arm.rules, game.card_titles(measured.arm.rules), measured.arm.aim.has_stakes
+    for card in (card for card in in_deck(game, rules) if CARD + card in measured.metrics):
+        effect, title = measured.metrics[CARD + card], titles[card]
+        raises, size = f"being dealt it raises {terms(measured.arm).chance} by", as_points(effect.value, has_stakes)
+        yield _Sign("dominant_card", card, effect.scaled(1 / measured.arm.aim.unit), f"{title} dominates", raises, size)
         if card in measured.late and not effect.value >= THRESHOLDS["dominant_card"]:
             late, evidence = (
                 measured.late[card],
                 f"as one of the last {MOMENTS[1]} draws it raises the chance to win by",
             )
             yield _Sign("late_card", card, late, f"{title} decides games late", evidence, as_points(late.value))
+        if card not in measured.uses:
+            continue
+        uses = measured.uses[card]
+        played = uses["discarded"].scaled(-1, 1) if game.shows_last_cards else uses["played"]
+        if game.definition and not played.value:  # a user's game may have cards that no option ever names
+            continue
         new_cards = game.new_cards if card in new_card_names(rules) else None
         if new_cards and new_cards.does_nothing(rules, card):
             yield _Sign(
@@ -246,14 +251,14 @@ def _signs(game: Game, measured: Measured) -> Iterator[_Sign]:
         seat = max(range(arm.players), key=lambda seat: found[f"seat_{seat}_win_rate"].value)
         side = "player" if arm.sides == arm.players else "team"
         problem, gap = f"the {ordinal(seat + 1)} {side} is favoured", found["seat_gap"]
-        yield _Sign(
-            "seat_advantage", seat, gap, problem, "that seat's win rate tops the worst seat's by", as_points(gap.value)
-        )
-    if SKILL in found and arm.sides > 1 and arm.lineup[0].label != "random":
-        evidence = "a better player tops an even share of the wins by only"
-        yield _Sign(
-            "little_skill", "", found[SKILL], "skill counts for little", evidence, as_points(found[SKILL].value)
-        )
+        evidence, size = "that seat tops the worst seat by", as_points(gap.value, gap.in_points)
+        yield _Sign("seat_advantage", seat, gap.scaled(1 / arm.aim.unit), problem, evidence, size)
+    # Only master shows what skill a user's game allows, and only the games that someone wins can reward it.
+    can_show_skill = arm.lineup[0].label == "master" if game.definition else arm.lineup[0].label != "random"
+    if SKILL in found and can_show_skill:
+        edge, room = found[SKILL], arm.aim.unit * max(1 - found.get("no_winner", NO_CHANGE).value, 0.01)
+        evidence, size = "a better player tops an even share by only", as_points(edge.value, edge.in_points)
+        yield _Sign("little_skill", "", edge.scaled(1 / room), "skill counts for little", evidence, size)
     yield from _card_signs(game, measured)
 
 

@@ -13,12 +13,13 @@ from tacosim.engine.game import Game, once_for_each_engine
 from tacosim.engine.loop import FINISHED, NO_CHOICE, THREE_INTEGERS, job_record, table_record
 from tacosim.engine.records import (
     CERTAIN,
+    FOR_STAKES,
     INFERENCE_BUFFER,
     INPUT_WORDS,
     MAX_MOVES,
-    NOBODY,
     STREAM,
     Record,
+    payoff,
     record,
     side_of,
 )
@@ -103,6 +104,7 @@ lesson_at, experience_at = pointer_to(LESSON), pointer_to(EXPERIENCE)
 LAMBDA = 0.55  # of generalised advantage estimation, along each seat's own decisions
 # A gradient costs more than a decision does, so only a share get one: mostly those that surprised.
 LEAST_SURPRISE, FULL_SURPRISE = 0.025, 0.34
+MOST_ADVANTAGE = 16.0  # so that no sum overflows
 
 
 @routine
@@ -126,9 +128,10 @@ def give_credit(experience: Record, lesson: Record, state: Record) -> None:
     count = 0 if experience.count == ROOM else experience.count
     for place in range(count - 1, -1, -1):
         decision = experience.decisions[place]
-        has_won = state.winner == side_of(state.teams, decision.seat)
-        decision.won = 0.5 if state.winner == NOBODY and state.players > 1 else 1.0 if has_won else 0.0
+        decision.won = payoff(state, side_of(state.teams, decision.seat))
         decision.advantage = advantage_of(experience, place, decision.won)
+        if state.scoring.kind == FOR_STAKES:  # which can pass what an estimate can reach, so none stands in for them
+            decision.advantage = min(max(decision.won - decision.value, -MOST_ADVANTAGE), MOST_ADVANTAGE)
         chance = min(1.0, (abs(decision.advantage) + LEAST_SURPRISE) / FULL_SURPRISE)
         if streams.fraction(experience.sampling) < chance:
             decision.weight = 1 / chance

@@ -18,16 +18,18 @@ from tacosim.games import code_of_game
 from tacosim.houserules.resolve import default_rules
 from tacosim.houserules.settings import Rules
 from tacosim.jit import cache
+from tacosim.jit.build import JIT_DISABLED
 from tacosim.jit.intrinsics import scramble
 from tacosim.learn.network import Weights, load_weights, untrained
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
 from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
 from tacosim.runs.lineup import Strategy, load_strategies
-from tacosim.runs.plan import SEED_STEP, Arm, Networks, Pace, Plan, network_keys
-from tacosim.runs.request import Request, seated
+from tacosim.runs.plan import INTERPRETED, SEED_STEP, Arm, Networks, Pace, Plan, network_keys
+from tacosim.runs.request import Request
 from tacosim.runs.rows import Rows, Sums, merged
+from tacosim.runs.survey import survey
 from tacosim.scripts.identity import digest
-from tacosim.training.loop import Practice, Schedule, Training, carry_out_training, decisions_in_a_game, usual_schedule
+from tacosim.training.loop import Practice, Schedule, Training, carry_out_training, usual_schedule
 from tacosim.waiting import POLL_SECONDS, progress_bar, signals_deferred
 
 # Training a player at a study's table: for `train`, for --adapt, and for the shipped players.
@@ -57,7 +59,9 @@ def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str 
 def _plan(
     request: Request, course: Course, learner: Strategy, fields: Sequence[Sequence[Strategy]], seeds: int
 ) -> Plan:
-    tables = [(rules, seated([learner, *field], rules, course.players)) for field in fields for rules in course.rules]
+    tables = [
+        (rules, request.seated([learner, *field], rules, course.players)) for field in fields for rules in course.rules
+    ]
     arms = [
         request.pool_arm(
             str(number),
@@ -73,7 +77,7 @@ def _plan(
 
 
 def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
-    return {rows.arm.name: [int(rows.first_entrant_won().sum())] for rows in batch}
+    return {rows.arm.name: [int(rows.first_payoff().sum())] for rows in batch}
 
 
 def _wins(request: Request, player: BatchPlayer, weights: Weights, games: int) -> list[list[int]]:
@@ -237,7 +241,7 @@ class TeachingRequest(Request):
         """The games to train for, from the length of random ones."""
         code = code_of_game(self.game)
         share *= 1 if code and code.entry else INTERPRETED_SHARE
-        games = min(DECISIONS / decisions_in_a_game(self, rules, players), MOST_GAMES) * share
+        games = min(DECISIONS / survey(self.game, rules, players).decisions, MOST_GAMES) * share
         return int(max(FEWEST_GAMES, float(f"{games:.2g}")))
 
     def adaptation_games(self, rules: Rules, players: int) -> int:
@@ -317,20 +321,30 @@ def adapted(plan: Plan, pace: Pace) -> Plan:
     return replace(plan, arms=arms, networks=Networks({key: known[key] for key in network_keys(arms)}))
 
 
+def _exam(request: Request, plan: Plan, arm: Arm, key: str) -> float:
+    """The mean payoff of a network's trainings against casual players."""
+    casual, games = load_strategies(plan.game, "casual"), EXAM_GAMES // arm.training_count
+    return statistics.mean(
+        win_rate(request, Course(None, [arm.rules], arm.players, 0, seed=number), plan.networks[each], casual, games)
+        for number, each in enumerate(arm.networks_of(key))
+    )
+
+
 def _why_unlearnt(plan: Plan, pace: Pace, arm: Arm, key: str, sets_exam: bool) -> str:
+    if (code := code_of_game(plan.game)) and not code.entry and not JIT_DISABLED:
+        return INTERPRETED
     if plan.networks[key].is_trained_for(arm.rules, arm.players):
         return ""
     if not plan.networks[arm.networks_of(key)[0]].is_trained_for(arm.rules, arm.players):
         return UNTRAINED
-    if not sets_exam or arm.sides == 1:
-        return ""
     request = TeachingRequest(plan.game, {"seed": 0, "workers": pace.workers, "timeout": pace.timeout})
-    casual, games = load_strategies(plan.game, "casual"), EXAM_GAMES // arm.training_count
-    rate = statistics.mean(
-        win_rate(request, Course(None, [arm.rules], arm.players, 0, seed=number), plan.networks[each], casual, games)
-        for number, each in enumerate(arm.networks_of(key))
-    )
-    if rate >= LEARNT_ODDS / (LEARNT_ODDS + arm.sides - 1):
+    if not sets_exam:
+        return ""
+    if plan.game.definition:  # no bar suits every game, so it must have had as long as its other trainings
+        wanted = request.adaptation_games(arm.rules, arm.players)
+        is_brief = plan.adaptation and plan.adaptation.games < wanted
+        return f"this game needs {wanted:,} games of training" if is_brief else ""
+    if (rate := _exam(request, plan, arm, key)) >= LEARNT_ODDS / (LEARNT_ODDS + arm.sides - 1):
         return ""
     return (
         f"after its training it wins only {rate:.0%} against casual players, where par is {1 / arm.sides:.0%}; "

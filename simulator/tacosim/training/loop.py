@@ -20,17 +20,14 @@ from tacosim.jit.intrinsics import address_of, as_argument
 from tacosim.learn.network import LIMITS, Weights, as_floats, as_integers, load_weights, parts_in_use, think
 from tacosim.learn.players import DAMAGE
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
-from tacosim.runs.execution import play_plan
-from tacosim.runs.lineup import load_strategies
 from tacosim.runs.plan import Arm, Pace, Plan
 from tacosim.runs.request import Request
-from tacosim.runs.rows import Rows, Sums
+from tacosim.runs.survey import survey
 from tacosim.scripts.load import Script
 from tacosim.training.gradient import EXPERIENCE, LESSON, learning_steps
 
 # How fast a training learns, and how much it explores.
 
-SAMPLE_GAMES = 100
 # The first and last entropy coefficient for a user's game, times its decisions: the fewer they are, the more each is
 # worth.
 MIXING_HEAT, PLAIN_HEAT = (0.4, 0.05), (0.4, 0.03)
@@ -55,25 +52,11 @@ FROM_A_PLAYER = Schedule(
 )
 
 
-def _decisions(plan: Plan, batch: list[Rows]) -> Sums:
-    return {"decisions": [int(batch[0].by_seat("decisions").sum())]}
-
-
-def decisions_in_a_game(request: Request, rules: Rules, players: int) -> float:
-    """The mean of a few random games, and at least 1."""
-    own = Request(request.game, {"seed": 0, "games": SAMPLE_GAMES, "workers": 1, "timeout": request.pace.timeout})
-    arm = own.arm("run", load_strategies(own.game, "random"), players, rules, tracking=True)
-    progress, stopped = play_plan(own.plan([arm]), own.scripts, own.pace, _decisions, doing="")
-    if stopped:
-        raise KeyboardInterrupt
-    return max(progress.sums["decisions"][0] / SAMPLE_GAMES, 1)
-
-
 def usual_schedule(request: Request, rules: Rules, players: int, is_new: bool, is_self_play: bool) -> Schedule:
     usual = FROM_SCRATCH if is_new else FROM_A_PLAYER
     if request.game.definition is None:
         return usual
-    decisions = decisions_in_a_game(request, rules, players)
+    decisions = survey(request.game, rules, players).decisions
     if is_self_play and request.game.has_secrets:
         first, last = (heat / decisions for heat in MIXING_HEAT)
         first = max(usual.first_entropy_coef, first if is_new else 2 * last)

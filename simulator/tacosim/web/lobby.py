@@ -23,7 +23,7 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError, TacosimError
 from tacosim.files import write_whole
 from tacosim.games import GAMES, GameName, open_game
-from tacosim.houserules.resolve import StoredSettings, changes
+from tacosim.houserules.resolve import StoredSettings, changes, is_playable
 from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Counsel
 from tacosim.live.match import Match, MatchSetup, Progress
@@ -61,6 +61,7 @@ class RulesPreset:
         stand_ins = load_strategies(game, "random") * (len(named) + 1)
         self.players = request.table_size(stand_ins)
         request.arm("run", stand_ins, self.players)  # which refuses a table that cannot be played
+        self.sizes = [size for size in game.seats if is_playable(game, self.rules, size)]
         self._kept: dict[Any, Any] = {}
 
     def request(self, players: int, rules: Rules | None = None) -> TeachingRequest:
@@ -151,7 +152,9 @@ class Saves:
 
     def new_key(self) -> str:
         if len(self.latest_first()) >= MOST_GAMES:
-            raise InputError(f"There are {MOST_GAMES:,} saved games, which is the limit. Delete some.")
+            raise InputError(
+                f"There are {MOST_GAMES:,} saved games, which is the limit. Delete some from the list of your games."
+            )
         return secrets.token_hex(8)
 
     def read(self, key: str) -> SavedGame:
@@ -213,12 +216,15 @@ class Lobby:
         fitting = (each for each in self.presets if (each.identity, each.changes) == (saved.game, saved.changes))
         return next(fitting, None)
 
-    def games(self) -> Iterator[tuple[str, RulesPreset, SavedGame]]:
-        """The saved games that this server can open, the latest first."""
+    def games(self) -> Iterator[tuple[str, RulesPreset | None, SavedGame | None]]:
+        """Every saved game, the latest first. One that cannot be opened here is listed too, so that it can be deleted."""
         for key in self.saves.latest_first():
-            with contextlib.suppress(InputError):
-                if preset := self._preset_of(saved := self.saves.read(key)):
-                    yield key, preset, saved
+            try:
+                saved = self.saves.read(key)
+            except InputError:
+                yield key, None, None
+            else:
+                yield key, self._preset_of(saved), saved
 
     def start(self, preset: RulesPreset, players: int, opponents: str, progress: Progress) -> str:
         key, match = self.saves.new_key(), Match(preset.setup(players, opponents), progress)

@@ -1,25 +1,19 @@
-"""The three screens: Play, At a real table, and Replay."""
+"""The screens for playing a game and for stepping through one."""
 
-import collections
-import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
-from urllib.parse import urlencode
 
 import flask
 
 from tacosim.engine.records import NO_CARD
-from tacosim.engine.tables import OWN_KEY, Cards, Entry, Filled, Group
 from tacosim.errors import InputError
-from tacosim.houserules.settings import fold, team_count
-from tacosim.live.advise import coach_for, described_table, table_format_of
-from tacosim.live.match import BOTS, NAME, PERSON, Match, Progress
+from tacosim.live.match import PERSON, Match, Progress
 from tacosim.live.replay import retell
-from tacosim.live.telling import ME, Storyteller, offers_of, without_title
+from tacosim.live.telling import Storyteller, offers_of, without_title
 from tacosim.runs.plan import whole
 from tacosim.runs.seats import Asker
-from tacosim.web.lobby import LEVELS, SETTING_UP, OpenGame, RulesPreset, lobby
+from tacosim.web.lobby import SETTING_UP, OpenGame, lobby
 
 # Reading what a page sent, and answering with one.
 
@@ -55,9 +49,11 @@ PLAYING = flask.Blueprint("play", __name__)
 
 @PLAYING.get("/")
 def start_page() -> str:
-    preset, games = one_of(lobby().presets, "game"), list(lobby().games())
-    name = flask.request.args.get("name") or (games[0][2].progress.name if games else PERSON)
-    return flask.render_template("start.html", presets=lobby().presets, preset=preset, games=games, name=name)
+    preset, games, given = one_of(lobby().presets, "game"), list(lobby().games()), flask.request.args
+    name = given.get("name") or next((saved.progress.name for _, _, saved in games if saved), PERSON)
+    players = number("players", preset.players)
+    chosen = {"players": players if players in preset.sizes else preset.players, "opponents": given.get("opponents")}
+    return flask.render_template("start.html", presets=lobby().presets, preset=preset, games=games, name=name, **chosen)
 
 
 @PLAYING.post("/play")
@@ -117,6 +113,7 @@ def table(key: str) -> str:
             styles=match.styles(),
             earlier=story[: len(story) - len(news)][-EARLIER_LINES:],
             news=news,
+            has_stakes=match.session.arm.aim.has_stakes,
             can_undo=bool(match.progress.asked),
             spared=match.progress.spared,
             is_stale="stale" in flask.request.args,
@@ -158,105 +155,6 @@ def delete(key: str) -> Any:
     return go_to(".start_page")
 
 
-# The screen for a real table. All that has been tapped in is in the page's address, so the server keeps nothing.
-
-OPPONENTS = {level: LEVELS[level] for level in ("casual", "master")}
-Texts = dict[str, list[str]]
-ADVISING = flask.Blueprint("advice", __name__)
-
-
-def _names(players: int) -> list[str]:
-    names = [ME]
-    for seat in range(1, players):
-        usual = next(name for name in BOTS if fold(name) not in map(fold, names))
-        name = usual
-        with contextlib.suppress(ValueError):
-            name = NAME.clean(flask.request.args.get(f"name{seat}"))
-        names.append(usual if fold(name) in map(fold, names) else name)
-    return names
-
-
-def _changed(texts: Texts, change: str) -> Texts:
-    """Carry out a button's order: "set|KEY|TEXT", or "move|FROM|TO|CARD", where either place may be left empty."""
-    texts = {key: list(values) for key, values in texts.items() if key not in ("do", "advise")}
-    match change.split("|", 3):
-        case ["set", key, text]:
-            texts[key] = [text]
-        case ["move", source, target, card]:
-            if card in texts.get(source, []):
-                texts[source].remove(card)
-            texts.setdefault(target, []).append(card)
-        case ["advise"]:
-            texts |= {"advise": ["1"], "open": []}
-    return {key: [text for text in values if text] for key, values in texts.items() if key}
-
-
-def _description(entries: Sequence[Entry], names: Sequence[str], filled: Filled) -> dict[str, Any]:
-    """The table as `advise` takes it."""
-    parts: dict[str, Any] = {"opponents": [{"name": name} for name in names[1:]]}
-    for entry in entries:
-        if not entry.key.startswith(OWN_KEY) and filled[entry] is not None:
-            *path, last = entry.key.split(".")
-            holder: Any = parts
-            for step in path:
-                holder = holder[int(step)] if step.isdecimal() else holder.setdefault(step, {})
-            holder[last] = filled[entry]
-    return parts
-
-
-def _advice(preset: RulesPreset, parts: dict[str, Any], players: int, opponents: str) -> dict[str, Any]:
-    request = preset.kept(("request", players), lambda: preset.request(players))
-    try:
-        with SETTING_UP:
-            teller = described_table(request, parts)
-    except InputError as error:
-        return {"complaint": str(error)}
-    coach = preset.kept(("coach", players, opponents), lambda: coach_for(request, teller, "master", opponents))
-    decision = teller.decision()
-    counsel = coach.counsel(decision)
-    return {"hint": counsel, "question": teller.question(), "moves": decision.names, "assumption": coach.assumption}
-
-
-def _entries(groups: Sequence[Group]) -> list[Entry]:
-    return [entry for group in groups for entry in (*group.entries, *group.rare)]
-
-
-@ADVISING.get("/table")
-def sheet() -> Any:
-    presets = [each for each in lobby().presets if each.game.table_format]
-    if not presets:
-        raise InputError(f"{lobby().presets[0].title} has no advice at a real table, as its turns begin in its code.")
-    texts, given = flask.request.args.to_dict(flat=False), flask.request.args
-    if "do" in given:
-        return flask.redirect(f"{flask.url_for('.sheet')}?{urlencode(_changed(texts, given['do']), True)}", 303)
-    preset = one_of(presets, "game")
-    game, rules = preset.game, preset.rules
-    players = max(game.seats[0], min(number("players", preset.players if team_count(rules) else 2), game.seats[-1]))
-    names, filled = _names(players), Filled(texts)
-    opponents = given["opponents"] if given.get("opponents") in OPPONENTS else next(iter(OPPONENTS))
-    groups = table_format_of(game).sheet(rules, names, filled)
-    zones = {each.key: (group.title, each) for group in groups for each in group.entries if isinstance(each, Cards)}
-    placed = collections.Counter(card for each in _entries(groups) if isinstance(each, Cards) for card in filled[each])
-    faces, copies = game.narrator(rules).faces, game.dealt_copies(rules)
-    description = _description(_entries(groups), names, filled)
-    return flask.render_template(
-        "sheet.html",
-        presets=presets,
-        preset=preset,
-        players=players,
-        levels=OPPONENTS,
-        opponents=opponents,
-        groups=groups,
-        zones=zones,
-        filled=filled,
-        faces={key: faces[card] for key, card in game.cards(rules).items()},
-        used_up=[key for key, count in copies.items() if placed[key] >= count],
-        opened=given.get("open", ""),
-        kind_of=lambda entry: type(entry).__name__,
-        **(_advice(preset, description, players, opponents) if "advise" in given else {}),
-    )
-
-
 # The screen for stepping through a finished game.
 
 REPLAYING = flask.Blueprint("replay", __name__)
@@ -272,7 +170,7 @@ def _page(teller: Storyteller, title: str, **kept: Any) -> str:
 
 @REPLAYING.get("/replay")
 def choices() -> str:
-    games = [(key, preset, saved) for key, preset, saved in lobby().games() if saved.is_over]
+    games = [(key, preset, saved) for key, preset, saved in lobby().games() if preset and saved and saved.is_over]
     return flask.render_template("replays.html", games=games, stored=lobby().stored)
 
 

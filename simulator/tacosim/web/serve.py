@@ -1,5 +1,6 @@
 """`serve`: the app, who may reach it, and where it listens."""
 
+import contextlib
 import ipaddress
 import logging
 import os
@@ -27,12 +28,13 @@ from tacosim.games import GameName
 from tacosim.houserules.resolve import as_list
 from tacosim.live.replay import find_games
 from tacosim.render import html
+from tacosim.render.findings import plus_minus
 from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import whole
 from tacosim.runs.request import TableOptions
 from tacosim.studies.stored import load
 from tacosim.waiting import POLL_SECONDS
-from tacosim.web import screens
+from tacosim.web import realtable, screens
 from tacosim.web.lobby import SETTING_UP, Lobby, RulesPreset, Saves, presets_of
 
 # Who may talk to the server, and what a page may load.
@@ -78,7 +80,8 @@ class Guard:
 # The three screens as one Flask app.
 
 OWN, SHARED = Path(__file__).with_name("pages"), Path(html.__file__).with_name("pages")
-FILES = {"cards.css": SHARED, "film.js": SHARED, "screens.css": OWN, "screens.js": OWN}
+FILES = {"cards.css": SHARED, "film.js": SHARED, "screens.css": OWN, "screens.js": OWN, "sheet.js": OWN}
+TYPES = {".css": "text/css", ".js": "text/javascript"}  # the system's own table can be wrong
 EXPLANATIONS = {
     404: "There is no such page or game here. It may have been deleted.",
     500: "Something went wrong. The server's terminal says what, and your game is saved.",
@@ -86,7 +89,11 @@ EXPLANATIONS = {
 
 
 def _file(name: str) -> Any:
-    return flask.send_from_directory(FILES[name], name) if name in FILES else flask.abort(404)
+    return (
+        flask.send_from_directory(FILES[name], name, mimetype=TYPES[Path(name).suffix])
+        if name in FILES
+        else flask.abort(404)
+    )
 
 
 def _refusal(error: Exception) -> tuple[str, int]:
@@ -112,8 +119,8 @@ def app_for(lobby: Lobby) -> flask.Flask:
     shared = html.templates()
     app.jinja_options = {"finalize": shared.finalize, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_loader = jinja2.FileSystemLoader([OWN, SHARED])
-    app.jinja_env.globals.update(runs=shared.globals["runs"], enumerate=enumerate, zip=zip)
-    for screen in (screens.PLAYING, screens.ADVISING, screens.REPLAYING):
+    app.jinja_env.globals.update(runs=shared.globals["runs"], enumerate=enumerate, zip=zip, plus_minus=plus_minus)
+    for screen in (screens.PLAYING, realtable.ADVISING, screens.REPLAYING):
         app.register_blueprint(screen)
     app.add_url_rule("/files/<name>", "file", _file)
     for kind in (TacosimError, HTTPException):
@@ -136,6 +143,15 @@ def _listener(host: str, port: int) -> socket.socket:
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None
 
 
+def outward_address(version: int) -> str:
+    """This machine's address on its default route, if it has one. Choosing a route sends nothing."""
+    family, anywhere = (socket.AF_INET, "192.0.2.1") if version == 4 else (socket.AF_INET6, "2001:db8::1")
+    with contextlib.suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
+        probe.connect((anywhere, 9))
+        return probe.getsockname()[0]
+    return ""
+
+
 def own_names(host: str, bound: str) -> list[str]:
     """What a browser may call this server. The first is the one to print."""
     address = ipaddress.ip_address(bound)
@@ -143,7 +159,9 @@ def own_names(host: str, bound: str) -> list[str]:
         return [host.lower(), bound, *(["localhost"] if address.is_loopback else [])]
     found = (str(each.ip if each.is_IPv4 else each.ip[0]) for adapter in ifaddr.get_adapters() for each in adapter.ips)
     own = [each for each in map(ipaddress.ip_address, found) if each.version == address.version]
-    return [*map(str, sorted(own, key=lambda each: (each.is_loopback, each.is_link_local))), "localhost"]
+    outward = outward_address(address.version)
+    own.sort(key=lambda each: (str(each) != outward, each.is_loopback, each.is_link_local))
+    return [*map(str, own), "localhost"]
 
 
 def _announce(address: str, is_local: bool, browser: bool) -> None:

@@ -3,7 +3,7 @@
 from tacosim import limits
 from tacosim.engine.game import Correction, Engine, Game, StarCard
 from tacosim.engine.loop import FORGETFUL_PLAYOUTS
-from tacosim.games.burrito import codes, knowledge, play, rules, state, table, words
+from tacosim.games.burrito import codes, knowledge, play, rules, state, table, tips, words
 from tacosim.games.burrito.cards import run
 from tacosim.games.burrito.encoding import ENCODING
 from tacosim.games.burrito.rules import (
@@ -37,13 +37,12 @@ GAME = Game(
         sample_world=knowledge.sample_world,
         cards_held=knowledge.cards_held,
         write_figures=write_figures,
-        reasons_met=words.reasons_met,
         rare_rules=run.carry_on,
         view_parts=state.VIEW_PARTS,
     ),
     encoding=ENCODING,
     narrator=narrator,
-    vocabulary=words.vocabulary,
+    vocabulary=tips.vocabulary,
     settings=rules.SETTINGS,
     variants=rules.VARIANTS,
     seats=range(2, limits.SEATS + 1),
@@ -53,7 +52,7 @@ GAME = Game(
     pack_rules=rules.pack_rules,
     set_position=set_position,
     table_format=TABLE_FORMAT,
-    reasons=words.REASONS,
+    about=words.HOW_TO_PLAY,
     plain_card="food2",
     counts_draws=True,
     script_view=rules.script_view,

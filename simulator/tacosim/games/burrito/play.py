@@ -176,7 +176,6 @@ def resolve_food_fight(state: State, seat: int) -> None:
 
 @routine
 def resolve_order_envy(state: State, seat: int, target: int) -> None:
-    state.swappers |= 1 << seat
     for loser in (seat, target):
         player = state.seats[loser]
         in_hand = player.hand[HOT_SAUCE_BOSS] if state.rules.envy_swaps_hands else 0
@@ -450,7 +449,6 @@ def contest(state: State) -> None:
         return
     state.phase = codes.PLAY_OVER
     if state.blocks & 1:
-        state.plays_blocked[state.current] |= 1 << state.pending_card
         state.boss_fates[state.current, codes.BOSS_BLOCKED] += state.pending_card == codes.HOT_SAUCE_BOSS
         log_happening(state, codes.BLOCKED, state.current, state.pending_card, target, EVERYONE)
         return

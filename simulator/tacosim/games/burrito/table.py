@@ -407,9 +407,7 @@ def clear_table(state: State) -> None:
     for slot in range(2 * EVENT_WINDOW):
         state.events[slot] = move_code(0, NO_CARD, NO_TARGET, NO_TARGET)
     clear(state.actions_played)
-    clear(state.plays_blocked)
     clear(state.boss_fates)
-    state.swappers = 0
     if state.recording:
         clear(state.memories)
         clear(state.glimpsed)

@@ -1,22 +1,21 @@
-"""A table as a person describes it: in a form, in a file, or as a set position."""
+"""A table as a person describes it: in a file, or as a set position."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tacosim import limits
 from tacosim.engine.cards import add_to_pile
 from tacosim.engine.game import TableFormat
 from tacosim.engine.records import EVERYONE, NO_CARD, NO_TARGET, Record, State
-from tacosim.engine.tables import NO_OR_YES, Cards, Choice, Count, Deck, Entry, Filled, Group, Position, Section
+from tacosim.engine.tables import Deck, Position, Section, TableError
 from tacosim.errors import InputError, unknown
-from tacosim.games.burrito import codes
+from tacosim.games.burrito import codes, sheet
 from tacosim.games.burrito.cards import program
 from tacosim.games.burrito.cards.formulas import NO_CHANGE, evaluate, seats_of, settle_scores
 from tacosim.games.burrito.cards.program import MOST_STEPS
 from tacosim.games.burrito.cards.run import phase_of_picking
-from tacosim.games.burrito.codes import HEALTH_INSPECTOR, card_numbers, card_titles, has_trait, is_meal_key, points_of
+from tacosim.games.burrito.codes import HEALTH_INSPECTOR, card_numbers, card_titles
 from tacosim.games.burrito.play import is_blockable, set_table, start_play
-from tacosim.games.burrito.rules import deck_size
 from tacosim.games.burrito.table import (
     ask,
     cards_to_play_out,
@@ -32,99 +31,7 @@ from tacosim.games.burrito.table import (
     throw_away,
 )
 from tacosim.games.burrito.words import Words
-from tacosim.houserules.settings import Rules, Switch, Text, Whole, fold, new_card_names
-
-# The form for a real table of Taco vs. Burrito.
-
-MOMENT = Choice("_moment", "Now", {"turn": "It is my turn", "play": "A card is being played", "fight": "I won a Fight"})
-
-
-def _tally(rules: Rules, meal: Sequence[str]) -> str:
-    if any(has_trait(rules, key, "worth", "bonus") for key in meal):
-        return ""  # such a score depends on the whole table
-    multipliers = [1, *rules["hot_sauce_multipliers"]]
-    multiplier = multipliers[min(meal.count("hot_sauce_boss"), len(multipliers) - 1)]
-    return f"meal scores {multiplier * sum(points_of(rules, key) for key in meal)}"
-
-
-def _player(rules: Rules, name: str, seat: int, filled: Filled) -> Group:
-    prefix, keys = f"opponents.{seat - 1}." if seat else "", list(card_titles(rules))
-    held = [key for key in keys if key != "health_inspector"]
-    meal = Cards(f"{prefix}meal", "Meal", [key for key in keys if is_meal_key(rules, key)])
-    hand = Cards(f"{prefix}hand", "Known to be in hand" if seat else "Hand, after any draw", held)
-    entries: list[Entry] = [hand, meal]
-    rare: list[Entry] = [
-        Count(
-            f"{prefix}panda_retakes", "Pandas left to take with a Panda", rules["panda_retakes"], rules["panda_retakes"]
-        ),
-        *([Count(f"{prefix}skips", "Turns to miss", 0, 9)] if new_card_names(rules) else []),
-    ]
-    if seat:
-        entries = [meal, Count(f"{prefix}hand_size", "Cards in hand", rules["hand_size"], limits.CARDS)]
-        rare.insert(0, hand)
-    if rules["meals"] == "super-secret" or (seat and rules["meals"] == "secret"):
-        face_down = Count(f"{prefix}face_down", "More cards face down", 0, limits.CARDS)
-        entries.append(face_down)
-        rare.append(Count(f"{prefix}played_by_others", "Of those, played by others", 0, filled[face_down]))
-    return Group(name if seat else "Me", entries, rare, _tally(rules, filled[meal]), seat)
-
-
-def _pending(rules: Rules, names: Sequence[str], filled: Filled) -> Iterator[Entry]:
-    titles = {key: title for key, title in card_titles(rules).items() if key != "no_bueno"}
-    card = Choice("pending.card", "Card", titles | ({} if rules["meals"] == "open" else {"?": "A face-down card"}))
-    others_first, me_first = ({name: name for name in each} for each in ([*names[1:], names[0]], names))
-    by = Choice("pending.by", "Played by", others_first)
-    blocks = Count("pending.blocks", "No Buenos played on it", 0, rules["deck.no_bueno"])
-    yield from (card, by)
-    if filled[card] not in ("trash_panda", "food_fight", "health_inspector"):
-        yield Choice("pending.target", "Aimed at", others_first if filled[by] == names[0] else me_first)
-    yield blocks
-    if filled[blocks]:
-        yield Choice("pending.last_block_by", "The last one by", others_first)
-    if filled[card] == "crafty_crow" and rules["crow"] == "swap" and filled[by] == names[0]:
-        meal_titles = {key: title for key, title in titles.items() if is_meal_key(rules, key)}
-        yield Choice("pending.lifted", "The Crow holds", {None: "Nothing yet", **meal_titles})
-        yield Choice("pending.receiver", "It goes to", {None: "Not chosen yet", **me_first})
-    if new_card_names(rules):
-        yield Choice("pending.stands", "The blocking is over", NO_OR_YES)
-    if filled[card] in new_card_names(rules):
-        yield Count("pending.question", "Which of its questions", 1, 9, lowest=1)
-        yield Cards("flipped", "Turned up from the pile", list(card_titles(rules)))
-
-
-def _cards_outside_the_pile(entries: Sequence[Entry], trash: Sequence[str], filled: Filled) -> int:
-    count = len(trash)
-    for entry in entries:
-        value, part = filled[entry], entry.key.rpartition(".")[2]
-        if isinstance(entry, Cards):
-            count += len(value)
-        elif part in ("hand_size", "face_down"):
-            count += value
-        elif part in ("card", "lifted"):
-            count += value is not None
-        elif part == "blocks":
-            count += max(0, value - trash.count("no_bueno"))
-    return count
-
-
-def sheet(rules: Rules, names: Sequence[str], filled: Filled) -> list[Group]:
-    keys, players = list(card_titles(rules)), [_player(rules, name, seat, filled) for seat, name in enumerate(names)]
-    moments = {"turn": [], "play": _pending(rules, names, filled), "fight": [Cards("flipped", "Flipped cards", keys)]}
-    now = Group("The decision", [MOMENT, *moments[filled[MOMENT]]])
-    trash = Cards("trash", "Trash", keys)
-    placed = [entry for group in (now, *players) for entry in group.entries]
-    left = deck_size(rules) - _cards_outside_the_pile(placed, filled[trash], filled)
-    rare: list[Entry] = [Cards("pile", "Known to be in the pile", keys)]
-    if rules["reshuffles"]:
-        rare.append(Count("reshuffles_left", "Reshuffles left", rules["reshuffles"], rules["reshuffles"]))
-    if rules["plays_per_turn"] > 1:
-        rare.append(Count("plays_left", "Plays left in this turn", rules["plays_per_turn"], rules["plays_per_turn"], 1))
-    if any(rules["head_start"]):
-        rare.append(Count("seat", "My seat, from 0", 0, len(names) - 1))
-    if new_card_names(rules):
-        rare.append(Choice("reversed", "Play goes backwards", NO_OR_YES))
-    return [*players, Group("Table", [trash, Count("pile_size", "Cards in the pile", left, limits.CARDS)], rare), now]
-
+from tacosim.houserules.settings import Rules, Switch, Text, Whole, fold
 
 # Putting a described table midway through a new card, at the step where it asks seat 0.
 
@@ -186,9 +93,11 @@ def _begin_pick(state: State, step: Record) -> int:
     act.cards_left = max(1, evaluate(rules, state, step.formula, cast, NO_CHANGE))
     state.flip_count, source = state.flipped.sum(), state.seats[act.source]
     if (step.zone == codes.IN_PILE) != (state.flip_count > 0):
-        raise InputError("flipped is for the cards that you have turned up from the pile. Give them, or remove it.")
+        raise TableError(
+            "Cards are turned up from the pile only if this card picks from it, and then they are.", "flipped"
+        )
     if step.zone == codes.IN_HAND and act.source and state.known[act.source, 0].sum() < source.hand_size:
-        raise InputError("You pick from an opponent's hand, so you can see it. Name all its cards, as hand = [...].")
+        raise TableError("You pick from that hand, so you can name all its cards.", f"opponents.{act.source - 1}.hand")
     return phase_of_picking(step)
 
 
@@ -279,7 +188,10 @@ def _opponents(table: Section) -> list[Section]:
     listed = table.names("opponents")
     if not 1 <= len(listed) < limits.SEATS:
         raise InputError(f"The table has {len(listed)} opponents. Give 1 to 7, each under a line [[opponents]].")
-    return [Section(each, OPPONENT_PARTS, f"opponent {number}") for number, each in enumerate(listed, 1)]
+    return [
+        Section(each, OPPONENT_PARTS, f"opponent {number}", f"opponents.{number - 1}.")
+        for number, each in enumerate(listed, 1)
+    ]
 
 
 def player_names(parts: Mapping[str, Any]) -> list[str]:
@@ -297,7 +209,7 @@ class Arrangement:
         self.state, self.table, self.names = state, Section(parts, PARTS), player_names(parts)
         self.players = [self.table, *_opponents(self.table)]
         self.deck = _deck(state, rules)
-        self.pending = Section(self.table.parts.get("pending", {}), PENDING_PARTS, "pending")
+        self.pending = Section(self.table.parts.get("pending", {}), PENDING_PARTS, "pending", "pending.")
         self.is_hidden = state.rules.meals != codes.OPEN
 
     def seat_named(self, key: str, default: int | None = None) -> int:
@@ -308,12 +220,12 @@ class Arrangement:
             raise unknown("player", name, self.names, f" in the {key} of pending")
         return folded.index(fold(name))
 
-    def placeholder(self, what: str, is_for_meal: bool) -> int:
+    def placeholder(self, key: str, is_for_meal: bool) -> int:
         for card in +self.deck.left:
             if is_face_down(self.state, card) if is_for_meal else card != HEALTH_INSPECTOR:
                 self.deck.left[card] -= 1
                 return card
-        raise InputError(f"The deck has too few cards for {what}, besides those that the table names. Count again.")
+        raise TableError("The deck has too few cards for so many, besides those that the table names.", key)
 
     def place_known(self, seat: int, player: Section) -> None:
         state = self.state
@@ -338,20 +250,20 @@ class Arrangement:
         by_others = player.count("played_by_others", 0, count)
         for place in range(count):
             player_of_it = seat if place >= by_others else seat % (self.state.players - 1) + 1
-            serve(self.state, seat, self.placeholder(f"face_down{player.where}", True), player_of_it, 0)
+            serve(self.state, seat, self.placeholder(f"{player.path}face_down", True), player_of_it, 0)
 
     def fill_hand(self, seat: int, player: Section) -> None:
         state = self.state
         size = player.count("hand_size", None if state.rules.show_hand_sizes else int(state.rules.hand_size))
         if size < state.seats[seat].hand_size:
-            raise InputError(f"hand_size{player.where} is {size}, but the hand names more cards. Correct one.")
+            raise TableError(f"That hand has {size} cards, but more are known to be in it.", f"{player.path}hand_size")
         while state.seats[seat].hand_size < size:
-            gain(state, seat, self.placeholder(f"a hand_size{player.where} of {size}", False))
+            gain(state, seat, self.placeholder(f"{player.path}hand_size", False))
 
     def take_pending(self, key: str) -> int:
         """NO_CARD if it is face down."""
         name = self.pending.read(key, NAME)
-        return NO_CARD if name == FACE_DOWN and self.is_hidden else self.deck.take(name, "pending")
+        return NO_CARD if name == FACE_DOWN and self.is_hidden else self.deck.take(name, "pending", f"pending.{key}")
 
     def arrange(self) -> None:
         state, table = self.state, self.table
@@ -372,11 +284,13 @@ class Arrangement:
             state.flipped[card] += 1
         state.blocks = self.pending.count("blocks", 0, state.rules.deck[codes.NO_BUENO])
         for _ in range(state.blocks - state.trash[codes.NO_BUENO]):
-            throw_away(state, self.deck.take_card(codes.NO_BUENO, "the blocks of pending"), 1)
+            throw_away(state, self.deck.take_card(codes.NO_BUENO, "pending.blocks"), 1)
         played = {key: self.take_pending(key) for key in ("card", "lifted") if key in self.pending}
         for seat, player in enumerate(self.players):
             self.place_face_down(seat, player)
-        placed = {key: self.placeholder("pending", True) if card == NO_CARD else card for key, card in played.items()}
+        placed = {
+            key: self.placeholder("pending.card", True) if card == NO_CARD else card for key, card in played.items()
+        }
         for seat, player in enumerate(self.players[1:], 1):
             self.fill_hand(seat, player)
         self.count_the_rest()
@@ -393,13 +307,11 @@ class Arrangement:
         state.reshuffles_left = self.table.count("reshuffles_left", default=reshuffles, highest=reshuffles)
         named = int(state.memories[0].shown.sum())
         if named > state.pile_size:
-            raise InputError(f"pile_size is {state.pile_size}, but pile names {named} cards. Correct one.")
+            raise TableError(f"The pile has {state.pile_size} cards, but {named} are known to be in it.", "pile_size")
         state.unlisted = left.total() + named - state.pile_size
         if state.unlisted < 0:
-            raise InputError(
-                f"pile_size is {state.pile_size}, but the hands, the meals and the trash leave only "
-                f"{left.total() + named} cards for the pile. Count the pile again, and then each hand_size."
-            )
+            room = f"the hands, the meals and the trash leave only {left.total() + named}"
+            raise TableError(f"The pile cannot have {state.pile_size} cards, since {room}.", "pile_size")
         # A Panda is offered only if it is sure to find something.
         unseen_pandas = state.rules.deck[codes.TRASH_PANDA] - state.trash[codes.TRASH_PANDA]
         state.trash_size += max(0, state.unlisted - unseen_pandas * (state.seats[0].panda_retakes == 0))
@@ -416,7 +328,9 @@ class Arrangement:
             raise InputError('pending needs the card that is being played, such as card = "Crafty Crow".')
         is_fight = has_flips and not codes.KINDS <= state.pending_card < NO_CARD
         if is_fight and (state.pending_card not in (NO_CARD, codes.FOOD_FIGHT) or state.blocks % 2):
-            raise InputError("flipped is for a Food Fight that you have won, so nothing else is pending. Remove one.")
+            raise TableError(
+                "Cards are flipped for a Food Fight that you have won, so nothing else is pending.", "flipped"
+            )
         if is_fight:
             if state.rules.fight_winner_plays_next:
                 state.next_seat, state.is_turn_promised = 0, True
@@ -424,7 +338,9 @@ class Arrangement:
         elif state.pending_card != NO_CARD:
             ask(state, 0, self.pending_phase())
         elif state.played_out or state.seats[0].hand_size == 0:
-            raise InputError("You have nothing to play, or the game is over: a hand is empty. Check each hand_size.")
+            empty = min(range(state.players), key=lambda seat: state.seats[seat].hand_size)
+            key = f"opponents.{empty - 1}.hand_size" if empty else "hand"
+            raise TableError("A hand is empty, so you have nothing to play, or the game is over.", key)
         else:
             ask(state, 0, codes.TURN)
 
@@ -437,12 +353,14 @@ class Arrangement:
                 'last_block_by = "NAME".'
             )
         if card != HEALTH_INSPECTOR and not rules.traits[card].is_playable:
-            raise InputError(
-                f"{title} is never played. In pending, give the card that it reacts to, with stands = true."
+            raise TableError(
+                f"{title} is never played. Give the card that it reacts to, with the blocking over.", "pending.card"
             )
         is_last = state.played_out >> state.current & 1 and state.blocks == 0
         if is_last and rules.traits[card].not_as_last_card:
-            raise InputError(f"These rules allow no {title} as a last card. Check the hand_size of its player.")
+            raise TableError(
+                f"These rules allow no {title} as a last card, and its player's hand is empty.", "pending.by"
+            )
         if target == NO_TARGET:
             return
         is_crow, meal_size = card == codes.CRAFTY_CROW, state.seats[target].meal_size
@@ -456,7 +374,7 @@ class Arrangement:
             fault = "cannot go into a meal that has reached meal_limit"
         else:
             return
-        raise InputError(f"{title} {fault}. Check the by and the target of pending, and that meal.")
+        raise TableError(f"{title} {fault}.", "pending.target")
 
     def pending_phase(self) -> int:
         state, card = self.state, int(self.state.pending_card)
@@ -470,7 +388,10 @@ class Arrangement:
         has_taken_effect = self.pending.read("stands", Switch(), False)
         if state.last_to_play != 0 and not has_taken_effect:
             if not state.seats[0].hand[codes.NO_BUENO] or not is_blockable(state) or card == HEALTH_INSPECTOR:
-                raise InputError("There is nothing to decide: you hold no No Bueno, or that play cannot be blocked.")
+                raise TableError(
+                    "There is nothing to decide: you hold no No Bueno, or that play cannot be blocked.",
+                    "pending.card" if state.seats[0].hand[codes.NO_BUENO] else "hand",
+                )
             return codes.BLOCKING
         if state.current == 0 and state.blocks % 2 == 0:
             if card == codes.TRASH_PANDA:
@@ -486,7 +407,7 @@ class Arrangement:
             and (phase := phase_of_acting(state, self.pending.count("question", 1, MOST_STEPS))) is not None
         ):
             return phase
-        raise InputError(f"That {title} leaves you nothing to decide. Check the by and the blocks of pending.")
+        raise TableError(f"That {title} leaves you nothing to decide.", "pending.by")
 
     def crow_phase(self) -> int:
         state = self.state
@@ -498,11 +419,13 @@ class Arrangement:
             state.lifted.seen = EVERYONE
         state.receiver = self.seat_named("receiver", NO_TARGET)
         if state.receiver == state.pending_target:
-            raise InputError("The receiver of pending must be another player than its target.")
+            raise TableError("The Crow cannot give a card to the meal that it came from.", "pending.receiver")
         return codes.GIVING if state.receiver == NO_TARGET else codes.SENDING_BACK
 
 
-TABLE_FORMAT = TableFormat(PARTS, player_names, lambda *given: Arrangement(*given).arrange(), EXAMPLE, sheet)
+TABLE_FORMAT = TableFormat(
+    PARTS, player_names, lambda *given: Arrangement(*given).arrange(), EXAMPLE, sheet.groups, sheet.prompt, sheet.record
+)
 
 
 # Starting a game from a set position.

@@ -2,8 +2,7 @@
 
 import functools
 import itertools
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tacosim.engine.game import (
@@ -17,32 +16,21 @@ from tacosim.engine.game import (
     Interruption,
     Narrator,
     Place,
-    Reason,
     Zone,
     spread_out,
 )
-from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
-from tacosim.engine.tips import IS_EQUAL, LEAD, LEAST, Condition, Measure, MoveKind, Vocabulary, field_at
+from tacosim.engine.records import NO_CARD, NO_TARGET, NOBODY, UNKNOWN, Move, State, View
 from tacosim.games.burrito import codes
-from tacosim.games.burrito.cards import english
 from tacosim.games.burrito.cards.english import ZONES, describe, option_words
 from tacosim.games.burrito.codes import (
-    BOSS_INSPECTED,
-    BOSS_STOLEN,
-    CRAFTY_CROW,
-    HOT_SAUCE_BOSS,
-    NO_BUENO,
-    ORDER_ENVY,
     card_titles,
     has_trait,
     is_meal_key,
     points_of,
 )
-from tacosim.games.burrito.state import VIEW
-from tacosim.houserules.settings import Rules, new_card_names, side_count, team_count
-from tacosim.jit.build import routine
-from tacosim.limits import SEATS
-from tacosim.text import listed, with_article
+from tacosim.games.burrito.deeds import deed
+from tacosim.houserules.settings import Rules, new_card_names, team_count
+from tacosim.text import listed, whose
 
 # What is drawn on each card, under the rules in force.
 
@@ -85,6 +73,12 @@ def faces_of(rules: Rules) -> dict[int, Face]:
 
 # Taco vs. Burrito in plain words.
 
+HOW_TO_PLAY = """\
+Build the meal that scores most. In your turn you draw a card, and then play or discard one.
+
+Serve food to your own meal and Tummy Aches to another's, or play an action card. A No Bueno blocks a play, even out of \
+turn. Once the pile is empty, the game ends when someone has no card left."""
+
 ACTIONS = {
     getattr(codes, name.upper()): name
     for name in (
@@ -100,8 +94,8 @@ JOURNEYS = dict(enumerate(itertools.product(ZONES.values(), repeat=2), codes.MOV
 ACTIONS |= {action: f"{start}_to_{end}" for action, (start, end) in JOURNEYS.items()}
 
 
-def _place(zone: str, whose: str) -> str:
-    return f"the {zone} of {whose}" if zone in ("hand", "meal") else f"the {zone}"
+def _place(zone: str, owners: str) -> str:
+    return f"{owners} {zone}" if zone in ("hand", "meal") else f"the {zone}"
 
 
 HAPPENINGS = {
@@ -113,36 +107,36 @@ HAPPENINGS = {
     codes.BLOCKED: "The play is blocked, and {card} goes to the trash.",
     codes.SALVAGE: "{seat} takes {card} from the trash.",
     codes.CLAIM: "{seat} takes {card}, and the other cards are shuffled back.",
-    codes.CARRY: "The Crow carries {card} from the meal of {seat} to that of {target}.",
-    codes.INSPECT: "The Inspector trashes the meal of {target}.",
+    codes.CARRY: "The Crow carries {card} from {seats} meal to {targets}.",
+    codes.INSPECT: "The Inspector trashes {targets} meal.",
     codes.SWAP: "{seat} and {target} make the exchange.",
     codes.FIGHT_WON: "{seat} wins the Food Fight.",
     codes.FIGHT_OFF: "The pile runs out, so the Food Fight is off.",
-    codes.LAST_CARD: "That is the last card of {seat}: the game ends with this turn.",
+    codes.LAST_CARD: "That is {seats} last card: the game ends with this turn.",
     codes.TIE_BREAK: "The highest score is shared, and {seat} wins the tie-break.",
-    codes.SPOIL: "{seat} sends {card} from the meal of {target} to the trash.",
+    codes.SPOIL: "{seat} sends {card} from {targets} meal to the trash.",
     codes.DROP: "{seat} drops {card} into the trash.",
     codes.STEAL: "{seat} steals {card} from {target}.",
-    codes.PEEK: "{seat} looks at the hand of {target}.",
+    codes.PEEK: "{seat} looks at {targets} hand.",
     codes.SKIP: "{target} will miss a turn.",
     codes.AGAIN: "{seat} will take the next turn.",
     codes.SKIPPED: "{seat} misses a turn.",
     codes.RESHUFFLE: "The trash is shuffled into a new pile.",
     codes.EMPTY_HANDED: "{seat} has no card, and passes.",
-    codes.SPARED: "The Inspector trashes {card}, and spares the rest of the meal of {target}.",
+    codes.SPARED: "The Inspector trashes {card}, and spares the rest of {targets} meal.",
     codes.REACT: "{seat} reacts with {card}, which goes to the trash.",
     codes.ACTS: "{card} acts for {seat}.",
     codes.CANCELLED: "That cancels {card}.",
     codes.REVERSE: "The direction of play turns round.",
     codes.SEE: "{seat} sees {card} from the pile.",
-    codes.PEEK_AT_MEAL: "{seat} looks at the meal of {target}.",
+    codes.PEEK_AT_MEAL: "{seat} looks at {targets} meal.",
     codes.SWAP_HANDS: "{seat} and {target} swap hands.",
     codes.SWAP_MEALS: "{seat} and {target} swap meals.",
-    codes.PASS_HAND: "The hand of {seat} passes to {target}.",
-    codes.PASS_MEAL: "The meal of {seat} passes to {target}.",
+    codes.PASS_HAND: "{seats} hand passes to {target}.",
+    codes.PASS_MEAL: "{seats} meal passes to {target}.",
     codes.STILL_HELD: "{seat} still holds {card}, which counts.",
     **{
-        action: f"From {_place(start, '{seat}')}, {{card}} goes to {_place(end, '{target}')}."
+        action: f"From {_place(start, '{seats}')}, {{card}} goes to {_place(end, '{targets}')}."
         for action, (start, end) in JOURNEYS.items()
     },
 }
@@ -157,8 +151,8 @@ MOVES = {
     codes.GIVE: "give it to {target}",
     codes.SEND_BACK: "send {card} back",
     codes.KEEP: "send nothing back",
-    codes.INSPECT: "trash the meal of {target}",
-    codes.SPOIL: "spoil {card} in the meal of {target}",
+    codes.INSPECT: "trash {targets} meal",
+    codes.SPOIL: "spoil {card} in {targets} meal",
     codes.TAKE: "take {card}",
     codes.SEND: "pick {card}",
     codes.REACT: "react with {card}",
@@ -180,6 +174,18 @@ QUESTIONS = {
 SHORT = ("Boss", "Panda", "Crow", "Envy", "Fight", "No Bueno", "Inspector")
 
 
+def _score(view: View, truth: State | None, seat: int) -> int:
+    """A final score also counts the cards that are still held."""
+    if truth is None:
+        return view.seats[seat].score
+    return truth.scores[seat] if truth.decider == NOBODY else truth.seats[seat].score
+
+
+def _team_score(view: View, truth: State | None, seat: int) -> int:
+    teams = view.rules.teams or view.players
+    return sum(_score(view, truth, each) for each in range(seat % teams, view.players, teams))
+
+
 class Words:
     """The cards' names under one set of rules."""
 
@@ -198,9 +204,9 @@ class Words:
 
     def fill(self, template: str, card: int, target: int, names: Sequence[str], **more: Any) -> str:
         name = "" if target == NO_TARGET else names[target]
-        meal = "their own meal" if name == more.get("seat") else f"the meal of {name}"
+        meal = "their own meal" if name == more.get("seat") else f"{whose(name)} meal"
         aim = name and (f" into {meal}" if card in self.meal_cards else f" on {name}")
-        return template.format(card=self.title(card), target=name, aim=aim, **more)
+        return template.format(card=self.title(card), target=name, targets=whose(name), aim=aim, **more)
 
     def narrate(self, happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
         lines = []
@@ -209,7 +215,12 @@ class Words:
                 lines.append("Flips: " + ", ".join(f"{names[h.seat]} {self.title(h.card)}" for h in group) + ".")
             elif action in HAPPENINGS:
                 template = HAPPENINGS[action]
-                lines += [self.fill(template, h.card, h.target, names, seat=names[h.seat], turn=h.turn) for h in group]
+                lines += [
+                    self.fill(
+                        template, h.card, h.target, names, seat=names[h.seat], seats=whose(names[h.seat]), turn=h.turn
+                    )
+                    for h in group
+                ]
         return lines
 
     def describe_move(self, move: Move, names: Sequence[str]) -> str:
@@ -231,7 +242,7 @@ class Words:
             hand = self.listing(player.hand, player.hand_size - sum(player.hand))
             if player.hand_size == codes.HIDDEN:
                 hand = f"at least {hand}" if any(player.hand) else "not shown"
-            score = f"{player.score} seen" if player.hidden else player.score
+            score = f"{player.score} seen" if player.hidden else _score(view, truth, seat)
             skips = f" | turns to miss: {player.skips}" if player.skips else ""
             lines.append(
                 f"{name}: score {score} | meal {self.listing(player.meal, player.hidden)} | hand {hand}{skips}"
@@ -239,13 +250,16 @@ class Words:
         reshuffles = f" | reshuffles left: {view.reshuffles_left}" if view.rules.reshuffles else ""
         direction = " | play goes backwards" if view.is_reversed else ""
         if teams := team_count(self.rules):
-            lines.append("Teams: " + "; ".join(listed(names[team::teams]) for team in range(teams)))
+            totals = (f"{listed(names[team::teams])} {_team_score(view, truth, team)}" for team in range(teams))
+            lines.append("Teams: " + "; ".join(totals))
         return [*lines, f"Pile: {view.pile_size}{reshuffles}{direction} | trash: {self.listing(view.trash)}"]
 
     def describe_question(self, view: View, names: Sequence[str]) -> str:
         if view.phase == codes.PICKING:
-            source = _place(ZONES[view.pick_from], names[view.pick_owner] if view.pick_owner != NO_TARGET else "")
-            end = _place(ZONES[view.pick_to], names[view.receiver] if view.receiver != NO_TARGET else "")
+            source = _place(
+                ZONES[view.pick_from], whose(names[view.pick_owner]) if view.pick_owner != NO_TARGET else ""
+            )
+            end = _place(ZONES[view.pick_to], whose(names[view.receiver]) if view.receiver != NO_TARGET else "")
             return QUESTIONS[view.phase].format(acting=self.title(view.acting_card), source=source, destination=end)
         if view.phase != codes.BLOCKING:
             return QUESTIONS[view.phase].format(
@@ -280,10 +294,11 @@ def card_of(move: Move) -> tuple[int, bool]:
     return move.card, move.action in (codes.PLAY, codes.DISCARD, codes.BLOCK, codes.REACT)
 
 
-def _seat_place(view: View, player: Any, seat: int, names: Sequence[str]) -> Place:
-    facts = [("score seen" if player.hidden else "score", str(player.score))]
+def _seat_place(view: View, truth: State | None, seat: int, names: Sequence[str]) -> Place:
+    player = (view if truth is None else truth).seats[seat]
+    facts = [("score seen" if player.hidden else "score", str(_score(view, truth, seat)))]
     if view.rules.teams:
-        facts.append(("team", str(seat % view.rules.teams + 1)))
+        facts.append(("team total", str(_team_score(view, truth, seat))))
     if player.skips:
         facts.append(("turns to miss", str(player.skips)))
     hand_name = "hand, as far as known" if player.hand_size == codes.HIDDEN else "hand"
@@ -292,7 +307,6 @@ def _seat_place(view: View, player: Any, seat: int, names: Sequence[str]) -> Pla
 
 
 def places(view: View, names: Sequence[str], truth: State | None) -> list[Place]:
-    players = (view if truth is None else truth).seats
     facts = [("reshuffles left", str(view.reshuffles_left))] if view.rules.reshuffles else []
     facts += [("play goes", "backwards")] if view.is_reversed else []
     passing = {"being played": view.pending_card, "with the Crow": view.lifted_card}
@@ -303,7 +317,7 @@ def places(view: View, names: Sequence[str], truth: State | None) -> list[Place]
         Zone("trash", spread_out(view.trash)),
     ]
     return [
-        *(_seat_place(view, players[seat], seat, names) for seat in range(len(names))),
+        *(_seat_place(view, truth, seat, names) for seat in range(len(names))),
         Place("Table", facts, zones),
     ]
 
@@ -321,165 +335,7 @@ def narrator(rules: Rules) -> Narrator:
         faces=faces_of(rules),
         places=places,
         card_of=card_of,
+        deed=functools.partial(deed, faces_of(rules)),
         interruption=words.interruption,
-        opens_scene=lambda state: state.phase == codes.TURN,
+        opens_scene=lambda state, is_new_turn: state.phase == codes.TURN,
     )
-
-
-# What can happen in a playout, and explain the coach's advice.
-
-GOOD_SCORE = 10
-GENERAL = (
-    Reason("you play the last card"),
-    Reason("you play an Order Envy"),
-    Reason("an opponent plays an Order Envy"),
-    Reason("your meal ends with a Boss", lesson="Keep the Boss for later.", kept=HOT_SAUCE_BOSS),
-    Reason(f"you end on {GOOD_SCORE} points or more", is_vague=True),
-    Reason(f"an opponent ends on {GOOD_SCORE} points or more", is_vague=True),
-    Reason("your Order Envy goes through", lesson="Keep the Order Envy for later.", kept=ORDER_ENVY),
-    Reason("a Crow takes your Boss", lesson="Keep the Boss: in a meal, it can be stolen.", kept=HOT_SAUCE_BOSS),
-    Reason("an Inspector trashes your Boss", lesson="Keep the Boss: an Inspector may come.", kept=HOT_SAUCE_BOSS),
-)
-AGAINST_ENVY = "Keep the No Bueno: {seat} may have an Order Envy for later."
-AGAINST_CROW = "Keep the No Bueno: {seat} may have a Crafty Crow for later."
-ABOUT_A_SEAT = (
-    Reason("{seat}'s Order Envy is blocked", lesson=AGAINST_ENVY, kept=NO_BUENO),
-    Reason("{seat}'s Order Envy goes through", lesson=AGAINST_ENVY, kept=NO_BUENO),
-    Reason("{seat}'s Crafty Crow is blocked", lesson=AGAINST_CROW, kept=NO_BUENO),
-    Reason("{seat}'s meal ends with a Boss"),
-    Reason("{seat} plays the last card"),
-)
-REASONS = (*GENERAL, *(each._replace(seat=seat) for seat in range(1, SEATS) for each in ABOUT_A_SEAT))
-GENERAL_BITS, SEAT_BITS = len(GENERAL), len(ABOUT_A_SEAT)
-
-
-@routine
-def met_by_seat(state: State, seat: int) -> int:
-    met = state.plays_blocked[seat] >> ORDER_ENVY & 1
-    met |= (state.swappers >> seat & 1) << 1
-    met |= (state.plays_blocked[seat] >> CRAFTY_CROW & 1) << 2
-    met |= int(state.seats[seat].meal[HOT_SAUCE_BOSS] > 0) << 3
-    return met | (state.played_out >> seat & 1) << 4
-
-
-@routine
-def reasons_met(state: State) -> int:
-    met, others_played, others_best = 0, 0, int(state.scores[1])
-    for seat in range(1, state.players):
-        others_played |= state.actions_played[seat]
-        others_best = max(others_best, state.scores[seat])
-        met |= met_by_seat(state, seat) << GENERAL_BITS + SEAT_BITS * (seat - 1)
-    met |= state.played_out & 1
-    met |= (state.actions_played[0] >> ORDER_ENVY & 1) << 1
-    met |= (others_played >> ORDER_ENVY & 1) << 2
-    met |= int(state.seats[0].meal[HOT_SAUCE_BOSS] > 0) << 3
-    met |= int(state.scores[0] >= GOOD_SCORE) << 4
-    met |= int(others_best >= GOOD_SCORE) << 5
-    met |= (state.swappers & 1) << 6
-    met |= int(state.boss_fates[0, BOSS_STOLEN] > 0) << 7
-    return met | int(state.boss_fates[0, BOSS_INSPECTED] > 0) << 8
-
-
-# What tips can speak of.
-
-TAKING = (codes.SALVAGE, codes.CLAIM, codes.TAKE)
-STAGES = {
-    "While the pile has over 20 cards": "pile_size >= 21",
-    "With 7 to 20 cards in the pile": "pile_size >= 7 and pile_size <= 20",
-    "With 1 to 6 cards in the pile": "pile_size >= 1 and pile_size <= 6",
-    "Once the pile is empty": "pile_size <= 0",
-}
-DECISIONS = {
-    "Which card to play": "spend",
-    "Whether to block": "block",
-    "Which card to take": "take",
-    "What a Crow carries": "carry",
-}
-
-
-def _move_kinds(rules: Rules, players: int) -> Iterator[tuple[str, MoveKind]]:
-    numbers, titles = codes.card_numbers(rules), codes.card_titles(rules)
-    groups = {key: (titles[key], [key]) for key in numbers if not re.fullmatch(r"(food|ache)\d", key)}
-    for name, title, sign in (("food", "food", 1), ("ache", "Tummy Ache", -1)):
-        groups[name] = (title, [key for key in numbers if sign * codes.points_of(rules, key) > 0])
-    groups["action"] = ("action card", [key for key in numbers if not codes.is_meal_key(rules, key)])
-    sides = side_count(rules, players)
-    opponents = [seat for seat in range(players) if seat % sides]
-    play, discard = [codes.PLAY], [codes.DISCARD]
-    for name, (title, keys) in groups.items():
-        cards, one = [numbers[key] for key in keys], "food" if name == "food" else with_article(title)
-        yield (
-            f"take {name}",
-            MoveKind(
-                f"Take {one} from the trash or a Fight", f"Take no {title} from the trash or a Fight", TAKING, cards
-            ),
-        )
-        yield (
-            f"spend {name}",
-            MoveKind("", f"Keep {'your' if name == 'food' else 'any'} {title}", [*play, *discard], cards),
-        )
-        yield f"discard {name}", MoveKind(f"Discard {one}", f"Discard no {title}", discard, cards)
-        yield f"play {name}", MoveKind(f"Play {one}", f"Play no {title}", play, cards)
-        if codes.is_meal_key(rules, keys[0]):
-            yield (
-                f"serve {name} to me",
-                MoveKind(f"Serve {one} to yourself", f"Serve no {title} to yourself", play, cards, [0]),
-            )
-            yield (
-                f"serve {name} to an opponent",
-                MoveKind(f"Serve {one} to an opponent", f"Serve no {title} to an opponent", play, cards, opponents),
-            )
-            yield (
-                f"carry {name}",
-                MoveKind(f"Have your Crow take {one}", f"Have your Crow take no {title}", [codes.LIFT], cards),
-            )
-    yield "spend", MoveKind("", "", [*play, *discard])
-    yield "take", MoveKind("", "", TAKING)
-    yield "carry", MoveKind("", "", [codes.LIFT, codes.GIVE, codes.SEND_BACK])
-    yield "discard", MoveKind("Discard", "Discard nothing", discard)
-    yield "block", MoveKind("Block", "Block nothing", [codes.BLOCK])
-    for key in new_card_names(rules):
-        title, card = titles[key], [numbers[key]]
-        yield f"react with {key}", MoveKind(f"React with {title}", f"Do not react with {title}", [codes.REACT], card)
-        for count, option in enumerate(english.option_words(rules, key), 1):
-            kind = MoveKind(
-                f'For {title}, choose "{option}"', f'For {title}, avoid "{option}"', [codes.OPTION], card, (), [count]
-            )
-            yield f"option {count} of {key}", kind
-
-
-def vocabulary(rules: Rules, players: int) -> Vocabulary:
-    at, sides = functools.partial(field_at, VIEW), side_count(rules, players)
-    opponents = [seat for seat in range(players) if seat % sides]
-    scores, hands = ([at("seats", seat, name) for seat in (0, *opponents)] for name in ("score", "hand_size"))
-    measures = {
-        "pile_size": Measure(
-            [at("pile_size")], "the pile has {} cards", (0, 2, 6, 12, 20), "the pile is empty", "the pile has cards"
-        ),
-        "hand_size": Measure(hands[:1], "you hold {} cards", (1, 2, 3, 4, 6)),
-        "score": Measure(scores[:1], "your meal scores {}", (0, 4, 9, 19)),
-        "lead": Measure(scores, "you lead by {}", (0, 4, 9), "you are not ahead", "you are ahead", LEAD),
-        "my_turn": Measure([at("current")], none="it is another's turn", some="it is your turn", how=IS_EQUAL),
-        "aimed_at_me": Measure(
-            [at("pending_target")], none="the card is not aimed at you", some="the card is aimed at you", how=IS_EQUAL
-        ),
-    }
-    visible = (1, 2, 3) if rules["show_hand_sizes"] else ()
-    measures["smallest_hand"] = Measure(hands[1:], "the smallest other hand has {} cards", visible, how=LEAST)
-    usual = [Condition("pile_size", True, 1), Condition("pile_size", True, 7), Condition("pile_size", False, 0)]
-    usual += [Condition("lead", False, 0), *([Condition("smallest_hand", True, 2)] if visible else [])]
-    measures["players"] = Measure([at("players")], "there are {} players", ())
-    for (key, card), title in zip(codes.card_numbers(rules).items(), codes.card_titles(rules).values()):
-        one, is_tried = (
-            with_article(title),
-            rules[f"deck.{key}"] > 0 and card >= codes.HOT_SAUCE_BOSS and card != codes.HEALTH_INSPECTOR,
-        )
-        holding, facing = (f"you hold no {title}", f"you hold {one}"), (f"the card is not {one}", f"the card is {one}")
-        braceless = title.replace("{", "{{").replace("}", "}}")
-        measures[f"held_{key}"] = Measure(
-            [at("hand", card)], f"you hold {{}} {braceless} cards", (0, 1) * is_tried, *holding
-        )
-        measures[f"facing_{key}"] = Measure(
-            [at("pending_card")], "", (0,) * (is_tried and card != codes.NO_BUENO), *facing, IS_EQUAL, card
-        )
-    return Vocabulary(dict(_move_kinds(rules, players)), measures, STAGES, DECISIONS, usual)

@@ -12,15 +12,14 @@ from tacosim.games.tacocat.state import (
     CARDS,
     FIGURES,
     MAX_SPACES,
-    REASONS,
     SEAT_FIGURES,
     TITLES,
     breakdowns,
-    reasons_met,
     write_figures,
 )
 from tacosim.games.tacocat.tables import TABLE_FORMAT, set_position
-from tacosim.games.tacocat.words import NARRATOR, vocabulary
+from tacosim.games.tacocat.tips import vocabulary
+from tacosim.games.tacocat.words import HOW_TO_PLAY, narrator
 from tacosim.houserules.settings import ListOf, OneOrList, Rules, Setting, Switch, Whole, Word
 
 # The settings and variants of Tacocat Spelled Backwards.
@@ -121,10 +120,9 @@ GAME = Game(
         sample_world=play.sample_world,
         cards_held=play.cards_held,
         write_figures=write_figures,
-        reasons_met=reasons_met,
     ),
     encoding=ENCODING,
-    narrator=lambda rules: NARRATOR,
+    narrator=narrator,
     vocabulary=vocabulary,
     settings=SETTINGS,
     variants=VARIANTS,
@@ -134,7 +132,7 @@ GAME = Game(
     pack_rules=pack_rules,
     set_position=set_position,
     table_format=TABLE_FORMAT,
-    reasons=REASONS,
+    about=HOW_TO_PLAY,
     cards=lambda rules: CARDS,
     card_titles=lambda rules: TITLES,
     dealt_copies=dealt_copies,

@@ -129,7 +129,6 @@ def showdown(state: State) -> int:
     winner = int(state.arrow) if first == second else int(second < first)
     if state.rounds == state.first_round:
         state.first_round_winner = winner
-        state.first_shown[0], state.first_shown[1] = first, second
     counts = state.space_counts[state.pawn]
     counts[ROUNDS] += 1
     counts[ARROW_WINS] += (winner != NO_TARGET) & (winner == state.arrow)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tacosim.engine.game import Breakdown, Reason
+from tacosim.engine.game import Breakdown
 from tacosim.engine.loop import SEAT_FIGURE_SLOTS
 from tacosim.engine.records import NO_TARGET, NOBODY, State, View, record, state_record, view_record
 from tacosim.houserules.settings import Rules
@@ -96,7 +96,6 @@ STATE = state_record(
     duel_winner="i8",
     first_round="i8",  # the number of the one that a game or a playout began with
     first_round_winner="i8",
-    first_shown=("i2", 2),  # at that round's showdown
     breached="?",
     first_ranks=("i2", 2),  # a bit for each rank that a seat takes into the first duel
     discards=("i2", KINDS),
@@ -143,12 +142,6 @@ FIGURES = (
     *(f"{count}_on_{space}" for space in range(MAX_SPACES) for count in SPACE_COUNTS),
 )
 SEAT_FIGURES = ("associated",)
-LOW_RANK = 2
-REASONS = (
-    Reason("you take this round", is_vague=True),
-    Reason(f"your last card of this round is a {LOW_RANK} or lower"),
-    Reason(f"your opponent's last card of this round is a {LOW_RANK} or lower"),
-)
 
 
 @routine
@@ -160,12 +153,6 @@ def write_figures(state: State, figures: Any, seat_figures: Any) -> None:
             figures[2 + 4 * space + count] = state.space_counts[space, count]
     for seat in range(2):
         seat_figures[seat * SEAT_FIGURE_SLOTS] = state.first_ranks[seat]
-
-
-@routine
-def reasons_met(state: State) -> int:
-    mine, theirs = state.first_shown[0], state.first_shown[1]
-    return int(state.first_round_winner == 0) | int(mine <= LOW_RANK) << 1 | int(theirs <= LOW_RANK) << 2
 
 
 def breakdowns(rules: Rules) -> list[Breakdown]:

@@ -1,61 +1,17 @@
-"""A table as a person describes it: in a form, in a file, or as a set position."""
+"""A table as a person describes it: in a file, or as a set position."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from tacosim.engine.cards import add_to_pile
 from tacosim.engine.game import TableFormat
 from tacosim.engine.records import NO_TARGET, State
-from tacosim.engine.tables import (
-    NO_OR_YES,
-    Cards,
-    Choice,
-    Count,
-    Deck,
-    Entry,
-    Filled,
-    Group,
-    Position,
-    Section,
-    Several,
-)
+from tacosim.engine.tables import Deck, Position, Section, TableError
 from tacosim.errors import InputError
+from tacosim.games.tacocat import sheet
 from tacosim.games.tacocat.play import clear_round, gain, give_attack_to, open_round, set_table, turn_board
 from tacosim.games.tacocat.state import ANSWERING, CARDS, EXCHANGING, RANK12, TITLES
 from tacosim.houserules.settings import ListOf, Rules, Switch, Text, Whole, Word
-
-# The form for a real table of Tacocat Spelled Backwards.
-
-KINDS = list(CARDS)
-DECISION = Choice(
-    "decision",
-    "Now",
-    {"attack": "I attack", "answer": "I answer an attack", "duel": "We duel", "exchange": "I exchange"},
-)
-ONLY_WITH: dict[str, list[Entry]] = {
-    "answer": [Cards("attack", "Cards to answer", KINDS), Choice("breached", "I have sacrificed to it", NO_OR_YES)],
-    "exchange": [Cards("set_aside", "Already set aside", KINDS)],
-}
-
-
-def sheet(rules: Rules, names: Sequence[str], filled: Filled) -> list[Group]:
-    spaces = range(len(rules["board"]))
-    pawn = Count("pawn", "Spaces between the pawn and my goal", len(spaces) // 2, len(spaces) - 1)
-    covered = Several("covered", "Covered spaces, counted so", {space: str(space) for space in spaces})
-    seat = Count("seat", "My end of a lopsided board: 0 or 1", 0, 1)
-    board = rules["board"][::-1] if filled[seat] else rules["board"]
-    opponent = [
-        Count("opponents.0.exchanged", "Cards exchanged", 0, RANK12),
-        Count("opponents.0.sacrificed", "Last sacrifice of the round, or 1", 1, RANK12, lowest=1),
-    ]
-    middle: list[Entry] = [Cards("discards", "Face up in this round", KINDS), pawn, covered]
-    return [
-        Group("Me", [Cards("hand", "Hand", KINDS)]),
-        Group(names[1], opponent, seat=1),
-        Group("Table", middle, [seat], f"this space deals {board[filled[pawn]]}"),
-        Group("The decision", [DECISION, *ONLY_WITH.get(filled[DECISION], [])]),
-    ]
-
 
 # A table of Tacocat Spelled Backwards as one of its players describes it.
 
@@ -90,7 +46,7 @@ def _opponent(table: Section) -> Section:
     listed = table.names("opponents") or [{}]
     if len(listed) > 1:
         raise InputError(f"The table has {len(listed)} opponents, and this game is for two. Keep one.")
-    return Section(listed[0], OPPONENT_PARTS, "the opponent")
+    return Section(listed[0], OPPONENT_PARTS, "the opponent", "opponents.0.")
 
 
 def player_names(parts: Mapping[str, Any]) -> list[str]:
@@ -105,7 +61,9 @@ def _set_board(state: State, table: Section) -> None:
     state.rounds, state.pawn = 1, table.count("pawn", last // 2, last)
     for space in table.read("covered", ListOf(Whole(0, last), 0, last), []):
         if space == state.pawn or not state.rules.tiles:
-            raise InputError(f"Space {space} cannot be covered: the pawn is on it, or these rules have no tiles.")
+            raise TableError(
+                f"Space {space} cannot be covered: the pawn is on it, or these rules have no tiles.", "covered"
+            )
         state.boards[0].covered[space] = True
     turn_board(state)
     clear_round(state)
@@ -115,25 +73,28 @@ def _set_attack(state: State, table: Section, attack: list[int]) -> None:
     ranks = sorted(attack, reverse=True)
     step = ranks[0] - ranks[1] if len(ranks) > 1 else 0
     if not ranks or step > 1 or ranks != [ranks[0] - step * place for place in range(len(ranks))]:
-        raise InputError("attack must hold the cards that you have yet to answer: one, a set or a run.")
+        raise TableError("The cards that you have yet to answer must be one card, a set or a run.", "attack")
     state.attack_card, state.attack_left, state.attack_step = ranks[0], len(ranks), step
     state.breached = table.read("breached", Switch(), False)
     if not state.rules.jumbo_attacks and (len(ranks) > 1 or state.breached):
-        raise InputError("Under these rules an attack is one card. Give one in attack, without breached.")
+        raise TableError("Under these rules an attack is one card, which you have not yet answered.", "attack")
 
 
 def _check_exchange(state: State, opponent: Section) -> None:
     me, other = state.seats[0], state.seats[1]
     dealt = state.boards[0].hand_size[state.pawn]
     if not state.rules.exchange:
-        raise InputError("These rules have no exchange. Choose another decision.")
+        raise TableError("These rules have no exchange.", "decision")
     if me.hand_size + me.set_aside_count != dealt:
         held = me.hand_size + me.set_aside_count
-        raise InputError(f"hand and set_aside have {held} cards, but space {state.pawn} deals {dealt}. Check pawn.")
+        raise TableError(f"You have {held} cards, with those set aside, but the pawn's space deals {dealt}.", "hand")
     if state.arrow == 1 and opponent.count("exchanged", None, dealt) <= me.set_aside_count:
-        raise InputError("There is nothing to decide: you may not exchange more cards than your opponent did.")
+        raise TableError(
+            "There is nothing to decide: you may not exchange more cards than your opponent did.",
+            "opponents.0.exchanged",
+        )
     if state.pile_size < me.set_aside_count + me.hand_size + other.hand_size * (state.arrow != 1):
-        raise InputError("discards leaves too few cards in the pile for the exchange. Count them again.")
+        raise TableError("The face-up cards leave too few in the pile for the exchange.", "discards")
 
 
 def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
@@ -159,23 +120,21 @@ def arrange(state: State, rules: Rules, parts: Mapping[str, Any]) -> None:
     size = int(me.hand_size + me.set_aside_count) - len(attack)
     if not 1 + (not attack) <= size <= state.boards[0].hand_size[state.pawn]:
         dealt = state.boards[0].hand_size[state.pawn]
-        raise InputError(
-            f"hand has {me.hand_size} cards. Space {state.pawn} deals {dealt}, and one is kept for the showdown. "
-            "Check hand and pawn."
-        )
+        cause = f"You hold {me.hand_size} cards. The pawn's space deals {dealt}, and one is kept for the showdown."
+        raise TableError(cause, "hand")
     if opponent.count("hand_size", size) != size:
         raise InputError(f"hand_size of the opponent must be {size}: both hands shrink together. Count again.")
     other.hand_size, other.exchanged = size, opponent.count("exchanged", 0, RANK12)
     other.floor = opponent.read("sacrificed", Whole(1, RANK12), 1)
     if sum(copies for rank, copies in deck.left.items() if rank >= other.floor) < size:
-        raise InputError(f"The table leaves too few cards for the opponent's {size}. Count the discards again.")
+        raise TableError(f"The face-up cards leave too few for the opponent's {size}.", "discards")
     state.pile_size = deck.left.total() - size
     if state.phase == EXCHANGING:
         other.has_chosen = state.arrow not in (0, NO_TARGET)
         _check_exchange(state, opponent)
 
 
-TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE, sheet)
+TABLE_FORMAT = TableFormat(PARTS, player_names, arrange, EXAMPLE, sheet.groups, sheet.prompt, sheet.record)
 
 
 # Starting a game from a set position.

@@ -2,12 +2,12 @@
 
 import functools
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from tacosim.engine.game import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
-from tacosim.engine.tips import Measure, MoveKind, Vocabulary, field_at
 from tacosim.games.tacocat import state as records
 from tacosim.games.tacocat.state import (
     ANSWERING,
@@ -34,6 +34,11 @@ from tacosim.games.tacocat.state import (
 )
 from tacosim.houserules.settings import Rules
 
+HOW_TO_PLAY = """\
+Pull the pawn to your end of the board. You win a round by ending it with the lower last card.
+
+First you may swap some cards, and then a duel decides who attacks. Answer an attack with a card at least as high, and \
+you attack next. Otherwise you give up your lowest card. So you need high cards to protect one low card."""
 ACTIONS = {
     getattr(records, name.upper()): name
     for name in (
@@ -42,7 +47,7 @@ ACTIONS = {
     )
 }
 HAPPENINGS = {
-    BEGIN: "\nA round is dealt on space {space}; {arrow}.",
+    BEGIN: "\nThe pawn's space deals {size} cards each; {arrow}.",
     EXCHANGE: "{seat} discards {cards}.",
     DRAW: "{seat} draws {cards}.",
     STAND: "{seat} exchanges nothing.",
@@ -79,14 +84,14 @@ def _arrow(seat: int, names: Sequence[str]) -> str:
     return "there is no arrow" if seat == NO_TARGET else f"the arrow points at {names[seat]}"
 
 
-def narrate(happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
+def narrate(board: Sequence[int], happenings: Sequence[Happening], names: Sequence[str]) -> list[str]:
     lines = []
     for (action, seat), group in itertools.groupby(happenings, lambda each: (each.action, each.seat)):
         if action in HAPPENINGS:
             alike = list(group)
             name, won = ("", 0) if seat == NO_TARGET else (names[seat], alike[0].scores[seat])
             ranks = _words([happening.card for happening in alike])
-            fields = {"space": alike[0].gauge, "arrow": _arrow(seat, names)}
+            fields = {"size": board[alike[0].gauge] if action == BEGIN else 0, "arrow": _arrow(seat, names)}
             lines.append(HAPPENINGS[action].format(seat=name, cards=ranks, won=won, **fields))
     return lines
 
@@ -121,7 +126,7 @@ def describe_question(view: View, names: Sequence[str]) -> str:
     return "Which card do you duel with?" if view.phase == DUELLING else "What do you attack with?"
 
 
-def opens_scene(state: State) -> bool:
+def opens_scene(state: State, is_new_turn: bool) -> bool:
     untouched = not any(player.has_chosen or player.set_aside_count for player in state.seats)
     return state.phase == ATTACKING or (untouched and state.phase != ANSWERING)
 
@@ -151,78 +156,33 @@ def places(view: View, names: Sequence[str], truth: State | None) -> list[Place]
     return [*seats, Place("Table", facts, zones, [names[0], *spaces, names[1]], view.pawn + 1)]
 
 
-NARRATOR = Narrator(
-    actions=ACTIONS,
-    gauge="pawn",
-    narrate=narrate,
-    describe_move=describe_move,
-    describe_table=describe_table,
-    describe_question=describe_question,
-    opens_scene=opens_scene,
-    faces={rank: _face(rank) for rank in CARDS.values()},
-    places=places,
-    card_of=lambda move: (move.card, move.card != NO_CARD),
-    plots_gauge="The pawn's space (seat 0's goal is at -1)",
-)
-
-
-# What tips can speak of.
-
-STAGES = {"In the first two rounds": "round <= 2", "In the later rounds": "round >= 3"}
-DECISIONS = {
-    "What to exchange": "exchange",
-    "What to duel with": "duel",
-    "How to attack": "attack",
-    "How to answer": "answer",
-}
-
-
-def vocabulary(rules: Rules, players: int) -> Vocabulary:
-    attacks, at = (ATTACK, RUN), functools.partial(field_at, records.VIEW)
-    kinds = {
-        "exchange": MoveKind("Exchange another card", "Exchange no more cards", [SET_ASIDE]),
-        "duel": MoveKind("", "", [DUEL]),
-        "attack": MoveKind("", "", attacks),
-        "answer": MoveKind("", "", [DEFEND, SACRIFICE]),
-        "defend": MoveKind("Defend", "Do not defend", [DEFEND]),
-        "jumbo": MoveKind("Attack with a set or a run", "Attack with single cards", attacks, (), (), range(2, 13)),
-        "run": MoveKind("Attack with a run", "Attack with no run", [RUN]),
+def deed(view: View, move: Move, names: Sequence[str]) -> str:
+    hand, spent = spread_out(view.hand), [move.card + place * (move.action == RUN) for place in range(move.count)]
+    left = sorted((Counter(hand) - Counter(spent)).elements())
+    keeping = f", and keeps your {left[0]} for the showdown" if left else ""
+    deeds = {
+        SET_ASIDE: f"It swaps your {move.card} for a new card{keeping}",
+        STOP: f"It keeps the hand that you have, with a {hand[0] if hand else 0} as its lowest card",
+        DUEL: f"It spends your {move.card} on the duel{keeping}",
+        DEFEND: f"It stops the {view.attack_card} with your {move.card}{keeping}",
+        SACRIFICE: f"It gives up your {move.card}, and saves your higher cards for later fights",
     }
-    spans = [
-        (low, high)
-        for low in range(1, 13)
-        for high in range(low, 13)
-        if low == 1 or high == 12 or (low <= 4 and 6 <= high <= 9)
-    ]
-    for name, verb, actions in (
-        ("exchange", "Exchange", [SET_ASIDE]),
-        ("duel", "Duel with", [DUEL]),
-        ("attack", "Attack with", attacks),
-        ("defend", "Defend with", [DEFEND]),
-    ):
-        for low, high in (span for span in spans if span != (1, 12)):
-            cards = f"card from {low} to {high}" if low < high else str(low)
-            kinds[f"{name} {low} to {high}"] = MoveKind(
-                f"{verb} a {cards}",
-                f"{verb} no {cards}" if low > 1 and high < 12 or name == "exchange" else "",
-                actions,
-                range(low, high + 1),
-            )
-    measures = {
-        "hand_size": Measure([at("hand_size")], "you hold {} cards", (2, 3, 4, 5, 7)),
-        "round": Measure([at("round_number")], "{} rounds have been dealt", (2,)),
-        "attack_card": Measure([at("attack_card")], "the attacking card is {}", (3, 5, 7, 9)),
-        "attack_left": Measure([at("attack_left")], "the attack has {} cards left", (1,)),
-        "opponent_floor": Measure([at("opponent_floor")], "the other's last sacrifice was {}", (1, 2, 4)),
-        **{
-            f"held_{rank}": Measure(
-                [at("hand", rank)],
-                f"you hold {{}} cards of rank {rank}",
-                (0, 1),
-                f"you hold no {rank}",
-                f"you hold a {rank}",
-            )
-            for rank in (1, 2, 12)
-        },
-    }
-    return Vocabulary(kinds, measures, STAGES, DECISIONS)
+    attack = f"It makes {names[1]} answer with a {max(spent, default=0)} or higher, or else give up a low card{keeping}"
+    return f"{deeds.get(move.action, attack)}."
+
+
+def narrator(rules: Rules) -> Narrator:
+    return Narrator(
+        actions=ACTIONS,
+        gauge="pawn",
+        narrate=functools.partial(narrate, rules["board"]),
+        describe_move=describe_move,
+        describe_table=describe_table,
+        describe_question=describe_question,
+        opens_scene=opens_scene,
+        faces={rank: _face(rank) for rank in CARDS.values()},
+        places=places,
+        card_of=lambda move: (move.card, move.card != NO_CARD),
+        deed=deed,
+        plots_gauge="The pawn's space (seat 0's goal is at -1)",
+    )

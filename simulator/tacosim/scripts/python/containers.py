@@ -21,7 +21,7 @@ from numba.extending import (
 )
 
 from tacosim.jit.build import by_type, helper, primitive, widen
-from tacosim.jit.intrinsics import address_of
+from tacosim.jit.intrinsics import address_of, not_none
 from tacosim.jit.passes import by_address
 from tacosim.scripts.python.arithmetic import finite
 
@@ -78,6 +78,90 @@ def _unequal(first: Any, second: Any) -> Any:
     return (lambda first, second: word_number(first) != word_number(second)) if first == second == WORD else None
 
 
+@lower_builtin(operator.eq, WordType, WordType)
+def _equal_in_a_set(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.icmp_signed("==", *values)
+
+
+@by_type(hash)
+def _hash(word: Any) -> Any:
+    return (lambda word: word_number(word)) if word == WORD else None
+
+
+def ranked(key: Any, ranks: Any) -> Any:
+    """A key that sorts as this one does in Python. `ranks` has each word's place in the alphabet."""
+    raise NotImplementedError("only compiled code has numbers for words")
+
+
+@by_type(ranked, boundscheck=True)
+def _ranked(key: Any, ranks: Any) -> Any:
+    if key == WORD:
+        return lambda key, ranks: ranks[word_number(key)]
+    if isinstance(key, types.BaseTuple) and WORD in key.types:
+        return lambda key, ranks: (ranked(key[0], ranks), ranked(key[1:], ranks))
+    return (lambda key, ranks: 0) if key == types.Tuple(()) else lambda key, ranks: key
+
+
+def item_or_letter(items: Any, index: int, letters: Any) -> Any:
+    return items[index]
+
+
+@by_type(item_or_letter, prefer_literal=True, boundscheck=True)
+def _item_or_letter(items: Any, index: Any, letters: Any) -> Any:
+    place = index.literal_value
+    if present(items) == WORD:
+        return lambda items, index, letters: letters[items]
+    return lambda items, index, letters: not_none(items)[place]
+
+
+def present(kind: Any) -> Any:
+    """The type of a value that may be None, when it is not."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+@by_type(operator.eq)
+def _equal_with_none(first: Any, second: Any) -> Any:
+    def equal(first: Any, second: Any) -> Any:
+        if first is None or second is None:
+            return first is None and second is None
+        return not_none(first) == not_none(second)
+
+    plain = (types.Number, types.Boolean)
+    is_optional = isinstance(first, types.Optional) or isinstance(second, types.Optional)
+    is_none = (first, second) in ((WORD, types.none), (types.none, WORD))
+    return equal if is_none or (is_optional and not isinstance(present(first), plain)) else None
+
+
+@by_type(operator.ne)
+def _unequal_with_none(first: Any, second: Any) -> Any:
+    return _equal_with_none(first, second) and (lambda first, second: not first == second)  # noqa: SIM201
+
+
+@helper
+def with_none(items: Any) -> Any:
+    """A new list of the same items, which None can join."""
+    wider = []
+    for item in items:
+        wider.append(item)
+    wider.append(None)
+    wider.pop()
+    return wider
+
+
+@helper
+def as_set(items: Any) -> Any:
+    return set(items)
+
+
+def in_any_order(items: Any) -> Any:
+    return items
+
+
+@by_type(in_any_order)
+def _in_any_order(items: Any) -> Any:
+    return (lambda items: list(items)) if isinstance(items, types.Set) else lambda items: uniform(items)
+
+
 @by_type(bool)
 def _has_letters(word: Any) -> Any:
     return (lambda word: word_number(word) != 0) if word == WORD else None
@@ -126,13 +210,17 @@ def uniform(typing: Any, value: Any) -> Any:
     return _conversion(value, types.UniTuple(common, len(value)) if common else value)
 
 
-def whole(value: Any) -> int:
+def whole(value: Any, numerals: Any = None) -> int:
     return int(value)
 
 
 @by_type(whole)
-def _whole(value: Any) -> Any:
-    return (lambda value: int(finite(value))) if isinstance(value, types.Float) else lambda value: int(value)
+def _whole(value: Any, numerals: Any = None) -> Any:
+    if present(value) == WORD:
+        return lambda value, numerals=None: numerals[value]
+    if isinstance(value, types.Float):
+        return lambda value, numerals=None: int(finite(value))
+    return lambda value, numerals=None: int(value)
 
 
 def same(first: Any, second: Any, is_small: bool = False) -> bool:
@@ -267,12 +355,12 @@ REPLACEMENTS: dict[Any, Any] = {reversed: backwards, random.choice: choice, rand
 
 
 class SmallDict(types.IterableType):
-    """Tuples make a constant one, and lists one that can change."""
+    """Tuples make a constant one, and lists one that can change. A Counter gives 0 for a key that it lacks."""
 
-    def __init__(self, keys: Any, values: Any) -> None:
-        self.keys, self.values = keys, values
+    def __init__(self, keys: Any, values: Any, is_counter: bool = False) -> None:
+        self.keys, self.values, self.is_counter = keys, values, is_counter
         self.dtype, self.item_type = keys.dtype, values.dtype
-        super().__init__(f"dict of {keys} and {values}")
+        super().__init__(f"{'counting ' * is_counter}dict of {keys} and {values}")
 
     @property
     def iterator_type(self) -> Any:
@@ -336,6 +424,29 @@ def paired(keys: Any, values: Any) -> Any:
     return result
 
 
+@intrinsic
+def _as_counter(typing: Any, pairs: Any) -> Any:
+    kind = SmallDict(pairs.keys, pairs.values, is_counter=True)
+    return kind(pairs), lambda context, builder, signature, values: impl_ret_borrowed(context, builder, kind, values[0])
+
+
+@helper
+def counted(items: Any) -> Any:
+    counts = _as_counter(new_dict(items[:0], [0][:0]))
+    for item in items:
+        counts[item] += 1
+    return counts
+
+
+@overload_method(SmallDict, "most_common", strict=False)
+def _most_common(pairs: Any, count: Any = None) -> Any:
+    def most_common(pairs: Any, count: Any = None) -> Any:
+        ordered = sort_by(pairs.items(), pairs.all_values[:], True)
+        return ordered if count is None else ordered[: max(count, 0)]
+
+    return most_common if pairs.is_counter else None
+
+
 @lower_builtin("getiter", SmallDict)
 def _iterate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     over_keys = context.get_function("getiter", signature.return_type(signature.args[0].keys))
@@ -389,7 +500,9 @@ def _look_up(pairs: Any, key: Any) -> Any:
             raise KeyError("the dict has no such key")
         return pairs.all_values[place]
 
-    return look_up if isinstance(pairs, SmallDict) else None
+    if not isinstance(pairs, SmallDict):
+        return None
+    return (lambda pairs, key: pairs.get(key, 0)) if pairs.is_counter else look_up
 
 
 @intrinsic

@@ -74,6 +74,12 @@ class Listing(Handle):
             yield self._item(place)
             place += 1
 
+    def __add__(self, more: list[Any]) -> list[Any]:
+        return [*self, *more]
+
+    def __radd__(self, first: list[Any]) -> list[Any]:
+        return [*first, *self]
+
     def __contains__(self, item: Any) -> bool:
         return self.count(item) > 0
 
@@ -202,6 +208,8 @@ def _is_listing(handle: Any) -> bool:
 def _item_at(items: Any, place: Any) -> Any:
     if _is_listing(items) and isinstance(place, types.SliceType):
         return lambda items, place: _slice(items, place)
+    if not _is_listing(items) and (own := _own(items, "__getitem__")):
+        return lambda items, place: own(items, place)
     is_whole = _is_listing(items) and isinstance(place, types.Integer)
     return (lambda items, place: items._item(checked_place(items, place))) if is_whole else None
 
