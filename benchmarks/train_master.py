@@ -16,7 +16,7 @@ from tacosim.houserules.resolve import resolve_rules
 from tacosim.learn.network import FIRST_LEAD_BUCKET, LIMITS, Weights, as_floats, as_integers
 from tacosim.learn.players import SHIPPED, SavedPlayer, read_player
 from tacosim.runs.request import Request
-from tacosim.training.jobs import Course, trained
+from tacosim.training.course import Course, trained
 from tacosim.training.loop import Schedule
 
 WORK = Path("build/players")

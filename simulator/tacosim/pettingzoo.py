@@ -21,7 +21,8 @@ from tacosim.live.telling import Storyteller
 from tacosim.runs.lineup import StrategySpecs, load_strategies
 from tacosim.runs.request import filled
 from tacosim.toolkit import master_win_chance
-from tacosim.training.jobs import TeachingRequest, as_strategy as as_learned
+from tacosim.training.course import as_strategy as as_learned
+from tacosim.training.jobs import TeachingRequest
 
 try:
     from gymnasium import spaces

@@ -101,8 +101,8 @@ def test_a_drawn_inspector_trashes_the_meal_and_ends_the_turn():
 
 def test_a_targeted_inspector_hits_any_meal():
     game = table(SPARE, [NO], meals=[["food3"], ["food2"]], pile=[INSPECTOR, "food1"], rules="targeted-inspector")
-    assert open_moves(game) == ["trash the meal of seat 0", "trash the meal of seat 1"]
-    make(game, "trash the meal of seat 1")
+    assert open_moves(game) == ["trash seat 0's meal", "trash seat 1's meal"]
+    make(game, "trash seat 1's meal")
     assert (meal(game, 0), meal(game, 1), game.view().phase) == ([FOOD3], [], TURN)
 
 

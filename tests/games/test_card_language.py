@@ -283,7 +283,7 @@ ASKED = [
     (
         {"card": "Food Poisoning", "by": "Ana", "stands": True},
         {"reversed": True},
-        ["spoil Food +2 in the meal of me", "spoil Guac (+5) in the meal of me"],
+        ["spoil Food +2 in your meal", "spoil Guac (+5) in your meal"],
     ),
     (
         {"card": "ache3", "by": "Ana", "target": "me", "stands": True},

@@ -116,7 +116,7 @@ def test_reverse_turns_round_the_turns_the_blocks_and_the_flips():
 def test_food_poisoning_lets_each_opponent_choose_and_skips_an_empty_meal():
     game = fiesta(["food_poisoning"], SPARE, SPARE, SPARE, meals=[["food3"], [], ["food3", "ache1"], [BOSS, "guac"]])
     assert make(game, "play Food Poisoning").to_play == 2
-    make(game, "spoil Tummy Ache -1 in the meal of seat 2", "spoil Guac (+5) in the meal of seat 3")
+    make(game, "spoil Tummy Ache -1 in seat 2's meal", "spoil Guac (+5) in seat 3's meal")
     assert [meal(game, seat) for seat in range(4)] == [["food3"], [], ["food3"], [BOSS]]
 
 
@@ -205,7 +205,7 @@ def test_one_bribe_spares_a_meal_however_the_inspector_comes():
     game = fiesta([PANDA, "bribe"], SPARE, trash=[INSPECTOR, "food2"])
     assert hand(make(game, "play Trash Panda", "take Health Inspector"), 0) == ["food1"]
     game = fiesta(SPARE, ["bribe"], meals=[[], ["food3"]], pile=[INSPECTOR, "food1"], rules={"inspector": "targeted"})
-    assert meal(make(game, "trash the meal of seat 1"), 1) == ["food3"]
+    assert meal(make(game, "trash seat 1's meal"), 1) == ["food3"]
 
 
 def test_a_spill_acts_only_as_an_ordinary_draw():

@@ -230,7 +230,7 @@ def test_spoil_picks_past_any_protection_and_the_next_effects_follow():
         table(["new"], SPARE, rules=action("spoil", "spoil", "again") | lid, meals=[[], ["lid", "food3", "food1"]]),
         "play New on seat 1",
     )
-    make(game, "spoil Lid in the meal of seat 1", "spoil Food +3 in the meal of seat 1")
+    make(game, "spoil Lid in seat 1's meal", "spoil Food +3 in seat 1's meal")
     assert (meal(game, 1), turns(game)) == ([FOOD1], [0, 0])
 
 

@@ -27,7 +27,7 @@ def test_it_finds_a_forced_win_and_a_forced_block():
         1,
         0,
     ]
-    assert won.findings[0].startswith('Best: "play Order Envy on Ana"') and won.findings[2].startswith("Why: ")
+    assert won.findings[0].startswith('Best: "play Order Envy on Ana"') and "ahead" in won.findings[1]
     pending = {"card": "order_envy", "by": "ana", "target": "me"}
     block = advice(table(["no_bueno"], ["food3"], [], pending=pending, order_envy="meal"))
     assert block.table.move[0] == "play No Bueno" and block.table.low[0] > block.table.high[1] and block.plot().axes
@@ -183,7 +183,7 @@ def test_hidden_meals_new_cards_and_equal_moves():
         cards=cards,
         pending={"card": "old mould", "by": "me", "target": "Ana"},
     )
-    assert advice(spoil).table.move[0] == "spoil Food +3 in the meal of Ana"
+    assert advice(spoil).table.move[0] == "spoil Food +3 in Ana's meal"
     assert "cannot be told apart" in advice(table(["food1"], ["food3"] * 3, pile_size=6), games=20).findings[0]
 
 
@@ -219,14 +219,14 @@ def test_the_no_buenos_of_pending_blocks_are_spent():
 
 
 def test_it_says_when_the_move_makes_no_difference():
-    assert advice(DATA / "faults" / "lost_anyway.toml").findings[0] == "Every move loses, in each of 300 playouts."
-    assert advice(table(["food1"], ["food3"] * 3)).findings[0].startswith("Every move wins")
+    assert advice(DATA / "faults" / "lost_anyway.toml").findings[2].endswith("looks lost whatever you do.")
+    assert advice(table(["food1"], ["food3"] * 3)).findings[2].endswith("looks won whatever you do.")
 
 
 IMPOSSIBLE = {
     "3 of Order Envy, but the deck has only 2": table(["Order Envy"] * 2, trash=["order_envy"]),
-    "pile_size is 55, but .* only 54": table(["food1"], pile_size=55),
-    "hand_size of opponent 1 of 99": table(["food1"], their_hand=99),
+    "cannot have 55 cards, .* only 54. Check pile_size": table(["food1"], pile_size=55),
+    "too few cards .* Check hand_size of opponent 1": table(["food1"], their_hand=99),
     "Unknown card 'Order Envie' in hand. Did you mean 'Order Envy'": table(["Order Envie"]),
     "Crafty Crow cannot be in the meal": table(["food1"], ["crafty_crow"]),
     "never stays in a hand": table(["health_inspector"]),

@@ -19,36 +19,41 @@ def opponent(meal, hand_size, hand=()):
 
 def test_it_does_not_tell_a_parent_to_feed_the_child():
     for seed in range(3):
-        findings = tacosim.advise("burrito", CHILD, seed=seed, games=1500).findings
-        for sentence in (each for each in findings if each.startswith(("Best", "Natural", "Against"))):
-            assert not re.match(r'[^"]*"(serve (Food|Hot).* to Mia|discard Hot)', sentence), sentence
-        assert len(findings) <= 4
+        best, _, _ = tacosim.advise("burrito", CHILD, seed=seed, games=1500).findings
+        assert not re.match(r'Best: "(serve (Food|Hot).* to Mia|discard Hot)', best), best
 
 
-def test_among_equal_moves_it_names_the_natural_one():
+def test_among_equal_moves_it_names_the_natural_one_and_says_what_it_does():
     won = {"hand": ["food1"], "meal": ["food3"] * 4, "pile_size": 0, "opponents": opponent([], 2)}
-    findings = tacosim.advise("burrito", won, games=50, seed=1).findings
-    assert findings[0].startswith("Every move wins") and findings[1].endswith('"serve Food +1 to me".')
+    best, reason, verdict = tacosim.advise("burrito", won, games=50).findings
+    assert best == 'Best: "serve Food +1 to me".' and "13 ahead" in reason and "won whatever you do" in verdict
 
 
-def test_the_reason_is_set_against_a_newcomers_move_and_was_measured():
+def test_a_measured_tip_is_the_reason_where_one_applies():
     parts = {
-        "hand": ["no_bueno", "food1", "food1"],
-        "meal": ["food3"] * 4,
-        "pile_size": 0,
-        "pending": {"card": "ache3", "by": "Ana", "target": "me"},
-        "opponents": opponent([], 3, ["order_envy", "food1", "food1"]),
-        "last_card_blockable": True,
+        "hand": ["order_envy", "food1", "food1", "food2", "food2", "ache1"],
+        "meal": ["food1"],
+        "opponents": opponent(["food3"] * 3, 5),
+        "pile_size": 30,
     }
-    found = tacosim.advise("burrito", parts, games=400, seed=1, opponents="casual:slips=0")
-    best, stakes, why = found.findings
-    assert best.startswith('Best: "pass"') and stakes.startswith(
-        'It matters a lot: a newcomer\'s move, "play No Bueno"'
+    best, reason, _ = tacosim.advise("burrito", parts, opponents="casual").findings
+    assert "Order Envy" not in best and re.match(
+        r"Keep .*Order Envy.*: that habit wins .* \d+ more games in 100", reason
     )
-    assert why.startswith("Why: Keep the No Bueno: Ana may have an Order Envy for later.")
-    reason, *shares = re.search(r"With this move, (.*) in (\d+)% of games, against (\d+)%", why).groups()
-    measured = found.tables["reasons"].query("reason == @reason").set_index("move").share
-    assert [round(100 * measured[move]) for move in ("pass", "play No Bueno")] == list(map(int, shares))
+
+
+@pytest.mark.parametrize("name", ["burrito", "tacocat"])
+def test_every_hint_of_a_game_has_a_plain_reason_and_the_same_one_each_time(name, monkeypatch):
+    monkeypatch.setattr(coach, "SURVEY_EFFORT", 20_000)
+    monkeypatch.setattr(coach, "FINAL_EFFORT", 20_000)
+    game = tacosim.new_game(name, players=2, seed=3)
+    first, second = (coach_for(game._request, game._teller, "master", "casual") for _ in range(2))
+    while not game.over:
+        sentences = first.counsel(game._teller.decision()).sentences
+        assert sentences == second.counsel(game._teller.decision()).sentences
+        assert len(sentences[1].split()) > 4 and "%" not in sentences[1]
+        assert not re.search("playout|Natural|cannot count|No move is shown", " ".join(sentences))
+        game.apply(game.ask("casual"))
 
 
 @pytest.mark.parametrize("opponents", ["random", "casual"])
@@ -66,14 +71,13 @@ def test_its_chances_are_those_of_real_games_between_the_two_levels(opponents):
     assert abs(statistics.mean(chances) - real) < 4 * error
 
 
-def test_it_says_when_newcomers_call_for_another_move():
-    usual = tacosim.advise("burrito", CHILD, seed=1, games=9000)
-    gentle = tacosim.advise("burrito", CHILD, seed=1, games=300, opponents="casual")
+def test_the_chances_follow_the_others_level_and_rest_on_every_training():
+    usual = tacosim.advise("burrito", CHILD, games=2000)
+    gentle = tacosim.advise("burrito", CHILD, games=300, opponents="casual")
     assert gentle.table.win_rate.min() > usual.table.win_rate.max()
-    assert not any(each.startswith("Against") for each in gentle.findings)
-    trap = {"hand": ["order_envy", "food3"], "pile_size": 0, "opponents": opponent(["food3"] * 3, 1, ["no_bueno"])}
-    assert not any(each.startswith("Against") for each in tacosim.advise("burrito", trap, seed=1, games=90).findings)
-    assert usual.findings[-1].startswith("Against newcomers, ")
+    game = tacosim.new_game("burrito", players=2, seed=1)
+    played = coach_for(game._request, game._teller, "master").counsel(game._teller.decision(), range(60)).survey
+    assert set(played.trainings) == set(range(5))
 
 
 @pytest.mark.slow
@@ -87,15 +91,15 @@ def test_the_search_wins_endings_that_master_alone_would_lose():
             searching = coach_for(game._request, game._teller, "master").rehearser
             decision = game._teller.decision()
             opinion = searching.opinion(decision.table)
-            with_tree = searching.play(decision.table, opinion, [opinion.choice], range(200), 60)
+            with_tree = searching.play(decision.table, opinion, [opinion.choice], range(200))
             opinion.tree["node_count"] = 0
-            alone = searching.play(decision.table, opinion, [opinion.choice], range(200), 60)
+            alone = searching.play(decision.table, opinion, [opinion.choice], range(200))
             gain += with_tree.chance(opinion.choice).value - alone.chance(opinion.choice).value
     assert gain > 0.3
 
 
 def test_the_review_names_a_thrown_game(monkeypatch):
-    monkeypatch.setattr(coach, "REVIEW_SECONDS", 0.1)
+    monkeypatch.setattr(coach, "REVIEW_EFFORT", 50_000)
     position = {"hands": [["order_envy"], ["food1"] * 2], "meals": [[], ["food3"]], "pile": []}
     game = tacosim.new_game("burrito", position=position, seed=1)
     decision = game._teller.decision()
@@ -103,4 +107,17 @@ def test_the_review_names_a_thrown_game(monkeypatch):
     review = coach_for(game._request, game._teller, "master").review([(decision, thrown), (decision, 1 - thrown)])
     (mistake,) = review.mistakes
     assert [each.value for each in review.chances] == [0, 1] and (mistake.number, mistake.cost.value) == (0, 1)
-    assert 'Better was "play Order Envy on seat 1"' in mistake.sentences[0]
+    assert '"play Order Envy on seat 1" wins 100 more games in 100' in mistake.sentences[0]
+
+
+def test_a_review_is_the_same_each_time_and_names_the_habit_that_cost_most(monkeypatch):
+    for name in ("SURVEY_EFFORT", "FINAL_EFFORT", "REVIEW_EFFORT"):
+        monkeypatch.setattr(coach, name, 100_000)
+    decisions = []
+    for seed in (1, 2):
+        position = {"hands": [["order_envy", "food1"], ["food1"] * 2], "meals": [[], ["food1"]]}
+        game = tacosim.new_game("burrito", position=position, seed=seed)
+        decision = game._teller.decision()
+        decisions.append((decision, decision.names.index("play Order Envy on seat 1")))
+    first, second = (coach_for(game._request, game._teller, "master", "casual").review(decisions) for _ in range(2))
+    assert repr(first) == repr(second) and re.match("Keep .*Order Envy.* You went against it 2 times", first.habit)

@@ -14,9 +14,9 @@ from tacosim.live import coach
 @pytest.fixture
 def play(monkeypatch, capsys):
     """Plays with typed answers, and returns the screen."""
-    monkeypatch.setattr(coach, "REVIEW_SECONDS", 0.1)
-    monkeypatch.setattr(coach, "SURVEY_SECONDS", 0)
-    monkeypatch.setattr(coach, "FINAL_SECONDS", 0)
+    monkeypatch.setattr(coach, "REVIEW_EFFORT", 100_000)
+    monkeypatch.setattr(coach, "SURVEY_EFFORT", 20_000)
+    monkeypatch.setattr(coach, "FINAL_EFFORT", 20_000)
     monkeypatch.setenv("COLUMNS", "80")
 
     def run(typed, *arguments, **options):
@@ -139,7 +139,7 @@ def test_a_question_about_blocking_names_a_meal_as_the_story_does(play):
     lines = play("1\n" * 60, "burrito", "casual", players=3, seed=2).splitlines()
     questions = [line for line in lines if "Do you block it?" in line]
     assert any("into their own meal" in question for question in questions)
-    assert not any(re.search(r"(\w+) plays .* into the meal of \1\.", question) for question in questions)
+    assert not any(re.search(r"(\w+) plays .* into \1's meal\.", question) for question in questions)
 
 
 def test_undo_gives_back_the_same_game(play):

@@ -73,27 +73,27 @@ def test_an_interpreted_game_gives_no_verdict_from_master(write):
 
 
 def test_stakes_are_in_points_a_game():
-    """Random play of Kuhn poker gives the first seat an eighth of a chip."""
+    """Random play of Kuhn poker gives the first seat an eighth of a chip, and the king a whole one."""
     result = tacosim.run(KUHN_POKER, "random", games=100_000, seed=1)
     first = result.tables["seats"].iloc[0]
     assert first.low < 1 / 8 < first.high and first.points == pytest.approx(result.games.score_0.mean())
     assert "points a game" in result.findings[0] and "%" not in result.findings[0]
     worth = tacosim.value(KUHN_POKER, "random", games=100_000, seed=1)
     king = worth.table.set_index("card").loc["king"]
-    assert king.worth_low < 0.75 < king.worth_high or king.worth == pytest.approx(0.75, abs=0.25)
+    assert king.worth_low < 1 < king.worth_high
     assert worth.tables["uses"].empty and "dead" not in repr(worth.verbose)
 
 
 def test_pettingzoo_pays_the_stakes_and_nothing_for_a_draw():
-    def rewards(path, seed):
+    def rewards(path, option, seed):
         table = env(path)
         table.reset(seed=seed)
         while not any(table.terminations.values()):
-            table.step(int(table.observe(table.agent_selection)["action_mask"].nonzero()[0][-1]))
+            table.step(table.action_names.index(option))
         return tuple(sorted(table.rewards.values()))
 
-    assert {rewards(KUHN_POKER, seed) for seed in range(5)} == {(-2, 2)}
-    assert {rewards(DRAWS, seed) for seed in range(20)} == {(0, 0), (-1, 1)}
+    assert {rewards(KUHN_POKER, "bet", seed) for seed in range(5)} == {(-2, 2)}
+    assert {rewards(DRAWS, "sharp", seed) for seed in range(20)} == {(0, 0), (-1, 1)}
 
 
 @pytest.mark.slow

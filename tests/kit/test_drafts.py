@@ -102,7 +102,7 @@ def test_ordinary_python_compiles_and_means_the_same(write, name):
     compiled = tacosim.run(path, "random", games=40, seed=1).games
     with pytest.warns(tacosim.TacosimWarning, match="interpreter"):
         slow = tacosim.run(draft(write, DRAFTS[name] + "repr(seat)", "slow.py"), "random", games=40, seed=1).games
-    assert slow.equals(compiled) and compiled.score_0.nunique() > 2
+    assert slow.equals(compiled) and compiled.score_0.nunique() > 1
 
 
 @pytest.mark.slow

@@ -8,8 +8,8 @@ from tacosim.learn.network import FIRST_ACTION, FIRST_LEAD_BUCKET, Weights, as_f
 from tacosim.learn.players import SHIPPED, read_player
 from tacosim.runs.request import Request
 from tacosim.training import gradient
+from tacosim.training.course import as_strategy
 from tacosim.training.gradient import EXPERIENCE, GRADIENT_SCALE
-from tacosim.training.jobs import as_strategy
 from tacosim.training.loop import Practice
 
 TEMPERATURE = 0.02

@@ -22,7 +22,9 @@ class Costed:
 
 
 def batches(arms, backend, games):
-    return list(batches_in_order(SimpleNamespace(arms=[None] * arms, precision=None), backend, 0, games))
+    return list(
+        batches_in_order(SimpleNamespace(arms=[None] * arms, next_checkpoint=lambda played: games), backend, 0, games)
+    )
 
 
 @pytest.mark.parametrize("arms", [1, 28, 66, 200, 1000])

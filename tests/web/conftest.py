@@ -43,8 +43,8 @@ class Visitor:
 
 @pytest.fixture
 def visitor(monkeypatch):
-    for name in ("SURVEY_SECONDS", "FINAL_SECONDS", "REVIEW_SECONDS"):
-        monkeypatch.setattr(coach, name, 0.05)
+    for name in ("SURVEY_EFFORT", "FINAL_EFFORT", "REVIEW_EFFORT"):
+        monkeypatch.setattr(coach, name, 30_000)
     return Visitor
 
 
@@ -79,12 +79,23 @@ def open_page(chromium):
     """Opens a page, which must end with no error and no request to any other place."""
     faults, contexts = [], []
 
-    def opened(address, size="laptop"):
+    def opened(address, size="laptop", delay=0):
+        """`delay` is the link's, in milliseconds. A question is answered as `page.agrees` says, and kept in `page.asked`."""
         contexts.append(chromium.new_context(viewport=dict(zip(("width", "height"), SIZES[size]))))
         page, origin = contexts[-1].new_page(), "/".join(address.split("/")[:3])
         page.set_default_timeout(180_000)
         page.on("pageerror", faults.append)
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.agrees, page.asked = True, []
+
+        def answer(dialog):
+            (page.asked if dialog.type == "confirm" else faults).append(dialog.message)
+            dialog.accept() if page.agrees else dialog.dismiss()
+
+        page.on("dialog", answer)
+        link = contexts[-1].new_cdp_session(page)
+        link.send("Network.enable")
+        speeds = {"downloadThroughput": -1, "uploadThroughput": -1}
+        link.send("Network.emulateNetworkConditions", {"offline": False, "latency": delay, **speeds})
         page.on("console", lambda message: "Content Security" in message.text and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
         page.goto(address)

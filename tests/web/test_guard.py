@@ -1,10 +1,13 @@
 """Who may talk to the server, and what they may name."""
 
+import mimetypes
+import re
 import socket
 import urllib.error
 import urllib.request
 from pathlib import Path
 
+import ifaddr
 import pytest
 
 from support import shell
@@ -56,11 +59,21 @@ def test_requests_have_limits(visitor, monkeypatch):
     assert person.post(f"{game}/delete").status_code == person.post("play").status_code == 200
 
 
-def test_only_an_open_host_answers_to_more_than_loopback():
+def test_only_an_open_host_answers_to_more_than_loopback_and_it_prints_the_default_routes_address(monkeypatch):
+    addresses = ("127.0.0.1", "172.17.0.1", "192.168.1.20")
+    adapters = [ifaddr.Adapter(each, each, [ifaddr.IP(each, 24, each)]) for each in addresses]
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: adapters)
+    monkeypatch.setattr("tacosim.web.serve.outward_address", lambda version: "192.168.1.20")
     assert set(own_names("127.0.0.1", "127.0.0.1")) == {"127.0.0.1", "localhost"}
-    assert {"127.0.0.1", "localhost"} <= set(own_names("0.0.0.0", "0.0.0.0")) and "0.0.0.0" not in own_names(
-        "", "0.0.0.0"
-    )
+    assert own_names("0.0.0.0", "0.0.0.0") == ["192.168.1.20", "172.17.0.1", "127.0.0.1", "localhost"]
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_calls_them(visitor, monkeypatch):
+    mimetypes.init()
+    monkeypatch.setitem(mimetypes.types_map, ".js", "text/plain")
+    person = visitor()
+    path = re.search(r'<script src="/[^/]*/(.*?)"', person.get().text)[1]
+    assert person.get(path).mimetype == "text/javascript"
 
 
 @pytest.mark.slow

@@ -169,7 +169,7 @@ def test_any_address_of_a_real_table_gets_a_page(visitor, game, options):
     person, luck = visitor(game, **options), random.Random(1)
     page = person.get("table")
     for _ in range(60):
-        orders = re.findall(r'name="do" value="(.*?)"', page.text)
+        orders = re.findall(r'data-order="(.*?)"', page.text)
         orders += [
             f"set|{name}|{value}"
             for name, values in re.findall(r'(?s)<select name="(?!game|players)(.*?)"(.*?)</select>', page.text)
@@ -209,3 +209,57 @@ def test_every_card_has_a_face_with_its_text(game):
     rules = default_rules(found)
     assert set(found.narrator(rules).faces) == set(found.cards(rules).values())
     assert all(face.text and face.mark for face in found.narrator(rules).faces.values())
+
+
+def test_every_saved_game_is_listed_so_that_it_can_be_deleted(visitor):
+    own, other = visitor(seed=1).deal(), visitor(seed=1, variant="secret").deal()
+    file = Path("games", f"{own[5:]}.json")
+    file.write_text(json.dumps(json.loads(file.read_text()) | {"players": "3"}))
+    home = visitor().get()
+    assert home.status_code == 200 and f"{own}/delete" in home.text and f"{other}/delete" in home.text
+
+
+def recorded(person, page, *labels):
+    """The page after taps on the buttons that have these labels, the last of each."""
+    for label in labels:
+        found = re.findall(
+            rf'data-order="([^"]*)"[^>]*?(?:aria-label="{re.escape(label)}"|>{re.escape(label)}<)',
+            html.unescape(page.text),
+        )
+        page = tap(person, page, found[-1])
+    return page
+
+
+def test_what_happened_is_worked_out_into_the_new_table(visitor):
+    person = visitor()
+    page = person.get("table?players=2&hand=order_envy&hand=food1&opponents.0.meal=food3&pile_size=20")
+    page = recorded(person, page, "Drew Food +2", "Swapped with Ana")
+    fields = page.request.args
+    assert fields.getlist("meal") == ["food3"] and not fields.getlist("opponents.0.meal") and not fields.getlist("hand")
+    assert sorted(fields.getlist("opponents.0.hand")) == ["food1", "food2"]
+    page = recorded(person, page, *["Add Tummy Ache -1"] * 2, *["Add Food +1"] * 3)
+    assert page.request.args["pile_size"] == "19"
+    fields = (page := recorded(person, page, "Took Food +3 from me")).request.args
+    assert fields.getlist("opponents.0.meal") == ["food3"] and fields["pile_size"] == "18"
+    assert fields.getlist("trash") == ["order_envy", "crafty_crow"]
+    assert recorded(person, page, "Swap meals with Ana").request.args.getlist("meal") == ["food3"]
+    fields = recorded(person, page, "Ana", "It trashed Ana's meal").request.args
+    assert not fields.getlist("opponents.0.meal") and {"food3", "health_inspector"} < set(fields.getlist("trash"))
+    assert set(recorded(person, page, "New game").request.args) == {"players", "open"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        ("hand=food1&pile_size=-4", "Table: Cards in the pile"),
+        ("hand=food1&_moment=fight", "The decision: Flipped cards"),
+        ("hand=food1&name1=me", "a name of their own"),
+        ("hand=no_bueno&_moment=play&pending.card=order_envy&pending.by=1&pending.target=1", "The decision: Aimed at"),
+        ("hand=food1&pile_size=56", "Table: Cards in the pile"),
+        ("", "Me: Hand"),
+    ],
+)
+def test_a_refusal_uses_the_pages_words_and_marks_the_field(visitor, asked, words):
+    page = visitor().get(f"table?{asked}&advise=1").text
+    complaint = re.search(r'class="complaint".*?>(.*?)<', page)[1]
+    assert words in complaint and not re.search(r"_|pending|--", complaint) and 'aria-invalid="true"' in page

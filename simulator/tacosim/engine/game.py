@@ -128,7 +128,7 @@ class Engine:
     write_figures: Callable[[State, Any, Any], None]
     # (state, seat, card): the copies in that hand.
     cards_held: Callable[[State, int, int], int] = no_hands
-    # (state, three integers): rules that few games reach. They are compiled apart, side by side with the rest, which
+    # (state, three integers): the rules of new cards. They are compiled apart, and only if there are some. The rest
     # calls them at `state.rare_rules`.
     rare_rules: Callable[[State, int, int, int], int] | None = None
     # The same for rules that only `sample_world` reaches, at `state.world_rules`.
@@ -138,6 +138,7 @@ class Engine:
     consults: bool = False
     # Fields of the view that `observe` leaves out for scripts that never read them, by their bits in `view._unread`.
     view_parts: Sequence[str] = ()
+    history_parts: int = 0  # those of them that grow with the game, and that a picture of the table does not need
 
 
 class Breakdown(NamedTuple):

@@ -159,7 +159,7 @@ class GameCode(UserCode):
         self.words = declaration.texts
         key = digest("game", declaration.shape, self.words, list(declaration.settings), reached.text, kit_hash())
         super().__init__(module.turn, reached, module.turn.__code__.co_filename, key)
-        self._interpreter, self.is_vetted = Callback(self.python.run), False
+        self._interpreter = Callback(self.python.run)
         self.compile(STATE, f"Compiling the rules of {game.title}.")
 
     def _translated(self, translator: "Translator") -> Callable[..., int]:
@@ -168,11 +168,6 @@ class GameCode(UserCode):
     @property
     def address(self) -> int:
         return (self.entry or self._interpreter).address
-
-    def vet(self, rules: Rules, players: int) -> None:
-        from tacosim.kit.trial import vet_game
-
-        vet_game(self, rules, players)
 
     def warn_if_interpreted(self) -> None:
         if self.fallback:

@@ -216,6 +216,7 @@ ENGINE = Engine(
     write_figures=engine.write_figures,
     consults=True,
     view_parts=table.VIEW_PARTS,
+    history_parts=engine.ANSWERS,
 )
 
 CORRECTIONS = [

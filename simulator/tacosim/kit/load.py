@@ -19,11 +19,12 @@ from tacosim.errors import InputError, ScriptError
 from tacosim.games import find_game
 from tacosim.houserules.resolve import resolve_rules
 from tacosim.kit import declare
-from tacosim.kit.code import GameCode, deals_hands
+from tacosim.kit.code import deals_hands
 from tacosim.kit.declare import MOST_NUMBERS, MOST_PILES, MOST_SETTINGS, MOST_WORDS, SEAT_FIELDS, Declaration
 from tacosim.kit.encoding import inputs_of
 from tacosim.kit.game import declaration_of
 from tacosim.kit.objects import SEAT_NAMES, TABLE_NAMES
+from tacosim.kit.trial import VettedCode
 from tacosim.scripts.identity import GENERATORS, Reach, code_objects, names_used
 from tacosim.scripts.load import Source, run_file, run_stored
 from tacosim.scripts.python.texts import questions_in, with_blanks
@@ -293,5 +294,5 @@ def module_of(game: Game) -> types.ModuleType:
 
 
 @functools.cache
-def code_of(game: Game) -> GameCode:
-    return GameCode(game, module_of(game))
+def code_of(game: Game) -> VettedCode:
+    return VettedCode(game, module_of(game))

@@ -23,6 +23,7 @@ from tacosim.kit.table import (
     MOST_PARTS,
     NO_ACTION,
     PART_BITS,
+    SEEN,
     TOP,
     action_in,
     action_part,
@@ -34,6 +35,7 @@ from tacosim.kit.table import (
     move_card,
     next_answer,
     offer,
+    part_of,
     roll_die,
     settle,
     show_cards,
@@ -87,6 +89,25 @@ def _question_number(state: Any, question: Any) -> Any:
     return known_number
 
 
+class CardName(str):
+    """In `check`, a name that was read from a pile knows which seats see that card."""
+
+    seen_by = EVERYONE
+
+
+def name_of(state: State, card: int) -> Any:
+    name = word_of(state, (card & 255) + 1)
+    if getattr(state, "is_examined", False):
+        name = CardName(name)
+        name.seen_by = part_of(card, SEEN)
+    return name
+
+
+@by_type(name_of)
+def _name_of(state: Any, card: Any) -> Any:
+    return lambda state, card: word_of(state, (card & 255) + 1)
+
+
 class AnyTable(Handle):
     __slots__ = ()
 
@@ -107,7 +128,7 @@ class Cards(Listing):
         return self._state.cells[start_of(self._state, self._index)]
 
     def _item(self, place: int) -> Any:
-        return word_of(self._state, (self._state.cells[start_of(self._state, self._index) + 1 + place] & 255) + 1)
+        return name_of(self._state, self._state.cells[start_of(self._state, self._index) + 1 + place])
 
 
 @helper
@@ -162,6 +183,8 @@ TUPLE_ACTIONS = {2: _pair_action, 3: _triple_action}
 
 def action_for(state: State, seat: int, option: Any) -> int:
     """The number of an option that is put to `seat`, or NO_ACTION if it can have none."""
+    if isinstance(option, CardName) and not option.seen_by >> seat & 1:
+        state.offers_unseen_card = True
     kinds: dict[type, Any] = {str: _word_action, bool: _switch_action, int: _number_action, AnySeat: _seat_action}
     kinds |= {Option: _move_action, type(None): _optional_action}
     if isinstance(option, tuple) and len(option) in TUPLE_ACTIONS:

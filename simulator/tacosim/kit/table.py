@@ -94,7 +94,7 @@ STEP = record(value="i8", told="i4", witnesses="i2", is_roll="?")
 # Something that happens in view of the table. All see `what` it is: one of these events, and its details above it.
 # Only its witnesses are `told` the card, the face, the question or the answer. Nobody else notices a NUMBER change.
 SIGHT = record(what="i8", told="i8", witnesses="i8")
-NEW_TURN, NUMBER, MOVED, MOVED_BY_NAME, SHOWN, SHOWN_BY_NAME, SHUFFLED, ROLLED, QUESTION, ANSWER = range(10)
+NEW_TURN, NUMBER, MOVED, SHOWN, MOVED_BY_NAME, SHOWN_BY_NAME, SHUFFLED, ROLLED, QUESTION, ANSWER = range(10)
 EVENT_BITS = 4
 UNTOLD, CLASH = -(2**62), -(2**61)
 

@@ -41,7 +41,7 @@ from tacosim.scripts.load import describe_failure
 
 FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS = 40, 0.8
 WORLDS_AT_A_DECISION = 4
-ROOM = record(view=VIEW, notes=NOTES, world=STATE)
+ROOM = record(seen=VIEW, notes=NOTES, world=STATE)
 _room_at = pointer_to(ROOM)
 
 
@@ -57,6 +57,7 @@ class Trial:
 
     def _run_both(self, address: int) -> int:
         state, compiled = state_in_python(address), RAISED
+        state.is_examined, state.offers_unseen_card = True, False
         if self.code.entry is None or state.guide:
             return self.code.python.run(address)
         copy(self._twin, state)
@@ -102,11 +103,14 @@ def _try(
     return complaint
 
 
-def vet_game(code: GameCode, rules: Rules, players: int) -> None:
-    if not code.is_vetted and (code.entry is None or code.difference is None):
-        _try(code, Trial(code, rules, players), FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
-    code.is_vetted = True
-    code.warn_if_interpreted()
+class VettedCode(GameCode):
+    is_vetted = False
+
+    def vet(self, rules: Rules, players: int) -> None:
+        if not self.is_vetted and (self.entry is None or self.difference is None):
+            _try(self, Trial(self, rules, players), FIRST_CHECK_GAMES, FIRST_CHECK_SECONDS)
+        self.is_vetted = True
+        self.warn_if_interpreted()
 
 
 def _card_cells(state: Any) -> list[int]:
@@ -146,11 +150,11 @@ def _secret_in_a_view(state: Any) -> str:
 def _has_other_options(state: State, _first: int, _second: int, _third: int) -> int:
     """Compiled, since worlds take many turns to find. `state.guide` is the address of room for them."""
     room = _room_at(state.guide)
-    engine.observe(state, state.decider, room.view)
+    engine.observe(state, state.decider, room.seen)
     worlds.take_notes(state, state.decider, room.notes)
     room.notes.ignores_options = True
     for key in range(WORLDS_AT_A_DECISION):
-        worlds.sample_world(room.view, room.notes, room.world, key)
+        worlds.sample_world(room.seen, room.notes, room.world, key)
         shared = 0
         for option in range(state.option_count):
             shared += option_with(room.world, action_in(state.options[option])) != NO_ACTION
@@ -180,11 +184,12 @@ def _unshuffled_pile(code: GameCode, state: Any) -> str:
 
 
 def _secret_in_the_options(code: GameCode, state: Any, room: Record) -> str:
-    """Two games that look the same to a seat must give it the same options."""
+    """No option is a card that the seat cannot see, and two games that look the same to it have the same options."""
     twin = blank(STATE)
     copy(twin, state)
     twin["guide"], twin["rules"]["code"] = address_of(room), code.address
-    if not _comparing_options().call(as_argument(twin), 0, 0, 0):
+    names_unseen_card = state_in_python(address_of(state)).offers_unseen_card
+    if not (names_unseen_card or _comparing_options().call(as_argument(twin), 0, 0, 0)):
         return ""
     asking = code.python.again(state)
     place, _ = describe_failure(asking, code.reached.texts) if isinstance(asking, BaseException) else (code.place, "")

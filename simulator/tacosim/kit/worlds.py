@@ -32,8 +32,8 @@ from tacosim.kit.table import (
     LIFE,
     MOST_PARTS,
     MOST_SIGHTS,
+    MOVED,
     MOVED_BY_NAME,
-    NEW_TURN,
     NO_ACTION,
     NO_SEAT,
     NUMBER,
@@ -167,10 +167,11 @@ def unseen_card(state: State, notes: Record, owner: int, kind: int, partner: int
     blueprint, chosen, total = blueprint_at(state.rules.blueprint), NO_LIFE, 0
     for pile in range(blueprint.piles_in_use):
         start, its_owner = start_of(state, pile), blueprint.pile_owners[pile]
-        is_wanted = owner in (ANY, its_owner) or (owner == ANY_SEAT and its_owner != NO_TARGET)
+        is_wanted = owner == ANY or owner == its_owner or (owner == ANY_SEAT and its_owner != NO_TARGET)
         for cell in range(start + 1, start + 1 + state.cells[start] * is_wanted):
             life, own = life_of(state.cells[cell]), state.cells[cell] & 255
-            if is_pinned(notes, life) or not (kind in (ANY, own) or (kind == OFFERED and is_offered(state, own))):
+            is_kind = is_offered(state, own) if kind == OFFERED else kind == ANY or kind == own
+            if is_pinned(notes, life) or not is_kind:
                 continue
             if partner == NO_LIFE or (life != partner and traced_back(notes, life, partner, False)):
                 weight = 1 if notes.lives[life].seen_in >= notes.first_pass else 8
@@ -248,7 +249,7 @@ def follow_card(state: State, notes: Record, pile: int, cell: int, told: int, is
     owner = blueprint_at(state.rules.blueprint).pile_owners[pile]
     for number in range(notes.secret_count - 1 if is_named and kind != told else -1, -1, -1):
         met = notes.secrets_met[number]
-        if met.action == kind + 1 and owner in (met.seat, NO_TARGET):  # a secret answer named the wrong card
+        if met.action == kind + 1 and (owner == met.seat or owner == NO_TARGET):  # a secret answer named the wrong card
             notes.guess.secrets[met.place].forced, notes.is_repaired = told + 1, True
             return clash(notes, TRY_TURN_AGAIN if met.place >= notes.turn_place else TRY_GAME_AGAIN)
     if kind != told and not trade(state, notes, life, told):
@@ -257,7 +258,13 @@ def follow_card(state: State, notes: Record, pile: int, cell: int, told: int, is
     if is_by_luck and owner != NO_TARGET and not copies_held(state, notes, owner, kind, True):
         # The rest of a hand should be as random as if this card had been put there, or second copies would be too rare.
         slot, twin = unseen_card(state, notes, owner, ANY, NO_LIFE), unseen_card(state, notes, ANY, kind, NO_LIFE)
-        if slot != NO_LIFE and twin not in (NO_LIFE, life) and slot != life and traced_back(notes, slot, twin, False):
+        if (
+            slot != NO_LIFE
+            and twin != NO_LIFE
+            and twin != life
+            and slot != life
+            and traced_back(notes, slot, twin, False)
+        ):
             traced_back(notes, slot, twin, True)
             relabel(state, notes)
             notes.is_repaired = True
@@ -315,7 +322,8 @@ def follow(state: State, subject: int, _second: int, _third: int) -> int:
     if notes.place == notes.sight_count or notes.sights[notes.place].what != own.what:
         return clash(notes, STUCK)
     is_last = notes.place + 1 == notes.sight_count
-    if event in (NUMBER, QUESTION) and told not in (UNTOLD, own.told) and not (is_last and notes.ignores_options):
+    must_agree = event == NUMBER or (event == QUESTION and told != UNTOLD and not (is_last and notes.ignores_options))
+    if must_agree and told != own.told:
         return clash(notes, STUCK)
     notes.place += 1
     if event == QUESTION:
@@ -327,8 +335,8 @@ def follow(state: State, subject: int, _second: int, _third: int) -> int:
         if state.life_count + limits.CARDS > LIVES:
             return clash(notes, STUCK)
         follow_shuffle(state, notes, subject)
-    elif event not in (NEW_TURN, NUMBER) and told != UNTOLD:
-        return follow_card(state, notes, details & 255, subject, told, event in (MOVED_BY_NAME, SHOWN_BY_NAME))
+    elif MOVED <= event <= SHOWN_BY_NAME and told != UNTOLD:
+        return follow_card(state, notes, details & 255, subject, told, event >= MOVED_BY_NAME)
     return 0
 
 
@@ -396,13 +404,29 @@ def reaches_the_decision(state: State, notes: Record) -> bool:
     return named == RAISED and state.outcome == ASKED
 
 
+@routine
+def trade_in_the_past(state: State, notes: Record) -> None:
+    """Cards that have been shuffled since may have decided something while they lay unseen."""
+    first = streams.below(notes.luck, state.life_count - limits.CARDS) + limits.CARDS
+    while notes.lives[first].parent != NO_LIFE and streams.below(notes.luck, 2):
+        first = notes.lives[first].parent
+    for _ in range(TRIES_AT_A_TURN):
+        second = notes.lives[streams.below(notes.luck, state.life_count - limits.CARDS) + limits.CARDS].parent
+        if traced_back(notes, first, second, False):
+            traced_back(notes, first, second, True)
+            return
+
+
 @rare_routine
 def change_at_random(state: State, notes: Record) -> None:
     """One of the secrets so far, or one of the cards, with those of the seats the likeliest."""
     life = unseen_card(state, notes, ANY_SEAT if streams.below(notes.luck, 4) else ANY, ANY, NO_LIFE)
     life = unseen_card(state, notes, ANY, ANY, NO_LIFE) if life == NO_LIFE else life
     if not notes.secret_count or (life != NO_LIFE and streams.below(notes.luck, 2)):
-        trade(state, notes, life, ANY)
+        if state.life_count == limits.CARDS or streams.below(notes.luck, 2):
+            trade(state, notes, life, ANY)
+        else:
+            trade_in_the_past(state, notes)
         return
     choices = notes.secret_count if streams.below(notes.luck, 2) else min(notes.secret_count, LATEST_GUESSES)
     secret = notes.guess.secrets[notes.secrets_met[notes.secret_count - 1 - streams.below(notes.luck, choices)].place]

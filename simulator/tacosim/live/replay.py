@@ -330,9 +330,14 @@ def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.Da
     chosen = map(games.game_id, game_ids)
     with contextlib.closing(Threads(recorder, usable_cores(), games.pace.timeout)) as threads:
         while part := list(itertools.islice(chosen, size)):
-            pieces = list(_recorded(threads, part))
-            # A column's pieces are freed before the next is joined.
-            columns = {name: np.concatenate([each.pop(name) for each in pieces]) for name in list(pieces[0])}
+            columns = no_events(games.arm.players)
+            for piece in _recorded(threads, part):
+                for (
+                    name,
+                    column,
+                ) in columns.items():  # growing in place, since freed pieces seldom go back to the system
+                    column.resize(len(column) + len(piece[name]), refcheck=False)
+                    column[len(column) - len(piece[name]) :] = piece[name]
             yield _frame(games, columns)
 
 

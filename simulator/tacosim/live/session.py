@@ -158,13 +158,14 @@ class Session:
         except (Exception, SystemExit) as error:
             raise blame(self.contestants, self.arm, self.job, error) from error
 
-    def view_record(self, seat: int) -> Record:
+    def view_record(self, seat: int, has_history: bool = True) -> Record:
         view = blank(self.game.engine.view)
+        view["_unread"] = 0 if has_history else self.game.engine.history_parts
         self.game.engine.observe(self.state, seat, view)
         return view
 
-    def view(self, seat: int) -> Any:
-        return plain(read_as(self.game.view_for(self.arm.rules), self.view_record(seat)))
+    def view(self, seat: int, has_history: bool = True) -> Any:
+        return plain(read_as(self.game.view_for(self.arm.rules), self.view_record(seat, has_history)))
 
     def happenings(self, first: int = 0, viewer: int | None = None) -> list[Happening]:
         """The story from entry `first` on, as far as `viewer` saw it."""

@@ -78,8 +78,8 @@ class Storyteller:
     def _sight(self) -> tuple[Any, list[str], Any]:
         """A person who has played a game sees everything at its end."""
         if self.viewer is None or (self._is_spoken_to and self.session.decider is None):
-            return self.session.view(0), list(self.names), plain(self.session.state)
-        return self.session.view(self.viewer), counted_from(self.names, self.viewer), None
+            return self.session.view(0, has_history=False), list(self.names), plain(self.session.state)
+        return self.session.view(self.viewer, has_history=False), counted_from(self.names, self.viewer), None
 
     def table(self) -> list[str]:
         return [f"  | {line}" for line in self.narrator.describe_table(*self._sight())]
@@ -103,7 +103,7 @@ class Storyteller:
 
     def question(self) -> str:
         return self.session.built_question or self.narrator.describe_question(
-            self.session.view(self.session.decider or 0), self._deciders_names()
+            self.session.view(self.session.decider or 0, has_history=False), self._deciders_names()
         )
 
     def move_names(self) -> list[str]:

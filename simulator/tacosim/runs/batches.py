@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import functools
-import math
 import threading
 import time
 from collections import deque
@@ -136,8 +135,6 @@ class BatchPlayer:
 
 ROWS_PER_BATCH = 250_000
 MOST_OVERHEAD = 0.05
-FIRST_CHECKPOINT = 1000
-CHECKPOINT_GROWTH = 1.2
 
 
 class Backend(Protocol):
@@ -153,14 +150,6 @@ class Backend(Protocol):
     def close(self) -> None: ...
 
 
-def next_checkpoint(games: int) -> int:
-    """The first count above `games` at which precision is tested. The counts never depend on the workers."""
-    checkpoint = FIRST_CHECKPOINT
-    while checkpoint <= games:
-        checkpoint = math.ceil(checkpoint * CHECKPOINT_GROWTH / 100) * 100
-    return checkpoint
-
-
 def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int, size: int = 1) -> Iterator[Batch | None]:
     """Yields None now and then while it waits, so that the caller can stop.
 
@@ -172,7 +161,7 @@ def batches_in_order(plan: Plan, backend: Backend, start: int, stop: int, size: 
     in_flight: deque[Any] = deque()
     while start < stop or in_flight:
         while start < stop and len(in_flight) < 3 * backend.workers:
-            end = min(start + size, stop, next_checkpoint(start) if plan.precision else stop)
+            end = min(start + size, stop, plan.next_checkpoint(start))
             in_flight.append(backend.submit(start, end))
             start = end
         batch = backend.poll(in_flight[0])

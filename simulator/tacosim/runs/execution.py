@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from tacosim.errors import InputError, ScriptError, notify
 from tacosim.jit.cache import engine_hash
-from tacosim.runs.batches import Backend, Batch, BatchPlayer, Tally, Threads, batches_in_order, next_checkpoint
+from tacosim.runs.batches import Backend, Batch, BatchPlayer, Tally, Threads, batches_in_order
 from tacosim.runs.lineup import load_stored
 from tacosim.runs.plan import Pace, Plan
 from tacosim.runs.remote import Processes, can_start_processes, can_travel, order_for
@@ -79,7 +79,7 @@ def play_plan(
 
 
 def _stops_here(plan: Plan, progress: Progress, is_precise: Callable[[Plan, Progress], bool]) -> bool:
-    at_checkpoint = plan.precision is not None and next_checkpoint(progress.games - 1) == progress.games
+    at_checkpoint = plan.next_checkpoint(progress.games - 1) == progress.games
     return at_checkpoint and is_precise(plan, progress)
 
 

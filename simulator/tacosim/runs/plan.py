@@ -1,6 +1,7 @@
 """A plan: everything that decides a study's games, as plain data that can be stored or sent."""
 
 import json
+import math
 import numbers
 import re
 import sys
@@ -95,6 +96,7 @@ def usable_cores() -> int:
 SEED_STEP = 10**12 + 39  # between arms that need unrelated deals
 MAIN = "main"  # the role of the arms that a study is about
 INTERPRETED = "the game is not compiled, so it could train on only a few games"  # a reason for `unlearnt`
+PRECISION_CHECKPOINTS, STOPPING_CHECKPOINTS = (1000, 1.2), (10_000, 1.5)  # the first, and their growth
 Seed = Annotated[int, Meta(ge=0, le=limits.SEED)]
 
 
@@ -174,6 +176,7 @@ class Adaptation:
 
     games: Annotated[int, Meta(ge=1, le=limits.MOST_GAMES)]
     seed: Seed = 0
+    may_stop: bool = False  # once the learning levels off
     includes_saved: bool = False  # saved players adapt too, as they do when the user asks for it
 
 
@@ -185,6 +188,7 @@ class Plan:
     arms: Annotated[tuple[Arm, ...], Meta(min_length=1, max_length=limits.ARMS)]
     scripts: Mapping[str, Source]
     precision: Annotated[float, Meta(gt=0, lt=0.5)] | None = None
+    may_stop: bool = False  # nobody chose its size, so it ends once its study would gain little from more games
     study: str = ""  # its name, and its own fields
     spec: Mapping[str, Any] = field(default_factory=dict)
     call: tuple[str, ...] = ()  # the command that repeats it, without the seed and the size
@@ -199,6 +203,15 @@ class Plan:
     is_ready: bool = False  # its networks have adapted
     leaves_out_master: bool = False  # which would have had too many rules to learn
     networks: Networks = field(default_factory=Networks)
+
+    def next_checkpoint(self, games: int) -> int:
+        """The first count above `games` at which it may stop. The counts never depend on the workers."""
+        if not (self.precision or self.may_stop):
+            return limits.MOST_GAMES
+        checkpoint, growth = PRECISION_CHECKPOINTS if self.precision else STOPPING_CHECKPOINTS
+        while checkpoint <= games:
+            checkpoint = math.ceil(checkpoint * growth / 100) * 100
+        return checkpoint
 
     @property
     def game(self) -> Game:
@@ -220,7 +233,7 @@ class Plan:
         return [source.name for source in self.scripts.values() if not source.files]
 
     def command_line(self, *more: str) -> str:
-        size = [self.size_option, str(self.games)]
+        size = [] if self.may_stop else [self.size_option, str(self.games)]
         if self.precision:
             size += ["--precision", str(self.precision)]
         return command_line("tacosim", *self.call, *more, *size, "--seed", self.seed)

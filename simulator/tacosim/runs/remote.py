@@ -11,7 +11,7 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future, wait
 from dataclasses import replace
 from pathlib import Path
@@ -67,12 +67,16 @@ def _prepare(order: Order) -> tuple[BatchPlayer, tuple[str, ...]]:
     return player, tuple(str(each.message) for each in caught or () if each.category is TacosimWarning)
 
 
-def play_on_worker(order: Order, start: int, stop: int) -> Batch:
-    if order.installation != installation_hash():
+def check_installation(wanted: str) -> None:
+    if wanted != installation_hash():
         raise TacosimError(
-            f"A Dask worker has another engine ({installation_hash()}) than this machine ({order.installation}). "
+            f"A Dask worker has another engine ({installation_hash()}) than this machine ({wanted}). "
             "Install the same tacosim on every worker."
         )
+
+
+def play_on_worker(order: Order, start: int, stop: int) -> Batch:
+    check_installation(order.installation)
     with _preparing:
         player, warned = _prepare(order)
     threads = Threads(player.fork(), 1, order.timeout)
@@ -235,23 +239,18 @@ def _play_published(name: str, start: int, stop: int) -> Batch:
     return play_on_worker(_published_order(name), start, stop)
 
 
-class Cluster:
-    batch_seconds = 1.0
-    batch_games = 2**17
+class Workers:
+    """Those of a Dask scheduler, which gives a lost worker's tasks to another."""
 
-    def __init__(self, scheduler: Any, order: Order) -> None:
+    def __init__(self, scheduler: Any) -> None:
         self._client = connect(scheduler)
-        self._open: dict[Future[Batch], Any] = {}
+        self._open: dict[Future[Any], Any] = {}
         # Each wait that times out leaves a request behind in Dask, so a thread waits once, for as long as it takes.
         self._fetcher = DaemonPool(1)
         self._counted_at = 0.0
         self._had_workers: bool | None = None
-        self._warned: set[str] = set()
         self.workers = 1
         self._count_workers()
-        # The scheduler holds the order. As a task's result, it can be lost for good if a worker dies handing it on.
-        self._order_name = f"tacosim-plan-{uuid.uuid4()}"
-        self._client.publish_dataset(order, name=self._order_name)
         # Last, since nobody closes a cluster that failed to start.
         self._on_close = contextlib.ExitStack()
         if self._client is not scheduler:
@@ -265,19 +264,20 @@ class Cluster:
         self._had_workers = threads > 0
         self.workers, self._counted_at = max(1, threads), time.monotonic()
 
-    def submit(self, start: int, stop: int) -> Future[Batch]:
-        task = self._client.submit(_play_published, self._order_name, start, stop, pure=False)
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        task = self._client.submit(function, *arguments, pure=False)
         future = self._fetcher.submit(task.result)
         self._open[future] = task
         return future
 
-    def poll(self, future: Future[Batch]) -> Batch | None:
+    def result(self, future: Future[Any]) -> Any:
+        """None after a short wait."""
         try:
             if time.monotonic() - self._counted_at > RECOUNT_SECONDS:
                 self._count_workers()
             if not wait([future], POLL_SECONDS).done:
                 return None
-            batch = future.result()
+            result = future.result()
         except TacosimError:
             raise
         except Exception as error:
@@ -286,16 +286,40 @@ class Cluster:
                 "and that every worker has the same tacosim installed."
             ) from error
         del self._open[future]
-        for message in batch.warnings:
-            if message not in self._warned:
-                self._warned.add(message)
-                warn(f"On a Dask worker: {message}")
-        return batch
+        return result
 
     def close(self) -> None:
         for task in self._open.values():
             task.release()
         self._fetcher.close()
+        self._on_close.close()
+
+
+class Cluster(Workers):
+    batch_seconds = 1.0
+    batch_games = 2**17
+
+    def __init__(self, scheduler: Any, order: Order) -> None:
+        super().__init__(scheduler)
+        # The scheduler holds the order. As a task's result, it can be lost for good if a worker dies handing it on.
+        self._order_name, self._warned = f"tacosim-plan-{uuid.uuid4()}", set[str]()
+        self._on_close.callback(self._unpublish)
+        with contextlib.ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self._client.publish_dataset(order, name=self._order_name)
+            on_failure.pop_all()
+
+    def _unpublish(self) -> None:
         with contextlib.suppress(Exception):  # a lost scheduler holds nothing, and has been reported
             self._client.unpublish_dataset(self._order_name, callback_timeout=CONNECT_SECONDS)
-        self._on_close.close()
+
+    def submit(self, start: int, stop: int) -> Future[Batch]:
+        return self.call(_play_published, self._order_name, start, stop)
+
+    def poll(self, future: Future[Batch]) -> Batch | None:
+        batch = self.result(future)
+        for message in batch.warnings if batch else ():
+            if message not in self._warned:
+                self._warned.add(message)
+                warn(f"On a Dask worker: {message}")
+        return batch

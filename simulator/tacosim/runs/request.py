@@ -33,7 +33,7 @@ from tacosim.runs.survey import survey
 from tacosim.scripts.load import Script
 
 DEFAULT_GAMES = 100_000
-DEFAULT_ADAPT = 100_000  # games in which master learns new rules; docs/master.md has the evidence
+DEFAULT_ADAPT = 100_000  # the most games in which master learns new rules; docs/master.md has the evidence
 MOST_NEW_RULES = 10  # that a study teaches master unasked
 DEFAULT_CAP = 10**9
 LEVELS = ("casual", "master")
@@ -263,7 +263,9 @@ class Request:
             rules_name=self.rules_name,
             game_version=self.game.version,
             game_definition=self.game.definition,
-            adaptation=Adaptation(adapt, self.training_seed, bool(self.adapt)) if adapt and networks else None,
+            adaptation=Adaptation(adapt, self.training_seed, not self.adapt, bool(self.adapt))
+            if adapt and networks
+            else None,
             trainings=self.trainings,
             has_separate_starts=all(
                 each.network in arm.trainings for arm in arms for each in arm.lineup if each.network

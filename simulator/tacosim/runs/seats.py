@@ -53,9 +53,13 @@ class Contestants:
 
     def __init__(self, plan: Plan, scripts: Mapping[str, Script], interpreted: Collection[str] = ()) -> None:
         self.plan, self.game = plan, plan.game
-        compile_engine(self.game, scripts.values())
+        has_new_cards = any(new_card_names(arm.rules) for arm in plan.arms)
+        compile_engine(self.game, scripts.values(), has_new_cards)
         self.play_on, self.play_games = loop.play_on(self.game), loop.play_games(self.game)
-        self._called_by_engine = {"rare_rules": loop.rare_rules(self.game), "consult": loop.consult(self.game)}
+        self._called_by_engine = {
+            "rare_rules": loop.rare_rules(self.game) if has_new_cards else None,
+            "consult": loop.consult(self.game),
+        }
         self._scripts, self.game_code = scripts, code_of_game(self.game)
         self._arms = {arm.name: arm for arm in plan.arms}  # as they are once their networks have adapted
         self._set_ups: dict[str, tuple[np.ndarray, np.ndarray]] = {}
@@ -307,7 +311,7 @@ class Asker:
 # On a first run, a second process compiles the other parts into the cache while this one compiles the loop.
 
 
-def compile_engine(game: Game, scripts: Collection[Script]) -> None:
+def compile_engine(game: Game, scripts: Collection[Script], has_new_cards: bool) -> None:
     """The second process runs no code of the user's. Whatever it fails to do is done here."""
     if game.definition or JIT_DISABLED or loop.is_compiled(game) or usable_cores() == 1 or not cache.is_writable():
         return
@@ -315,7 +319,7 @@ def compile_engine(game: Game, scripts: Collection[Script]) -> None:
     silent: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, game.name, *names], env=environment, **silent
+        [sys.executable, "-P", "-m", __name__, game.name, "yes" * has_new_cards, *names], env=environment, **silent
     ) as helper:
         try:
             loop.play_on(game)
@@ -326,9 +330,10 @@ def compile_engine(game: Game, scripts: Collection[Script]) -> None:
             helper.terminate()
 
 
-def _compile_the_rest(game_name: str, *names: str) -> None:
+def _compile_the_rest(game_name: str, has_new_cards: str, *names: str) -> None:
     game = find_game(game_name)
-    loop.rare_rules(game)
+    if has_new_cards:
+        loop.rare_rules(game)
     loop.play_games(game)
     for name in names:
         Player(load_built_in(game, name), game.engine.view)

@@ -111,7 +111,11 @@ def _paired(moments: Moments) -> tuple[float, float, list[float]]:
 
 def lead_difference(moments: Moments) -> Estimate:
     value, error, by_training = _paired(moments)
-    return MISSING if math.isnan(value) else moments.bounded(at_level(value, error, by_training, LEVEL), -2, 2)
+    return (
+        MISSING
+        if math.isnan(value)
+        else at_level(value, error, by_training, LEVEL)._replace(in_points=moments.in_points)
+    )
 
 
 def _leads(moments: Moments, first: int, count: int, level: float) -> dict[int, Estimate]:

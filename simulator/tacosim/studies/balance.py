@@ -17,7 +17,7 @@ from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import NO_CHANGE, Estimate, apart
 from tacosim.stats.metrics import CARD, EXPERT_VS, SKILL, STRONGEST_CARD, Metric
-from tacosim.studies.study import Level, Study
+from tacosim.studies.study import Level, Study, is_narrow_enough
 from tacosim.studies.verdicts import (
     FIXED,
     NOT_LEARNT,
@@ -208,6 +208,11 @@ class Balance(Study):
 
     def wants(self, plan: Plan, key: str) -> bool:
         return True
+
+    def has_enough(self, level: Level) -> bool:
+        """Each change is as narrow as the smallest that matters, or else the trainings make most of its width."""
+        changes = [each for (_, key), each in self.readings(level, ()).items() if key in SCORECARD and each.judgement]
+        return all(is_narrow_enough(each.change, each.judgement.smallest) for each in changes if each.judgement)
 
     def pairs(self, arm: Arm, base: Arm) -> bool:
         """True if two arms' games are summed side by side. At other table sizes, the deals have little in common."""

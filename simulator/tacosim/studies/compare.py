@@ -319,6 +319,7 @@ def _panels(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) ->
 @dataclass(frozen=True)
 class Compare(Balance):
     name = "compare"
+    may_stop = True
     asked: tuple[str, ...] = ()  # the metrics that the user named, or "all"
 
     def wants(self, plan: Plan, key: str) -> bool:

@@ -249,7 +249,9 @@ def plan_of(request: Request, study: Study, arms: Sequence[Arm], *arguments: str
     """`arguments` and `options` are those of the study's own command, apart from the ones that all commands share."""
     game = option_words({"game": request.game.typed}) if options.pop("names_game", False) else [request.game.typed]
     call = (study.name.partition(" ")[0], *game, *arguments, *option_words(options), *request.shared_words())
-    return replace(request.plan(arms), study=study.name, spec=msgspec.to_builtins(study), call=call)
+    has_size = request.options.keys() & {"games", "precision"}
+    may_stop = study.may_stop and not has_size and any(arm.trainings for arm in arms)
+    return replace(request.plan(arms), study=study.name, spec=msgspec.to_builtins(study), call=call, may_stop=may_stop)
 
 
 def finish(plan: Plan, scripts: Mapping[str, Script], pace: Pace, store: "Store | None" = None) -> Result:
@@ -343,7 +345,7 @@ def play_aside(request: Request, plan: Plan, doing: str = "") -> list[Level]:
     """Games that only prepare a study. They are not stored, and `doing` names their progress bar, if any."""
     first_batch = -(-plan.games // (2 * request.pace.workers))  # with nothing to save, small batches only cost time
     progress, signal_number = play_plan(
-        replace(plan, precision=None),
+        replace(plan, precision=None, may_stop=False),
         request.scripts,
         request.pace,
         tally,

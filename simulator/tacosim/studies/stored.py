@@ -39,7 +39,9 @@ def resume(folder: str | os.PathLike[str], *, trust: bool = False, **options: Un
             raise InputError(f"{path} already holds {store.progress.games:,} games. --games is the new total.")
         plan = store.plan
         if pace.games or pace.precision:
-            plan = replace(plan, games=pace.games or max(plan.games, DEFAULT_CAP), precision=pace.precision)
+            plan = replace(
+                plan, games=pace.games or max(plan.games, DEFAULT_CAP), precision=pace.precision, may_stop=False
+            )
         if plan == store.plan and store.progress.complete:
             return stored
         upgrade.check_resumable(store, plan)

@@ -86,6 +86,7 @@ class Study:
 
     name: ClassVar[str]  # its command, and then any option that selects it
     judges_rules: ClassVar[bool] = False  # so a network that has not learnt them gives no verdict
+    may_stop: ClassVar[bool] = False  # before its usual number of games, by `has_enough`
     by_name: ClassVar[dict[str, type["Study"]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -98,6 +99,10 @@ class Study:
 
     def findings(self, levels: Sequence[Level]) -> Findings:
         """Its title is the subject alone, and its method only what is special to it."""
+        raise NotImplementedError
+
+    def has_enough(self, level: Level) -> bool:
+        """True if more games would add little at the level that has trainings."""
         raise NotImplementedError
 
 
@@ -122,8 +127,10 @@ def tally(plan: Plan, batch: list[Rows]) -> Sums:
 
 def is_precise(plan: Plan, progress: Progress) -> bool:
     """Only the games' share of a width is tested. To stop once the trainings agree would flatter the intervals."""
-    headline = study_of(plan).findings(levels_of(plan, progress.sums, progress.games)).headline
-    return all(is_narrow_enough(each, plan.precision or 0) for each in headline)
+    study, levels = study_of(plan), levels_of(plan, progress.sums, progress.games)
+    if plan.may_stop:
+        return study.has_enough(levels[-1])
+    return all(is_narrow_enough(each, plan.precision or 0) for each in study.findings(levels).headline)
 
 
 def is_narrow_enough(estimate: Estimate, precision: float) -> bool:
@@ -216,7 +223,7 @@ def leaves_out_luck(plan: Plan, judges_rules: bool) -> bool:
 def _luck_note(plan: Plan, judges_rules: bool) -> str:
     count = max(arm.training_count for arm in plan.arms)
     adapted = (
-        f"Each network first trained for {plan.adaptation.games:,} more games under its rules. "
+        f"Each network first trained for {'up to ' * plan.adaptation.may_stop}{plan.adaptation.games:,} more games under its rules. "
         if plan.adaptation
         else ""
     )

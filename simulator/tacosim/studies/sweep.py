@@ -202,6 +202,7 @@ def _sentence(level: str, readings: Sequence[Reading], beside_par: bool) -> str:
 @dataclass(frozen=True)
 class Sweep(Balance):
     name = "sweep"
+    may_stop = True
     metric: str
 
     def wants(self, plan: Plan, key: str) -> bool:

@@ -20,7 +20,8 @@ from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of
 from tacosim.studies.study import Level, payoff_column
 from tacosim.studies.tournament import Field
 from tacosim.text import listed
-from tacosim.training.jobs import Course, TeachingRequest, as_strategy, identity, trained
+from tacosim.training.course import Course, as_strategy, identity, trained
+from tacosim.training.jobs import TeachingRequest
 from tacosim.training.loop import read_checkpoint
 
 MOST_TEST_GAMES = 40_000

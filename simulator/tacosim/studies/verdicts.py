@@ -42,6 +42,7 @@ class Judgement(NamedTuple):
     change: Estimate
     significant: bool  # the change is real, however small
     finding: str
+    smallest: float  # change that would matter
 
     @property
     def matters(self) -> bool:
@@ -70,7 +71,9 @@ def judged(claims: Mapping[Key, Claim], games: int) -> dict[Key, Judgement]:
         keys = [key for key, claim in claims.items() if claim.is_shown == is_shown]
         real |= dict(zip(keys, stand_out([claims[key].change for key in keys])))
     return {
-        key: Judgement(claim.change, real[key] and games >= FEWEST_GAMES, _finding(claim, real[key], games))
+        key: Judgement(
+            claim.change, real[key] and games >= FEWEST_GAMES, _finding(claim, real[key], games), claim.smallest
+        )
         for key, claim in claims.items()
     }
 

@@ -1,180 +1,58 @@
-"""Who is trained for what: for `train`, for new rules, and for a user's game."""
+"""The trainings that come before a plan's games: master learning new rules, or a user's game.
+
+Their players are kept in the cache, and one that was stopped goes on from its checkpoint.
+"""
 
 import contextlib
 import functools
 import itertools
+import math
 import statistics
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, Interrupted, notify
 from tacosim.files import write_whole
-from tacosim.games import code_of_game
+from tacosim.games import code_of_game, find_game
 from tacosim.houserules.resolve import default_rules
 from tacosim.houserules.settings import Rules
 from tacosim.jit import cache
 from tacosim.jit.build import JIT_DISABLED
 from tacosim.jit.intrinsics import scramble
-from tacosim.learn.network import Weights, load_weights, untrained
-from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
-from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
+from tacosim.learn.players import SUFFIX, SavedPlayer, parse_player, read_player
 from tacosim.runs.lineup import Strategy, load_strategies
-from tacosim.runs.plan import INTERPRETED, SEED_STEP, Arm, Networks, Pace, Plan, network_keys
+from tacosim.runs.plan import INTERPRETED, Adaptation, Arm, Networks, Pace, Plan, network_keys
+from tacosim.runs.remote import Workers, check_installation, installation_hash
 from tacosim.runs.request import Request
-from tacosim.runs.rows import Rows, Sums, merged
 from tacosim.runs.survey import survey
 from tacosim.scripts.identity import digest
-from tacosim.training.loop import Practice, Schedule, Training, carry_out_training, usual_schedule
-from tacosim.waiting import POLL_SECONDS, progress_bar, signals_deferred
-
-# Training a player at a study's table: for `train`, for --adapt, and for the shipped players.
-
-# None of these shares its deals with the study that follows.
-PRACTICE_SEEDS, CURVE_SEEDS, EXAM_SEEDS = -1, -2, -3
-MOST_CURVE_GAMES = 4000
-
-
-@dataclass(frozen=True)
-class Course:
-    """What to train."""
-
-    start: SavedPlayer | None  # None for scratch
-    rules: Sequence[Rules]  # the games are shared equally among these
-    players: int
-    games: int
-    field: Sequence[Strategy] = ()  # the other seats; without them, it plays itself
-    schedule: Schedule | None = None
-    seed: int = 0
-
-
-def as_strategy(request: Request, player: SavedPlayer, name: str, saved_as: str | None = None) -> Strategy:
-    return replace(load_strategies(request.game, "master")[0], name=name, saved=player, saved_as=saved_as)
-
-
-def _plan(
-    request: Request, course: Course, learner: Strategy, fields: Sequence[Sequence[Strategy]], seeds: int
-) -> Plan:
-    tables = [
-        (rules, request.seated([learner, *field], rules, course.players)) for field in fields for rules in course.rules
-    ]
-    arms = [
-        request.pool_arm(
-            str(number),
-            lineup,
-            course.players,
-            rules,
-            seed_offset=number * SEED_STEP,
-            fixed_seats=request.fixed_seats and seeds != EXAM_SEEDS and len(set(map(id, lineup))) > 1,
-        )
-        for number, (rules, lineup) in enumerate(tables)
-    ]
-    return replace(request.plan(arms), seed=scramble(course.seed, seeds), precision=None)
-
-
-def _first_entrants_wins(plan: Plan, batch: list[Rows]) -> Sums:
-    return {rows.arm.name: [int(rows.first_payoff().sum())] for rows in batch}
-
-
-def _wins(request: Request, player: BatchPlayer, weights: Weights, games: int) -> list[list[int]]:
-    plan, sums = player.plan, Sums()
-    load_weights(player.contestants.network(plan.arms[0], plan.arms[0].lineup[0]), weights)
-    with contextlib.closing(Threads(player.fork(), request.pace.workers, request.pace.timeout)) as threads:
-        for batch in filter(None, batches_in_order(plan, threads, 0, games)):
-            sums = merged(sums, batch.sums)
-    return [[sums[arm.name][0], games] for arm in plan.arms]
-
-
-def win_rate(request: Request, course: Course, player: SavedPlayer, field: Sequence[Strategy], games: int) -> float:
-    """How often a player wins against a field at the course's table, on deals that no training saw."""
-    plan = _plan(request, course, as_strategy(request, player, "learner"), [field], EXAM_SEEDS)
-    batches = BatchPlayer(plan, request.scripts, _first_entrants_wins, keeps_rows=False)
-    ((wins, _),) = _wins(request, batches, player.weights, games)
-    return wins / games
-
-
-def identity(request: Request, course: Course) -> str:
-    field = [(each.label, each.script.digest, each.saved and each.saved.key) for each in course.field]
-    rules = [list(each.items()) for each in course.rules]
-    table = (request.game.identity, request.game.version, rules, course.players, request.fixed_seats and bool(field))
-    return digest(table, course.start and course.start.key, course.games, field, course.schedule, course.seed)
-
-
-def set_up(
-    request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
-) -> Callable[[Callable[[int], None], Sequence[int]], SavedPlayer]:
-    """Load and compile what a training needs. Any thread can then carry it out, as `carry_out_training` is called."""
-    game, rules, players = request.game, course.rules[0], course.players
-    if course.start:
-        start = course.start.weights_for(rules, players)
-    else:
-        start = untrained(game.encoding, len(game.encoding.kinds(rules)), players, course.seed)
-    distinct_rules = [each for number, each in enumerate(course.rules) if each not in course.rules[:number]]
-    first = SavedPlayer(game, start, players, distinct_rules, course.games, is_learning=True)
-    learner = as_strategy(request, first, "learner")
-    measure = None
-    if rivals:
-        curve_plan = _plan(request, replace(course, rules=[rules]), learner, rivals, CURVE_SEEDS)
-        curve_player = BatchPlayer(curve_plan, request.scripts, _first_entrants_wins, keeps_rows=False)
-        curve_games = max(1, min(MOST_CURVE_GAMES, course.games // 50))
-        measure = functools.partial(_wins, request, curve_player, games=curve_games)
-    plan, name = _plan(request, course, learner, [course.field], PRACTICE_SEEDS), identity(request, course)
-    schedule = course.schedule or usual_schedule(request, rules, players, course.start is None, not course.field)
-    practice = Practice(plan, request.scripts, request.pace, 0 if course.field else schedule.endings)
-    training = Training(
-        start, course.games, len(plan.arms), schedule, practice.play, measure, checkpoint, name, course.seed
-    )
-
-    def train(advance: Callable[[int], None], signals: Sequence[int]) -> SavedPlayer:
-        with contextlib.closing(practice):
-            weights, curve = carry_out_training(training, advance, signals)
-        history = {"identity": name, "seed": course.seed, "against": [each.label for each in course.field]}
-        return SavedPlayer(game, weights, players, distinct_rules, course.games, history | {"curve": curve})
-
-    return train
-
-
-@contextlib.contextmanager
-def watched(label: str, games: int, pace: Pace) -> Iterator[tuple[Callable[[int], None], list[int]]]:
-    """Yields what counts the games of some trainings, and the signals that should stop them."""
-    # The optimiser's matrices are small, and idle threads of BLAS would take the cores from the games.
-    with threadpool_limits(1), signals_deferred() as signals, progress_bar(label, games, pace.progress) as show:
-        counts: list[int] = []
-
-        def advance(more: int) -> None:
-            counts.append(more)
-            show(sum(counts))
-
-        yield advance, signals
-
-
-def trained(
-    request: Request, course: Course, rivals: Sequence[Sequence[Strategy]] = (), checkpoint: Path | None = None
-) -> SavedPlayer:
-    """Train a player on every core. Its history has the learning curve against each field of `rivals`."""
-    train = set_up(request, course, rivals, checkpoint)
-    with watched("Training", course.games, request.pace) as (advance, signals):
-        return train(advance, signals)
-
-
-# The trainings that come before a plan's games: master learning new rules, or a user's game.
-#
-# Their players are kept in the cache, and one that was stopped goes on from its checkpoint.
+from tacosim.text import counted
+from tacosim.training.course import Course, identity, set_up, watched, win_rate
+from tacosim.waiting import POLL_SECONDS
 
 # A user's game is first learnt in about so many decisions. The other four trainings, each adaptation, and the training
 # of an interpreted game get a share.
 DECISIONS, LATER_SHARE, INTERPRETED_SHARE = 40_000_000, 0.125, 0.002
-FEWEST_GAMES, MOST_GAMES = 100, 3_000_000
+FEWEST_GAMES, MOST_GAMES = 100, 800_000
 EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
+# Unless the user sets its length, an adaptation comes in stages, each as long as all before it. After two or more, it
+# ends once a stage has gained less than this share of a win under every set of rules.
+STAGE_SHARES, LEVELLED_OFF, FEWEST_IN_STAGES = (1 / 8, 1 / 8, 1 / 4, 1 / 2), 0.015, 8000
+STAGE_EXAM_GAMES = 8000  # shared among the trainings
 UNTRAINED = "it was not trained for them"
+STOPPED = "Stopped between two trainings. The same command goes on from there."
 
-_METHOD = cache.source_hash([Path(__file__).with_name("gradient.py"), Path(__file__).with_name("loop.py")])
+_METHOD = cache.source_hash(Path(__file__).with_name(f"{name}.py") for name in ("gradient", "loop"))
 _PLAYERS: dict[Path, SavedPlayer] = {}
+_SETTING_UP = threading.Lock()
 
 
 def _path(name: str) -> Path:
@@ -207,8 +85,39 @@ def _request(game: Game, pace: Pace, workers: int) -> Request:
     return Request(game, {"seed": 0, "workers": workers, "timeout": pace.timeout})
 
 
+def _train_on_worker(installation: str, game: tuple[Any, ...], start: bytes, course: Course, timeout: float) -> bytes:
+    """The game and the players travel as their stored forms."""
+    check_installation(installation)
+    request = Request(find_game(*game), {"seed": 0, "workers": 1, "timeout": timeout})
+    with _SETTING_UP:
+        train = set_up(request, replace(course, start=parse_player(start, "A network") if start else None))
+    with threadpool_limits(1):
+        return train(lambda games: None, ()).content
+
+
+def _train_on_cluster(game: Game, pace: Pace, courses: Mapping[str, Course], label: str) -> None:
+    games = sum(course.games for course in courses.values())
+    with watched(label, games, pace) as (advance, signals), contextlib.closing(Workers(pace.scheduler)) as workers:
+        futures = {}
+        for name, course in courses.items():
+            parts = (
+                (game.name, game.definition),
+                course.start.content if course.start else b"",
+                replace(course, start=None),
+            )
+            futures[name] = workers.call(_train_on_worker, installation_hash(), *parts, pace.timeout)
+        for name, future in futures.items():
+            while not (content := workers.result(future)):
+                if signals:
+                    raise Interrupted(STOPPED, None, signals[0])
+            _train_and_keep(name, functools.partial(parse_player, content, "A trained network"))
+            advance(courses[name].games)
+
+
 def _train_side_by_side(game: Game, pace: Pace, courses: Mapping[str, Course], label: str) -> None:
     """Trainings are independent, and give the same weights on any number of cores, so each core takes one."""
+    if pace.scheduler is not None:
+        return _train_on_cluster(game, pace, courses, label)
     waiting, running = list(courses.items()), set[Future[None]]()
     games = sum(course.games for course in courses.values())
     with watched(label, games, pace) as (advance, signals), ThreadPoolExecutor(pace.workers) as pool:
@@ -223,12 +132,8 @@ def _train_side_by_side(game: Game, pace: Pace, courses: Mapping[str, Course], l
                 finished, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
                 for future in finished:
                     future.result()
-                    if len(courses) > 1 and not pace.progress:
-                        notify(f"{label}: {sum(_path(name) in _PLAYERS for name in courses)} of {len(courses)} done.")
             if waiting:
-                raise Interrupted(
-                    "Stopped between two trainings. The same command goes on from there.", None, signals[0]
-                )
+                raise Interrupted(STOPPED, None, signals[0])
         except BaseException:
             signals.append(0)  # which stops the others at a checkpoint
             raise
@@ -240,8 +145,8 @@ class TeachingRequest(Request):
     def _budget(self, rules: Rules, players: int, share: float) -> int:
         """The games to train for, from the length of random ones."""
         code = code_of_game(self.game)
-        share *= 1 if code and code.entry else INTERPRETED_SHARE
-        games = min(DECISIONS / survey(self.game, rules, players).decisions, MOST_GAMES) * share
+        games = min(DECISIONS / survey(self.game, rules, players).decisions * share, MOST_GAMES * math.sqrt(share))
+        games *= 1 if code and code.entry else INTERPRETED_SHARE
         return int(max(FEWEST_GAMES, float(f"{games:.2g}")))
 
     def adaptation_games(self, rules: Rules, players: int) -> int:
@@ -253,19 +158,18 @@ class TeachingRequest(Request):
         game = self.game
         if game.definition is None:
             return super().master(rules, players, training)
-        name = _name("master", game, game.identity, players, training, DECISIONS)
-        if not _kept(game, name):
-            own = default_rules(game)
-            course = Course(
-                None, [own], players, self._budget(own, players, 1 if training == 1 else LATER_SHARE), seed=training
-            )
-            which = "" if training == 1 else f", training {training}"
+        own, numbers = default_rules(game), range(2, max(training, self.trainings) + 1) if training > 1 else [1]
+        names = {each: _name("master", game, game.identity, players, each, DECISIONS) for each in numbers}
+        wanted = [each for each in numbers if each == training or each <= self.trainings]
+        if missing := [each for each in wanted if not _kept(game, names[each])]:
+            games = self._budget(own, players, 1 if training == 1 else LATER_SHARE)
+            which = "" if training == 1 else f", {counted(len(missing), 'more time')}"
             notify(
-                f"Teaching master {game.title} for {players} {'player' if players == 1 else 'players'}{which}: "
-                f"{course.games:,} games. It is kept until the game changes."
+                f"Teaching master {game.title} for {counted(players, 'player')}{which}: {games:,} games. It is kept until the game changes."
             )
-            _train_side_by_side(game, self.pace, {name: course}, "Training")
-        return _PLAYERS[_path(name)]
+            courses = {names[each]: Course(None, [own], players, games, seed=each) for each in missing}
+            _train_side_by_side(game, self.pace, courses, "Training")
+        return _PLAYERS[_path(names[training])]
 
     def having_learnt(self, strategy: Strategy, players: int) -> Strategy:
         """A strategy with the network that it would play these rules by, for a table that no study prepares."""
@@ -275,49 +179,66 @@ class TeachingRequest(Request):
         return replace(strategy, saved=plan.networks[plan.arms[0].networks_of(str(plan.arms[0].lineup[0].network))[0]])
 
 
-def _announce(courses: Sequence[Course]) -> None:
-    games, tables = courses[0].games, len({(repr(course.rules), course.players) for course in courses})
-    trainings = "1 training" if len(courses) == 1 else f"{len(courses):,} trainings"
+def _announce(courses: Sequence[Course], adaptation: Adaptation) -> None:
+    tables, most = len({(repr(course.rules), course.players) for course in courses}), "up to " * adaptation.may_stop
     notify(
-        f"master first learns {'these rules' if tables == 1 else f'{tables} sets of rules'}: {trainings} of {games:,} "
-        f"games, {len(courses) * games:,} games in all. They are kept for next time, and --adapt 0 skips them."
+        f"master first learns {'these rules' if tables == 1 else f'{tables} sets of rules'}: "
+        f"{counted(len(courses), 'training')} of {most}{adaptation.games:,} games. They are kept for next time, and "
+        "--adapt 0 skips them."
     )
+
+
+def _adapted_players(
+    plan: Plan, pace: Pace, adaptation: Adaptation, starts: list[list[Course]]
+) -> list[list[SavedPlayer]]:
+    """`starts` has the trainings of each network at each table. All get the same stages, so that none is favoured."""
+    is_staged = adaptation.may_stop and adaptation.games >= FEWEST_IN_STAGES
+    request, is_announced, groups = _request(plan.game, pace, 1), False, starts
+    for stage, share in enumerate(STAGE_SHARES if is_staged else [1]):
+        exam = STAGE_EXAM_GAMES // plan.trainings if 0 < stage < len(STAGE_SHARES) - 1 else 0
+        groups = [
+            [
+                replace(each, games=int(share * adaptation.games), seed=each.seed + stage, exam_games=exam)
+                for each in group
+            ]
+            for group in groups
+        ]
+        names = [[_name("adapted", plan.game, identity(request, each), exam) for each in group] for group in groups]
+        courses = dict(zip(itertools.chain(*names), itertools.chain(*groups)))
+        if missing := {name: course for name, course in courses.items() if not _kept(plan.game, name)}:
+            if not is_announced:
+                _announce(list(missing.values()), adaptation)
+            _train_side_by_side(plan.game, pace, missing, "Learning")
+            is_announced = True
+        players = [[_PLAYERS[_path(name)] for name in own] for own in names]
+        if exam and all(statistics.mean(each.history["gain"] for each in own) < LEVELLED_OFF for own in players):
+            break
+        groups = [[replace(course, start=player) for course, player in zip(*pair)] for pair in zip(groups, players)]
+    return players
 
 
 def adapted(plan: Plan, pace: Pace) -> Plan:
     """The plan with its networks trained further. Arms with the same rules and table size share their trainings."""
-    if plan.adaptation is None:
+    if (adaptation := plan.adaptation) is None:
         return plan
-    adaptation, request, courses = plan.adaptation, _request(plan.game, pace, 1), dict[str, Course]()
-
-    def names_of(arm: Arm, key: str) -> list[str]:
-        own = [
-            Course(
-                plan.networks[start], [arm.rules], arm.players, adaptation.games, seed=scramble(adaptation.seed, number)
-            )
+    learners = [
+        (arm, key)
+        for arm in plan.arms
+        for key in dict.fromkeys(each.network for each in arm.lineup if adaptation.includes_saved or not each.saved_as)
+        if key
+    ]
+    starts = [
+        [
+            Course(plan.networks[start], [arm.rules], arm.players, 0, seed=scramble(adaptation.seed, number))
             for number, start in zip(range(plan.trainings), itertools.cycle(arm.networks_of(key)))
         ]
-        names = [_name("adapted", plan.game, identity(request, course)) for course in own]
-        courses.update(zip(names, own))
-        return names
-
-    by_arm = [
-        {
-            each.network: names_of(arm, each.network)
-            for each in arm.lineup
-            if each.network and (adaptation.includes_saved or not each.saved_as)
-        }
-        for arm in plan.arms
+        for arm, key in learners
     ]
-    if missing := {name: course for name, course in courses.items() if not _kept(plan.game, name)}:
-        _announce(list(missing.values()))
-        _train_side_by_side(plan.game, pace, missing, "Learning")
-    players = {name: _PLAYERS[_path(name)] for name in courses}
-    arms = tuple(
-        replace(arm, trainings={key: [players[name].key for name in names] for key, names in own.items()})
-        for arm, own in zip(plan.arms, by_arm)
-    )
-    known = {**plan.networks, **{each.key: each for each in players.values()}}
+    known, trainings = dict(plan.networks), {arm.name: dict[str, list[str]]() for arm in plan.arms}
+    for (arm, key), players in zip(learners, _adapted_players(plan, pace, adaptation, starts)):
+        known |= {each.key: each for each in players}
+        trainings[arm.name][key] = [each.key for each in players]
+    arms = tuple(replace(arm, trainings=trainings[arm.name]) for arm in plan.arms)
     return replace(plan, arms=arms, networks=Networks({key: known[key] for key in network_keys(arms)}))
 
 

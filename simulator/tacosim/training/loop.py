@@ -31,6 +31,9 @@ from tacosim.training.gradient import EXPERIENCE, LESSON, learning_steps
 # The first and last entropy coefficient for a user's game, times its decisions: the fewer they are, the more each is
 # worth.
 MIXING_HEAT, PLAIN_HEAT = (0.4, 0.05), (0.4, 0.03)
+OWN_GAME_RATE = 0.07
+SHORT_GAME = 10  # decisions; a round has more games than usual if they are shorter
+STAKES_COOLING = 8  # a typical stake counts as one win, and the gains from a bluff are a small part of it
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Schedule:
     endings: int  # in self-play, each game's ending is played again so many times
     # The weights run ahead of their latest steps by this much. Without that, self-play circles a mixed strategy.
     optimism: float
+    round_scale: float = 1  # a round has so many times the usual games
 
 
 FROM_SCRATCH = Schedule(rate=0.035, decay=0.03, first_entropy_coef=0.02, last_entropy_coef=0.003, endings=1, optimism=5)
@@ -53,17 +57,20 @@ FROM_A_PLAYER = Schedule(
 
 
 def usual_schedule(request: Request, rules: Rules, players: int, is_new: bool, is_self_play: bool) -> Schedule:
-    usual = FROM_SCRATCH if is_new else FROM_A_PLAYER
     if request.game.definition is None:
-        return usual
-    decisions = survey(request.game, rules, players).decisions
+        return FROM_SCRATCH if is_new else FROM_A_PLAYER
+    seen = survey(request.game, rules, players)
+    round_scale = max(1, SHORT_GAME / seen.decisions)
+    scratch = replace(FROM_SCRATCH, rate=OWN_GAME_RATE, round_scale=round_scale)
+    usual = scratch if is_new else replace(FROM_A_PLAYER, round_scale=round_scale)
+    decisions = seen.decisions * (STAKES_COOLING if seen.aim.has_stakes else 1)
     if is_self_play and request.game.has_secrets:
         first, last = (heat / decisions for heat in MIXING_HEAT)
         first = max(usual.first_entropy_coef, first if is_new else 2 * last)
         return replace(usual, first_entropy_coef=first, last_entropy_coef=max(usual.last_entropy_coef, last))
     # Without secrets, or against fixed opponents, there is a best move, and no need to mix.
     first, last = (heat / decisions for heat in PLAIN_HEAT)
-    start = usual if is_self_play else FROM_SCRATCH
+    start = usual if is_self_play else scratch
     return replace(start, first_entropy_coef=first, last_entropy_coef=last, optimism=0)
 
 
@@ -241,7 +248,7 @@ def carry_out_training(
     learner = Optimiser(as_floats(training.weights), schedule.decay, schedule.optimism)
     each_table = -(-training.games // training.tables)
     in_a_round = max(FEWEST_GAMES_A_ROUND, min(MOST_GAMES_A_ROUND, math.isqrt(training.games // 3)))
-    step = -(-in_a_round // training.tables)
+    step = math.ceil(in_a_round * schedule.round_scale / training.tables)
     played, curve = 0, []
     if path and path.exists():
         about, state = read_checkpoint(path)

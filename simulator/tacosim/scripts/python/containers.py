@@ -28,7 +28,7 @@ from tacosim.scripts.python.arithmetic import finite
 # Text in compiled code. Each word of a user's game is a number there, so it can only be compared and looked up.
 
 
-class WordType(types.Type):
+class WordType(types.Hashable):
     pass
 
 
@@ -112,6 +112,10 @@ def _item_or_letter(items: Any, index: Any, letters: Any) -> Any:
     if present(items) == WORD:
         return lambda items, index, letters: letters[items]
     return lambda items, index, letters: not_none(items)[place]
+
+
+def equals_none(value: Any) -> bool:
+    return value is None
 
 
 def present(kind: Any) -> Any:

@@ -25,7 +25,7 @@ from numba.extending import (
 
 from tacosim.jit.build import by_type, helper, widen
 from tacosim.jit.passes import Reference
-from tacosim.scripts.python.containers import same
+from tacosim.scripts.python.containers import equals_none, same
 
 _compiled = functools.cache(helper)
 
@@ -237,6 +237,12 @@ def _equal(first: Any, second: Any) -> Any:
     if (reflected := _own(second, "__eq__")) is not None:
         return lambda first, second: reflected(second, first)
     return _same(first, second)
+
+
+@by_type(equals_none)
+def _equals_none(value: Any) -> Any:
+    equals = _own(value, "__eq__")
+    return (lambda value: equals(value, None)) if equals else lambda value: value is None
 
 
 @by_type(operator.ne)

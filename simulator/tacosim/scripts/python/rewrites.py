@@ -131,7 +131,7 @@ class Unit:
     namespace: Mapping[str, Any]  # its globals, the variables that it closes over, and the builtins
     definitions: list[ast.FunctionDef]  # its own, and those lifted out of it
     guesses: set[str]  # the containers that must begin with floats, and perhaps WORD_KEYS
-    words: Sequence[str]  # of the user's game that it belongs to or plays, if any
+    words: list[str]  # of the user's game that it belongs to or plays, if any
     refusals: list[Cause] = field(default_factory=list)
     numbers: Iterator[int] = field(default_factory=itertools.count)
     constants: dict[str, Any] = field(default_factory=dict)  # that the rules have made, by their names

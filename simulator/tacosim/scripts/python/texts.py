@@ -61,6 +61,7 @@ class TextFunctions(Rule):
         for word in self.unit.words:
             with contextlib.suppress(ValueError, LookupError, TypeError):
                 values[word] = eval(code, {"word": word})
+        self.unit.words += [each for each in values.values() if isinstance(each, str) and each not in self.unit.words]
         return self.constant(values, node)
 
     def looked_up(self, node: ast.expr, is_text: bool = False) -> ast.AST:
@@ -113,6 +114,15 @@ class TextsAsWords(Rule):
             return self.refuse(node, "`print` is not compiled here. Remove it when you are done")
         return node if isinstance(node.value, ast.Constant) else self.generic_visit(node)
 
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        """numba takes it that nothing but None equals None, and a move can."""
+        self.generic_visit(node)
+        if self.value_of(node.comparators[0]) is not None or not isinstance(node.ops[-1], ast.Eq | ast.NotEq):
+            return node
+        return expression(
+            "not " * isinstance(node.ops[-1], ast.NotEq) + "own_equals_none(VALUE)", node, VALUE=node.left
+        )
+
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         node.test = self.visit(node.test)
         return node
@@ -124,7 +134,8 @@ class TextsAsWords(Rule):
         return self.refuse(node, CONSTRUCTS[ast.JoinedStr])
 
     def visit_Try(self, node: ast.Try) -> ast.AST:
-        return self.refuse(self.generic_visit(node), CONSTRUCTS[ast.Try])
+        self.refuse(node, CONSTRUCTS[ast.Try])
+        return self.generic_visit(node)
 
 
 class OptionsAsTuples(Rule):

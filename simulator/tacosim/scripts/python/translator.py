@@ -135,7 +135,8 @@ class Translator:
 
         With the `words` of a user's game, it translates that game's own code, or a script for it.
         """
-        self._words = {word: number for number, word in enumerate(words)}
+        pieces = (piece for word in words for piece in word.split())  # which one function may hand to another
+        self._words = {word: number for number, word in enumerate(dict.fromkeys([*words, *pieces]))}
         self._routine = rule_routine if is_game else script_routine
         self._whole_rules = (*WHOLE_FUNCTION_RULES, *([TextFunctions, TextsAsWords, OptionsAsTuples] if words else []))
         self._rules = (*RULES, *([CountedLoops] if is_game else []))
