@@ -3,6 +3,8 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -164,3 +166,13 @@ def test_dask_plays_the_same_games():
     with LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
         far = tacosim.run(PIG, HOLD_AT_20, "master", games=500, seed=1, scheduler=cluster)
     assert far.table.equals(tacosim.run(PIG, HOLD_AT_20, "master", games=500, seed=1).table)
+
+
+def test_the_key_of_a_kept_master_is_the_same_in_every_process():
+    code = f"""
+from tacosim.training import jobs
+game = jobs.TeachingRequest({str(PIG)!r}, {{}}).game
+print(jobs._name("master", game, game.identity))
+"""
+    first, second = (subprocess.check_output([sys.executable, "-c", code]) for _ in range(2))
+    assert first == second and first.startswith(b"master-")

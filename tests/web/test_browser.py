@@ -66,7 +66,7 @@ def test_a_whole_game_by_tapping(serve, open_page, game, size):
     page.get_by_role("slider").press("End")
     settled(page)
     last = page.locator(".news li").last
-    assert "wins after" in last.inner_text() and is_in_view_within(last, page.locator(".story"))
+    assert "wins after" in last.inner_text() and is_in_view_within(last, page.locator(".news"))
 
 
 def test_a_whole_game_by_keyboard_across_a_restart(serve, open_page):
@@ -222,7 +222,7 @@ def test_a_real_table_outlasts_a_new_name_a_smaller_table_and_another_screen(ser
 @both_sizes
 def test_a_replay_keeps_its_place_and_shows_what_its_seat_saw(serve, open_page, size):
     tacosim.run("burrito", "casual", players=3, games=2, seed=1, out="kept")
-    page = open_page(serve("kept")[1] + "stored?game_id=1", size)
+    page = open_page(serve("--results", "kept")[1] + "stored?game_id=1", size)
     page.get_by_role("slider").fill("12")
     step, everything = page.inner_text("output"), page.inner_text(".board")
     page.reload()

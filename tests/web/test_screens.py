@@ -226,6 +226,7 @@ def recorded(person, page, *labels):
             rf'data-order="([^"]*)"[^>]*?(?:aria-label="{re.escape(label)}"|>{re.escape(label)}<)',
             html.unescape(page.text),
         )
+        assert found, label
         page = tap(person, page, found[-1])
     return page
 
@@ -243,7 +244,7 @@ def test_what_happened_is_worked_out_into_the_new_table(visitor):
     assert fields.getlist("opponents.0.meal") == ["food3"] and fields["pile_size"] == "18"
     assert fields.getlist("trash") == ["order_envy", "crafty_crow"]
     assert recorded(person, page, "Swap meals with Ana").request.args.getlist("meal") == ["food3"]
-    fields = recorded(person, page, "Ana", "It trashed Ana's meal").request.args
+    fields = recorded(person, page, "Ana", "Drew Health Inspector").request.args
     assert not fields.getlist("opponents.0.meal") and {"food3", "health_inspector"} < set(fields.getlist("trash"))
     assert set(recorded(person, page, "New game").request.args) == {"players", "open"}
 

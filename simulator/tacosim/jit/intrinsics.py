@@ -168,14 +168,15 @@ def _emit_not_none(context: Any, builder: Any, signature: Any, values: Any) -> A
 
 def pointer_to(dtype: np.dtype, known: Mapping[int, Any] | None = None) -> Callable[[int], Any]:
     """A function from an address to the record of this type that lies there. Python may find it among the `known`."""
+    look_up = None if known is None else known.__getitem__  # so that the cache's keys hold no addresses
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
 
     @primitive(numba.from_dtype(dtype), emit)
     def record_at(address: int) -> Any:
-        if known is not None:
-            return known[int(address)]
+        if look_up:
+            return look_up(int(address))
         memory: Any = (ctypes.c_char * dtype.itemsize).from_address(int(address))
         return np.frombuffer(memory, dtype)[0]
 

@@ -14,7 +14,7 @@ from tacosim.houserules.resolve import default_rules
 from tacosim.live.playouts import MOST_WORLDS, Opinion, Playouts, Rehearser
 from tacosim.live.session import contestants_of, second_opinion
 from tacosim.live.telling import Decision
-from tacosim.render.findings import listed_briefly, shown
+from tacosim.render.findings import shown
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import Arm
 from tacosim.runs.request import Request
@@ -69,7 +69,9 @@ class Review(NamedTuple):
 
 
 def about(chance: Estimate) -> str:
-    return f"{shown(chance, signed=True)} points" if chance.in_points else f"{chance.value:.0%}"
+    if chance.in_points:
+        return f"{shown(chance, signed=True)} points"
+    return "over 99%" if 0.99 < chance.value < 1 else "under 1%" if 0 < chance.value < 0.01 else f"{chance.value:.0%}"
 
 
 def more(lead: Estimate) -> str:
@@ -163,7 +165,8 @@ class Coach:
         if behind and (newcomers in behind or not equals):
             other, kind = (newcomers, "a newcomer's move") if newcomers in behind else (behind[0], "the next best move")
             return f"It wins {more(played.lead(choice, other))} than {decision.quoted(other)}, {kind}.", [other]
-        others = listed_briefly([decision.quoted(move) for move in equals or set(played.moves) - {choice}], 2)
+        names = [decision.quoted(move) for move in equals or sorted(set(played.moves) - {choice})]
+        others = listed([names[0], f"{len(names) - 1} other moves"] if names[2:] else names, "or")
         leads = [played.lead(choice, move) for move in equals]
         if all(max(lead.high, -lead.low) < CLOSE * self._unit for lead in leads):
             return f"You would do about as well with {others}.", behind[:1]
@@ -235,7 +238,7 @@ class Coach:
         for (decision, choice), survey in zip(decisions, surveys):
             for habit in (each for each in self._habits(decision) if choice not in each.allowed):
                 costs[habit.sentence].append(max(survey.lead(move, choice).value for move in habit.allowed))
-        broken = {sentence: each for sentence, each in costs.items() if len(each) > 1}
+        broken = {sentence: each for sentence, each in costs.items() if len(each) > 1 and sum(each) > 0}
         worst = max(broken, key=lambda sentence: sum(broken[sentence]), default="")
         return worst and f"{worst} You went against it {len(broken[worst])} times."
 

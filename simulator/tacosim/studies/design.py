@@ -84,6 +84,7 @@ class Goal(NamedTuple):
             1.0,
             max(each.training_share for each in by_level),
             max(each.trainings for each in by_level),
+            by_level[0].in_points,
         )
 
 
@@ -536,7 +537,7 @@ def _usual_goals(game: Game, arm: Arm) -> list[Goal]:
     keys = [each.key for each in balance(game, arm)] + [SKILL] * (arm.sides > 1)
     keys += [STRONGEST_CARD] * bool(in_deck(game, arm.rules))
     goals = [
-        goal._replace(target=goal.target * arm.aim.unit)
+        goal._replace(target=float(f"{goal.target * arm.aim.unit:.2g}"))
         for goal in map(parse_goal, DEFAULT_GOALS)
         if goal.metric in keys
     ]

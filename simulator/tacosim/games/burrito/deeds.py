@@ -77,7 +77,9 @@ def _deed(faces: Mapping[int, Face], view: View, move: Move, names: Sequence[str
         return _blocking(faces, view, move.action == codes.BLOCK, names)
     if move.action == codes.DISCARD:
         is_last = view.pile_size == 0 and view.seats[0].hand_size == 1
-        return f"It gives up {title}, and {'ends the game' if is_last else 'keeps your other cards for later'}"
+        return (
+            "It ends the game as it stands" if is_last else f"A card must go, and {title} is the one you can best spare"
+        )
     if move.action in (codes.SALVAGE, codes.CLAIM, codes.TAKE) and card in faces:
         return f"It gets you {title} for later: {_rule(faces[card])}"
     if move.action in (codes.LIFT, codes.SPOIL) and card in faces:

@@ -162,12 +162,12 @@ def deed(view: View, move: Move, names: Sequence[str]) -> str:
     keeping = f", and keeps your {left[0]} for the showdown" if left else ""
     deeds = {
         SET_ASIDE: f"It swaps your {move.card} for a new card{keeping}",
-        STOP: f"It keeps the hand that you have, with a {hand[0] if hand else 0} as its lowest card",
+        STOP: f"It keeps the hand that you have, whose lowest card is {hand[0] if hand else 0}",
         DUEL: f"It spends your {move.card} on the duel{keeping}",
         DEFEND: f"It stops the {view.attack_card} with your {move.card}{keeping}",
         SACRIFICE: f"It gives up your {move.card}, and saves your higher cards for later fights",
     }
-    attack = f"It makes {names[1]} answer with a {max(spent, default=0)} or higher, or else give up a low card{keeping}"
+    attack = f"It makes {names[1]} match your {max(spent, default=0)}, or else give up a low card{keeping}"
     return f"{deeds.get(move.action, attack)}."
 
 
