@@ -35,6 +35,7 @@ from tacosim.runs.survey import survey
 from tacosim.scripts.identity import digest
 from tacosim.text import counted
 from tacosim.training.course import Course, identity, set_up, watched, win_rate
+from tacosim.training.loop import BRISK
 from tacosim.waiting import POLL_SECONDS
 
 # A user's game is first learnt in about so many decisions. The other four trainings, each adaptation, and the training
@@ -43,9 +44,9 @@ DECISIONS, LATER_SHARE, INTERPRETED_SHARE = 40_000_000, 0.125, 0.002
 FEWEST_GAMES, MOST_GAMES = 100, 800_000
 EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
-# Unless the user sets its length, an adaptation comes in stages, each as long as all before it. After two or more, it
-# ends once a stage has gained less than this share of a win under every set of rules.
-STAGE_SHARES, LEVELLED_OFF, FEWEST_IN_STAGES = (1 / 8, 1 / 8, 1 / 4, 1 / 2), 0.015, 8000
+# Unless the user sets its length, an adaptation comes in stages. Each has a share of the games, and the gain in its
+# chance to win that earns a next stage.
+STAGES, FEWEST_IN_STAGES = ((0.1, 0.01), (0.4, 0.08), (0.5, math.inf)), 8000
 STAGE_EXAM_GAMES = 8000  # shared among the trainings
 UNTRAINED = "it was not trained for them"
 STOPPED = "Stopped between two trainings. The same command goes on from there."
@@ -191,30 +192,32 @@ def _announce(courses: Sequence[Course], adaptation: Adaptation) -> None:
 def _adapted_players(
     plan: Plan, pace: Pace, adaptation: Adaptation, starts: list[list[Course]]
 ) -> list[list[SavedPlayer]]:
-    """`starts` has the trainings of each network at each table. All get the same stages, so that none is favoured."""
+    """`starts` has the trainings of each network at each table. Those of one table all get the same stages."""
     is_staged = adaptation.may_stop and adaptation.games >= FEWEST_IN_STAGES
-    request, is_announced, groups = _request(plan.game, pace, 1), False, starts
-    for stage, share in enumerate(STAGE_SHARES if is_staged else [1]):
-        exam = STAGE_EXAM_GAMES // plan.trainings if 0 < stage < len(STAGE_SHARES) - 1 else 0
-        groups = [
-            [
-                replace(each, games=int(share * adaptation.games), seed=each.seed + stage, exam_games=exam)
-                for each in group
+    schedule = BRISK if is_staged and not plan.game.definition else None
+    request, is_announced = _request(plan.game, pace, 1), False
+    learning, players = dict(enumerate(starts)), dict[int, list[SavedPlayer]]()
+    for stage, (share, enough) in enumerate(STAGES if is_staged else [(1, math.inf)]):
+        exam, games = STAGE_EXAM_GAMES // plan.trainings if enough < math.inf else 0, int(share * adaptation.games)
+        courses, names = dict[str, Course](), dict[int, list[str]]()
+        for table, group in learning.items():
+            own = [
+                replace(each, games=games, seed=each.seed + stage, schedule=schedule, exam_games=exam) for each in group
             ]
-            for group in groups
-        ]
-        names = [[_name("adapted", plan.game, identity(request, each), exam) for each in group] for group in groups]
-        courses = dict(zip(itertools.chain(*names), itertools.chain(*groups)))
+            names[table] = [_name("adapted", plan.game, identity(request, each), exam) for each in own]
+            courses |= zip(names[table], own)
         if missing := {name: course for name, course in courses.items() if not _kept(plan.game, name)}:
             if not is_announced:
                 _announce(list(missing.values()), adaptation)
             _train_side_by_side(plan.game, pace, missing, "Learning")
             is_announced = True
-        players = [[_PLAYERS[_path(name)] for name in own] for own in names]
-        if exam and all(statistics.mean(each.history["gain"] for each in own) < LEVELLED_OFF for own in players):
-            break
-        groups = [[replace(course, start=player) for course, player in zip(*pair)] for pair in zip(groups, players)]
-    return players
+        players |= {table: [_PLAYERS[_path(name)] for name in own] for table, own in names.items()}
+        learning = {
+            table: [replace(course, start=player) for course, player in zip(group, players[table])]
+            for table, group in learning.items()
+            if exam and statistics.mean(each.history["gain"] for each in players[table]) >= enough
+        }
+    return list(players.values())
 
 
 def adapted(plan: Plan, pace: Pace) -> Plan:

@@ -54,6 +54,8 @@ FROM_SCRATCH = Schedule(rate=0.035, decay=0.03, first_entropy_coef=0.02, last_en
 FROM_A_PLAYER = Schedule(
     rate=0.012, decay=0.005, first_entropy_coef=0.004, last_entropy_coef=0.0012, endings=0, optimism=5
 )
+# For a stage of learning new rules: in half the games, it gets as far as FROM_A_PLAYER.
+BRISK = replace(FROM_A_PLAYER, rate=0.025, round_scale=1.8)
 
 
 def usual_schedule(request: Request, rules: Rules, players: int, is_new: bool, is_self_play: bool) -> Schedule:
