@@ -19,7 +19,7 @@ def opponent(meal, hand_size, hand=()):
 
 def test_it_does_not_tell_a_parent_to_feed_the_child():
     for seed in range(3):
-        best, _, _ = tacosim.advise("burrito", CHILD, seed=seed, games=1500).findings
+        best = tacosim.advise("burrito", CHILD, seed=seed, games=1500).findings[0]
         assert not re.match(r'Best: "(serve (Food|Hot).* to Mia|discard Hot)', best), best
 
 
@@ -69,6 +69,12 @@ def test_its_chances_are_those_of_real_games_between_the_two_levels(opponents):
             chances.append(played.chance(game.moves().index(game.ask("greedy"))).value)
     error = statistics.stdev(chances) / len(chances) ** 0.5 + share_error(real, 20_000)
     assert abs(statistics.mean(chances) - real) < 4 * error
+
+
+def test_it_says_when_newcomers_call_for_another_move():
+    trap = {"hand": ["order_envy", "food3"], "pile_size": 0, "opponents": opponent(["food3"] * 3, 1, ["no_bueno"])}
+    assert not any(each.startswith("Against") for each in tacosim.advise("burrito", trap, seed=1, games=90).findings)
+    assert tacosim.advise("burrito", CHILD, seed=1, games=9000).findings[-1].startswith("Against newcomers, ")
 
 
 def test_the_chances_follow_the_others_level_and_rest_on_every_training():

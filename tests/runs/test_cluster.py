@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -203,3 +204,22 @@ def test_explain_finds_the_same_tips_on_a_cluster(address):
         and remote.table.equals(local.table)
         and remote.tables["losses"].equals(local.tables["losses"])
     )
+
+
+def test_trainings_on_a_cluster_give_the_local_weights_even_if_a_worker_is_lost(tmp_path, monkeypatch):
+    def weights(folder, **options):
+        monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / folder / name)
+        result = tacosim.run("tacocat", "master", "casual", rules="no-tiles", adapt=8000, games=20, seed=1, **options)
+        return sorted(result._origin.plan.networks)
+
+    def lose_a_busy_worker(address, worker):
+        with Client(address, set_as_default=False) as client:
+            wait_until(lambda: all(client.processing().values()))
+        worker.kill()
+
+    local = weights("local")
+    monkeypatch.delattr("tacosim.training.jobs.set_up")
+    with cluster(tmp_path, 2) as (address, _, workers), ThreadPoolExecutor(1) as pool:
+        loss = pool.submit(lose_a_busy_worker, address, workers[0])
+        assert weights("remote", scheduler=address) == local and len(local) == 5
+        loss.result()

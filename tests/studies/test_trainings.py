@@ -202,3 +202,23 @@ def test_stopping_at_a_precision_does_not_favour_trainings_that_agree():
                 break
         covered.append(found.low <= 0.5 <= found.high)
     assert np.mean(covered) > 0.95 - 2.5 * (0.95 * 0.05 / 400) ** 0.5
+
+
+@pytest.mark.slow
+def test_each_set_of_rules_learns_for_as_long_as_it_gains(tmp_path, monkeypatch):
+    monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / name)
+    monkeypatch.setattr("tacosim.training.jobs.TeachingRequest.adaptation_games", lambda *_: 40_000)
+    keepers = {"cards": {"bag": {"copies": 5, "worth_in_hand": 12}}}
+    result = tacosim.compare("burrito", "classic", keepers, strategy="master", players=2, trainings=1, games=20, seed=1)
+    plan = result._origin.plan
+    last_stages = [plan.networks[keys[0]].games for arm in plan.arms for keys in arm.trainings.values()]
+    assert last_stages[0] == 4000 < last_stages[-1]
+
+
+def test_with_no_size_a_comparison_stops_once_it_is_settled_and_where_it_would_on_any_cores():
+    def compared(**options):
+        return tacosim.compare("burrito", "classic", "triple-sauce", strategy="random", skill=False, seed=1, **options)
+
+    one, two, whole = compared(workers=1), compared(workers=2), compared(games=100_000)
+    assert one.table.equals(two.table) and one.games_played < whole.games_played == 100_000
+    assert not one.partial and one.table.equals(compared(games=one.games_played).table)

@@ -323,8 +323,6 @@ def compile_engine(game: Game, scripts: Collection[Script], has_new_cards: bool)
     ) as helper:
         try:
             loop.play_on(game)
-            if any(script.asks_master for script in scripts):
-                think(game)  # it shares routines with the loop
             helper.wait()
         finally:
             helper.terminate()
@@ -335,8 +333,10 @@ def _compile_the_rest(game_name: str, has_new_cards: str, *names: str) -> None:
     if has_new_cards:
         loop.rare_rules(game)
     loop.play_games(game)
-    for name in names:
-        Player(load_built_in(game, name), game.engine.view)
+    for script in (scripts := [load_built_in(game, name) for name in names]):
+        Player(script, game.engine.view)
+    if any(script.asks_master for script in scripts):
+        think(game)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ from tacosim.engine.story import leaders, note_standings
 from tacosim.engine.streams import below
 from tacosim.games.burrito import codes, table
 from tacosim.games.burrito.cards import program
-from tacosim.games.burrito.cards.formulas import abandon_game, post_scores, settle_scores
+from tacosim.games.burrito.cards.formulas import SETTLE_STATE, abandon_game, post_scores, score_by_formulas
 from tacosim.games.burrito.cards.program import WHEN_PLAYED
 from tacosim.games.burrito.cards.run import NO_ANSWER, is_blind, kinds_to_pick, step_under_way
 from tacosim.games.burrito.codes import (
@@ -386,8 +386,8 @@ def pass_turns(state: State) -> None:
             draw_for_turn(state)
         if state.phase == codes.ACTING:
             let_cards_act(state, NO_ANSWER, 0, 0)
-    if state.recording:
-        settle_scores(state.rules, state)
+    if state.recording and state.rules._has_formulas:
+        score_by_formulas(state, SETTLE_STATE, 0)
 
 
 @hot_routine

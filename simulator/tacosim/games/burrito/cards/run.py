@@ -8,8 +8,10 @@ from tacosim.games.burrito import codes
 from tacosim.games.burrito.cards import program
 from tacosim.games.burrito.cards.formulas import (
     NO_CHANGE,
+    SCORE_HANDS,
     abandon_game,
     copies_at,
+    do_scoring_task,
     evaluate,
     kinds_at,
     seats_of,
@@ -416,6 +418,9 @@ def answer_card(state: State, action: int, card: int, option: int) -> None:
 
 def carry_on(state: State, action: int, card: int, option: int) -> int:
     """The engine's rare rules: take the answer to a card's question, or NO_ANSWER, and go on with its steps."""
+    if action <= SCORE_HANDS:
+        do_scoring_task(state, action, card)
+        return 0
     if action != NO_ANSWER:
         answer_card(state, action, card, option)
     run_cards(state)
