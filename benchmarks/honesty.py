@@ -9,14 +9,14 @@ from measuring import print_table, say
 import tacosim
 
 IDLE_RULES = ["meal_limit=18", "meal_limit=19", "meal_limit=20"]
-RUNS = [(41, "100k"), (77, "30k")]  # a seed, and the games of each training
+SEEDS = (41, 77)
 STUDY = {"strategy": "master", "players": 3, "games": 30_000, "skill": False, "progress": False}
 
 
-def changes(adapt: str, seed: int, trainings: int) -> pd.DataFrame:
+def changes(seed: int, trainings: int) -> pd.DataFrame:
     say(f"Seed {seed}, --trainings {trainings}")
     table = tacosim.compare(
-        "burrito", "classic", *IDLE_RULES, adapt=adapt, trainings=trainings, seed=seed, training_seed=seed, **STUDY
+        "burrito", "classic", *IDLE_RULES, trainings=trainings, seed=seed, training_seed=seed, **STUDY
     ).table
     return table[table.variant != "classic"]
 
@@ -34,5 +34,5 @@ def summary(trainings: int, seed: int, table: pd.DataFrame) -> list[object]:
 
 
 if __name__ == "__main__":
-    rows = [summary(trainings, seed, changes(adapt, seed, trainings)) for seed, adapt in RUNS for trainings in (1, 5)]
+    rows = [summary(trainings, seed, changes(seed, trainings)) for seed in SEEDS for trainings in (1, 5)]
     print_table(["Trainings", "Seed", "Intervals", "Hold zero", "Significant", "Said to matter"], rows)

@@ -39,6 +39,7 @@ def draw_table(saves: str) -> None:
                     ("link", "Hint"),
                 ]
                 for role, name in steps:
+                    page.wait_for_timeout(400)  # or it might count as a double tap
                     page.get_by_role(role, name=name).first.click()
                     page.locator("body:not([aria-busy])").wait_for(timeout=120_000)
                 page.screenshot(path=HERE / "table.png", full_page=True)

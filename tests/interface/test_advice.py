@@ -155,7 +155,7 @@ def test_a_table_typed_from_a_seats_view_gets_that_seats_advice_at_every_decisio
                 waiting.remove(game.view().phase)
                 live = game.advice(0.15, "greedy").set_index("move")
                 typed = advice(describe(game.view()), name, 1000, strategy="greedy", variant=rules).table
-                typed.index = typed.move.str.replace(r"\bme\b", "seat 0", regex=True)
+                typed.index = typed.move.str.replace(r"\bme\b", "seat 0", regex=True).str.replace("your", "seat 0's")
                 assert set(typed.index) == set(live.index)
                 errors = (standard_error(live) ** 2 + standard_error(typed) ** 2) ** 0.5
                 assert ((live.win_rate - typed.win_rate).abs() < 4.5 * errors).all()

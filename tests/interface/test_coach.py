@@ -94,7 +94,7 @@ def test_the_search_wins_endings_that_master_alone_would_lose():
         while not game.over and game.view().pile_size:
             game.apply(game.ask("casual"))
         if not game.over:
-            searching = coach_for(game._request, game._teller, "master").rehearser
+            searching = coach_for(game._request, game._teller, "master:training=1").rehearser
             decision = game._teller.decision()
             opinion = searching.opinion(decision.table)
             with_tree = searching.play(decision.table, opinion, [opinion.choice], range(200))

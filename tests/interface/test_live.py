@@ -184,3 +184,13 @@ def test_a_script_sees_only_the_cards_that_a_position_leaves_in_the_game(write):
     position = {"hands": [["food1", "food2"], ["food3"]], "pile": ["food1", "food1"]}
     game = tacosim.new_game("burrito", position=position, seed=1)
     assert game.ask(write("counter.py", text)) in game.moves()
+
+
+def test_a_strategy_that_is_asked_again_and_again_draws_new_lots():
+    game, places = tacosim.new_game("burrito", players=2, seed=1), set()
+    while not game.over:
+        move = game.ask("random")
+        if len(game.moves()) == 2:
+            places.add(game.moves().index(move))
+        game.apply(move)
+    assert places == {0, 1}

@@ -1,6 +1,7 @@
 """`train` and --adapt."""
 
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import tacosim
 from tacosim.games import find_game
 from tacosim.learn.players import read_player
 from tacosim.training.loop import Optimiser
+from tacosim.waiting import POLL_SECONDS
 
 ONE_SPACE = {"exchange": False, "jumbo_attacks": False}
 # Hands of two, and one duel: the card that is kept decides the game, so the best play keeps the lower.
@@ -66,6 +68,7 @@ def stop_after(monkeypatch, count):
         rounds.append(1)
         if len(rounds) == count:
             signal.raise_signal(signal.SIGINT)
+            time.sleep(5 * POLL_SECONDS)  # for the main thread to notice
 
     monkeypatch.setattr(Optimiser, "step", learn_then_stop)
     return rounds

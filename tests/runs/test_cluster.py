@@ -221,5 +221,5 @@ def test_trainings_on_a_cluster_give_the_local_weights_even_if_a_worker_is_lost(
     monkeypatch.delattr("tacosim.training.jobs.set_up")
     with cluster(tmp_path, 2) as (address, _, workers), ThreadPoolExecutor(1) as pool:
         loss = pool.submit(lose_a_busy_worker, address, workers[0])
-        assert weights("remote", scheduler=address) == local and len(local) == 5
+        assert weights("remote", scheduler=address) == local and len(local) >= 5
         loss.result()

@@ -61,6 +61,7 @@ STEPS = [
     "s = set(xs); s.add(a); s.discard(b); s.update(xs[:1]); t = {a, b}\n"
     "return digits([len(s.union(t)), len(s.difference(t)), len(s.intersection(t))])",
     "s, t = set(xs), {a, b}\nreturn s.isdisjoint(t) + 2 * t.issubset(s) + 4 * t.issuperset(s)",
+    "c = Counter(xs); return digits([k + 3 * n for k, n in c.most_common(2)]) + c[a]",
     "return TABLE.get(a, 0) + digits(TABLE.keys()) + sum(TABLE.values()) + sum(k * v for k, v in TABLE.items())",
 ]
 DRAWS = """random.random() random.uniform(1,2) random.randint(0,7) random.randrange(2,20,3) random.getrandbits(40)

@@ -17,6 +17,7 @@ from tacosim.scripts.python.translator import Translator
 HEADER = """
 import math, operator, random
 import numpy as np
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 TABLE = {1: 0.5, 2: 3, -3: 1}

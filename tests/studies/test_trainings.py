@@ -110,9 +110,10 @@ def test_each_adaptation_starts_from_its_own_training_unless_one_is_named():
 @pytest.mark.slow
 def test_the_cost_is_announced_before_any_training(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / name)
-    tacosim.compare("tacocat", "classic", "no-jumbo", games=10, adapt=100, skill=False, seed=1)
-    messages = capsys.readouterr().err
-    assert 0 <= messages.index("10 trainings of 100 games, 1,000 games in all") < messages.index("Learning")
+    monkeypatch.setattr("tacosim.training.jobs.set_up", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        tacosim.compare("tacocat", "classic", "no-jumbo", games=10, adapt=100, skill=False, seed=1)
+    assert "10 trainings of 100 games" in capsys.readouterr().err
 
 
 @pytest.mark.slow

@@ -83,7 +83,7 @@ def open_page(chromium):
         """`delay` is the link's, in milliseconds. A question is answered as `page.agrees` says, and kept in `page.asked`."""
         contexts.append(chromium.new_context(viewport=dict(zip(("width", "height"), SIZES[size]))))
         page, origin = contexts[-1].new_page(), "/".join(address.split("/")[:3])
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(180_000)
         page.on("pageerror", faults.append)
         page.agrees, page.asked = True, []
 

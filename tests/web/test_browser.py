@@ -118,7 +118,7 @@ def test_a_double_tap_answers_one_question_and_a_card_is_not_thrown_away_by_one_
 @both_sizes
 def test_teams_have_totals_that_stay_in_view_and_the_end_is_face_up(serve, open_page, write, size):
     rules = write("r.toml", 'teams = 2\nmeals = "secret"')
-    page, luck = open_page(serve("burrito", "--rules", rules, "--seed", 1)[1], size), random.Random(1)
+    page, luck = open_page(serve("burrito", "--rules", rules, "--adapt", 0, "--seed", 1)[1], size), random.Random(1)
     assert page.get_by_label("Players").locator("option").all_inner_texts() == ["4", "6", "8"]
     press(page, "Deal")
     assert "partner" in page.inner_text(".board") and "team" in page.inner_text("main").lower()

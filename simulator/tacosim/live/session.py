@@ -210,7 +210,7 @@ def ask_afresh(contestants: Contestants, arm: Arm, job: Record) -> int:
     """Seat the arm's first entrant, with an empty memory, at the decision on a job's table, and ask it."""
     table = job["table"]
     seat = int(table["state"]["decider"])
-    loop.take_seat(table, seat, job["entrants"][0]["own"], 0)
+    loop.take_seat(table, seat, job["entrants"][0]["own"], int(table["heartbeat"]))
     view = table["views"][seat]
     view["_job"], view["_playouts"] = address_of(job), job["playouts"]
     contestants.game.engine.observe(table["state"], seat, view)

@@ -113,7 +113,9 @@ class Storyteller:
         session, view = self.session, self.session.view_record(self.session.decider or 0)
         oddness = [int(session.game.encoding.oddness_of(plain(view), move)) for move in session.moves()]
         players = [ME, *self._deciders_names()[1:]]
-        return Decision(session.snapshot(), view, int(session.state["turns"]), players, self.move_names(), oddness)
+        table = session.snapshot()
+        table["heartbeat"] = 0  # it seeds the strategies that are asked, and one position should get one hint
+        return Decision(table, view, int(session.state["turns"]), players, self.move_names(), oddness)
 
     def film(self, title: str) -> Film:
         """The whole game so far, with a scene wherever the viewer learnt something."""

@@ -258,7 +258,10 @@ def _scorecard(levels: Sequence[Level], readings: Readings, keys: Sequence[str])
 
 
 def _folded(variant: str, width: int) -> str:
-    return "\n".join(broken_at_joints(shortened(variant, 3 * width), width))
+    """A setting's name is kept whole, if that takes under twice the width."""
+    longest_key = max(map(len, re.findall(r"\w+=", variant)), default=0)
+    parts = broken_at_joints(shortened(variant, 3 * width), max(width, min(longest_key, 2 * width)))
+    return "\n".join(parts)
 
 
 def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> Table:

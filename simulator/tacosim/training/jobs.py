@@ -133,7 +133,7 @@ def _train_side_by_side(game: Game, pace: Pace, courses: Mapping[str, Course], l
                 finished, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
                 for future in finished:
                     future.result()
-            if waiting:
+            if signals:
                 raise Interrupted(STOPPED, None, signals[0])
         except BaseException:
             signals.append(0)  # which stops the others at a checkpoint

@@ -24,6 +24,7 @@ from numba.extending import (
 )
 
 from tacosim.jit.build import by_type, helper, widen
+from tacosim.jit.intrinsics import not_none
 from tacosim.jit.passes import Reference
 from tacosim.scripts.python.containers import equals_none, same
 
@@ -215,13 +216,17 @@ def _item_at(items: Any, place: Any) -> Any:
 
 
 @by_type(bool)
-def _has_items(items: Any) -> Any:
-    return (lambda items: len(items) > 0) if _is_listing(items) else None
+def _is_true(handle: Any) -> Any:
+    if isinstance(handle, types.Optional) and isinstance(handle.type, HandleType):
+        return lambda handle: False if handle is None else bool(not_none(handle))
+    if _is_listing(handle):
+        return lambda handle: len(handle) > 0
+    return (lambda handle: True) if isinstance(handle, HandleType) else None
 
 
 @by_type(operator.not_)
-def _has_no_items(items: Any) -> Any:
-    return (lambda items: len(items) == 0) if _is_listing(items) else None
+def _is_false(handle: Any) -> Any:
+    return _is_true(handle) and (lambda handle: not bool(handle))
 
 
 @by_type(same)
