@@ -1,5 +1,6 @@
 """The coach: one natural move, what it is worth, a measured reason, and the level of the others."""
 
+import dataclasses
 import re
 import statistics
 
@@ -8,7 +9,7 @@ import pytest
 import tacosim
 from support import DATA, share_error
 from tacosim.live import coach
-from tacosim.live.advise import coach_for
+from tacosim.live.advise import coach_for, if_they_are_new
 
 CHILD = DATA / "faults" / "child.toml"
 
@@ -74,7 +75,16 @@ def test_its_chances_are_those_of_real_games_between_the_two_levels(opponents):
 def test_it_says_when_newcomers_call_for_another_move():
     trap = {"hand": ["order_envy", "food3"], "pile_size": 0, "opponents": opponent(["food3"] * 3, 1, ["no_bueno"])}
     assert not any(each.startswith("Against") for each in tacosim.advise("burrito", trap, seed=1, games=90).findings)
-    assert tacosim.advise("burrito", CHILD, seed=1, games=9000).findings[-1].startswith("Against newcomers, ")
+    game = tacosim.new_game(
+        "burrito", position={"hands": [["order_envy"], ["food1"] * 2], "meals": [[], ["food3"]], "pile": []}
+    )
+    decision = game._teller.decision()
+    right = coach_for(game._request, game._teller, "master", "casual").counsel(decision, range(40))
+    wrong = dataclasses.replace(right, choice=1 - right.choice)
+    assert if_they_are_new(decision, right, right) == []
+    assert if_they_are_new(decision, wrong, right)[0].startswith(
+        'Against newcomers, "play Order Envy on seat 1" wins 100'
+    )
 
 
 def test_the_chances_follow_the_others_level_and_rest_on_every_training():

@@ -86,7 +86,7 @@ def test_tacocat_hides_the_other_hand(play):
     replayed = tacosim.replay("tacocat", "greedy", seed=1, seat=0, explain=True).text
     for text in (replayed, play("1\n" * 400, "tacocat", "greedy", seed=1, seat=0)):
         shown = re.findall(r"(?:greedy \(1\)|Ana)(?: draws|: rounds won \d . hand) (.*)", text)
-        assert len(shown) > 10 and all(re.fullmatch(r"\d+ hidden\.?", each) for each in shown)
+        assert len(shown) > 10 and all(re.fullmatch(r"\d+ hidden\.?", each) for each in shown[:-1])  # the end is open
 
 
 @pytest.mark.parametrize("game", GAMES)

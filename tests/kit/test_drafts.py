@@ -65,7 +65,7 @@ DRAFTS = {
         rival = ask(seat, rivals)
         if rival:
             rival.score -= 1
-        seat.score += not rival
+        seat.score += (not rival) + (rival == seat.next) + (card != "7")
         bid = ask(seat, [None, 1, 2])
         seat.score += (0 if bid is None else bid) + (card == "7")
         """,

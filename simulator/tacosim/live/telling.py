@@ -114,7 +114,7 @@ class Storyteller:
         oddness = [int(session.game.encoding.oddness_of(plain(view), move)) for move in session.moves()]
         players = [ME, *self._deciders_names()[1:]]
         table = session.snapshot()
-        table["heartbeat"] = 0  # it seeds the strategies that are asked, and one position should get one hint
+        table["heartbeat"] = 1  # as at a first decision: it seeds the strategies, and a position has one hint
         return Decision(table, view, int(session.state["turns"]), players, self.move_names(), oddness)
 
     def film(self, title: str) -> Film:

@@ -68,6 +68,31 @@ def numbered_word(number: int) -> Any:
     return CompiledWord(number)
 
 
+def present(kind: Any) -> Any:
+    """The type of a value that may be None, when it is not."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+@by_type(operator.eq)
+def _equal_with_none(first: Any, second: Any) -> Any:
+    """It comes before the others, which numba would offer the value that None might have been."""
+
+    def equal(first: Any, second: Any) -> Any:
+        if first is None or second is None:
+            return first is None and second is None
+        return not_none(first) == not_none(second)
+
+    plain = (types.Number, types.Boolean)
+    is_optional = isinstance(first, types.Optional) or isinstance(second, types.Optional)
+    is_none = (first, second) in ((WORD, types.none), (types.none, WORD))
+    return equal if is_none or (is_optional and not isinstance(present(first), plain)) else None
+
+
+@by_type(operator.ne)
+def _unequal_with_none(first: Any, second: Any) -> Any:
+    return _equal_with_none(first, second) and (lambda first, second: not first == second)  # noqa: SIM201
+
+
 @by_type(operator.eq)
 def _equal(first: Any, second: Any) -> Any:
     return (lambda first, second: word_number(first) == word_number(second)) if first == second == WORD else None
@@ -116,29 +141,6 @@ def _item_or_letter(items: Any, index: Any, letters: Any) -> Any:
 
 def equals_none(value: Any) -> bool:
     return value is None
-
-
-def present(kind: Any) -> Any:
-    """The type of a value that may be None, when it is not."""
-    return kind.type if isinstance(kind, types.Optional) else kind
-
-
-@by_type(operator.eq)
-def _equal_with_none(first: Any, second: Any) -> Any:
-    def equal(first: Any, second: Any) -> Any:
-        if first is None or second is None:
-            return first is None and second is None
-        return not_none(first) == not_none(second)
-
-    plain = (types.Number, types.Boolean)
-    is_optional = isinstance(first, types.Optional) or isinstance(second, types.Optional)
-    is_none = (first, second) in ((WORD, types.none), (types.none, WORD))
-    return equal if is_none or (is_optional and not isinstance(present(first), plain)) else None
-
-
-@by_type(operator.ne)
-def _unequal_with_none(first: Any, second: Any) -> Any:
-    return _equal_with_none(first, second) and (lambda first, second: not first == second)  # noqa: SIM201
 
 
 @helper
