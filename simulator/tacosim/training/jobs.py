@@ -41,7 +41,8 @@ from tacosim.waiting import POLL_SECONDS
 # A user's game is first learnt in about so many decisions. The other four trainings, each adaptation, and the training
 # of an interpreted game get a share.
 DECISIONS, LATER_SHARE, INTERPRETED_SHARE = 40_000_000, 0.125, 0.002
-FEWEST_GAMES, MOST_GAMES = 100, 800_000
+FEWEST_GAMES = 100
+ENOUGH_GAMES, ENOUGH_DECISIONS = 800_000, 4_000_000  # a short game stops once it has had both
 EXAM_GAMES = 2000  # shared among the trainings
 LEARNT_ODDS = 2  # a network that knows the rules beats casual players at this many times the odds of par
 # Unless the user sets its length, an adaptation comes in stages. Each has a share of the games, and the gain in its
@@ -146,7 +147,9 @@ class TeachingRequest(Request):
     def _budget(self, rules: Rules, players: int, share: float) -> int:
         """The games to train for, from the length of random ones."""
         code = code_of_game(self.game)
-        games = min(DECISIONS / survey(self.game, rules, players).decisions * share, MOST_GAMES * math.sqrt(share))
+        decisions = survey(self.game, rules, players).decisions
+        enough = max(ENOUGH_GAMES, ENOUGH_DECISIONS / decisions)
+        games = min(DECISIONS / decisions * share, enough * math.sqrt(share))
         games *= 1 if code and code.entry else INTERPRETED_SHARE
         return int(max(FEWEST_GAMES, float(f"{games:.2g}")))
 
