@@ -1,6 +1,7 @@
-"""Kuhn poker. Both ante a chip and get one of three cards. Pass or bet one chip; facing a bet, pass to fold or bet to call.
+"""Kuhn poker. Both ante a chip and get one of three cards. Pass, or bet one chip.
 
-The higher card takes the pot at a showdown. These are the rules of OpenSpiel's kuhn_poker.
+Facing a bet, pass to fold or bet to call. The higher card takes the pot at a showdown.
+These are the rules of OpenSpiel's kuhn_poker.
 """
 
 from tacosim.kit import Number, Pile, ask, move, show, win

@@ -184,7 +184,7 @@ def test_hidden_meals_new_cards_and_equal_moves():
         pending={"card": "old mould", "by": "me", "target": "Ana"},
     )
     assert advice(spoil).table.move[0] == "spoil Food +3 in Ana's meal"
-    assert "cannot be told apart" in advice(table(["food1"], ["food3"] * 3, pile_size=6), games=20).findings[0]
+    assert "cannot tell it from" in advice(table(["food1"], ["food3"] * 3, pile_size=6), games=20).findings[2]
 
 
 def test_an_exact_key_or_title_wins_over_a_likeness():

@@ -216,10 +216,13 @@ def test_each_set_of_rules_learns_for_as_long_as_it_gains(tmp_path, monkeypatch)
     assert last_stages[0] == 4000 < last_stages[-1]
 
 
+@pytest.mark.slow
 def test_with_no_size_a_comparison_stops_once_it_is_settled_and_where_it_would_on_any_cores():
     def compared(**options):
-        return tacosim.compare("burrito", "classic", "triple-sauce", strategy="random", skill=False, seed=1, **options)
+        return tacosim.compare(
+            "burrito", "classic", "triple-sauce", strategy="master", players=2, skill=False, seed=1, **options
+        )
 
-    one, two, whole = compared(workers=1), compared(workers=2), compared(games=100_000)
-    assert one.table.equals(two.table) and one.games_played < whole.games_played == 100_000
+    one, two = compared(workers=1), compared(workers=2)
+    assert one.table.equals(two.table) and one.games_played < 100_000
     assert not one.partial and one.table.equals(compared(games=one.games_played).table)

@@ -80,7 +80,7 @@ def open_page(chromium):
     faults, contexts = [], []
 
     def opened(address, size="laptop", delay=0):
-        """`delay` is the link's, in milliseconds. A question is answered as `page.agrees` says, and kept in `page.asked`."""
+        """`delay` is the link's, in milliseconds. Questions go to `page.asked`, and get `page.agrees`."""
         contexts.append(chromium.new_context(viewport=dict(zip(("width", "height"), SIZES[size]))))
         page, origin = contexts[-1].new_page(), "/".join(address.split("/")[:3])
         page.set_default_timeout(180_000)

@@ -196,7 +196,7 @@ class Coach:
         return rehearser.play(decision.table, opinion, decision.moves, _worlds(0, count))
 
     def counsel(self, decision: Decision, worlds: range | None = None, also: int | None = None) -> Counsel:
-        """Play every move out in these worlds. Without them, survey the moves, and look closely at the best and `also`."""
+        """Play every move out in these worlds. Without them, survey the moves, and then retry the best and `also`."""
         table, play, opinion = decision.table, self.rehearser.play, self.rehearser.opinion(decision.table)
         newcomers = self._newcomer and second_opinion(*self._newcomer, table)
         if worlds:

@@ -277,7 +277,8 @@ def _brief(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> 
         )
 
     titles = [readings[variants[0], key][levels[0].name].metric.title for key in keys]
-    title = f"{variants[0]}, and each change from it (in points{' a game' if levels[0].sums.has_stakes else ', for a rate'})"
+    unit = "points a game" if levels[0].sums.has_stakes else "points, for a rate"
+    title = f"{variants[0]}, and each change from it (in {unit})"
     if len(variants) <= SIDE_BY_SIDE:
         places = [(variant, level) for variant in variants for level in levels]
         headers = [

@@ -223,7 +223,8 @@ def leaves_out_luck(plan: Plan, judges_rules: bool) -> bool:
 def _luck_note(plan: Plan, judges_rules: bool) -> str:
     count = max(arm.training_count for arm in plan.arms)
     adapted = (
-        f"Each network first trained for {'up to ' * plan.adaptation.may_stop}{plan.adaptation.games:,} more games under its rules. "
+        f"Each network first trained for {'up to ' * plan.adaptation.may_stop}{plan.adaptation.games:,} "
+        "more games under its rules. "
         if plan.adaptation
         else ""
     )

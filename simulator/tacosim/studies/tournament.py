@@ -86,7 +86,7 @@ class Tournament(Study):
     entrants: tuple[str, ...]
 
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
-        """Count each entrant's wins, then the games with no winner. A key has a hex digit for each entrant of a game."""
+        """Count each entrant's wins, then the games with no winner. A key has a hex digit for each entrant."""
         labels, sums = self.entrants, Sums()
         for rows in batch:
             place = np.array([*(labels.index(entrant.label) for entrant in rows.arm.lineup), len(labels)])

@@ -169,7 +169,8 @@ class TeachingRequest(Request):
             games = self._budget(own, players, 1 if training == 1 else LATER_SHARE)
             which = "" if training == 1 else f", {counted(len(missing), 'more time')}"
             notify(
-                f"Teaching master {game.title} for {counted(players, 'player')}{which}: {games:,} games. It is kept until the game changes."
+                f"Teaching master {game.title} for {counted(players, 'player')}{which}: {games:,} games. "
+                "It is kept until the game changes."
             )
             courses = {names[each]: Course(None, [own], players, games, seed=each) for each in missing}
             _train_side_by_side(game, self.pace, courses, "Training")

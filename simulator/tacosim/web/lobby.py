@@ -217,7 +217,7 @@ class Lobby:
         return next(fitting, None)
 
     def games(self) -> Iterator[tuple[str, RulesPreset | None, SavedGame | None]]:
-        """Every saved game, the latest first. One that cannot be opened here is listed too, so that it can be deleted."""
+        """Every saved game, the latest first. One that cannot be opened here can still be deleted."""
         for key in self.saves.latest_first():
             try:
                 saved = self.saves.read(key)

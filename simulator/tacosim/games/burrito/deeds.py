@@ -65,7 +65,8 @@ def _blocking(faces: Mapping[int, Face], view: View, is_block: bool, names: Sequ
         and seat != NO_TARGET
         and (change := score_change(view, seat, card, 1))
     ):
-        return f"It stops {play}, which would {'raise' if change > 0 else 'lower'} {whose(names[seat])} score by {abs(change)}"
+        verb = "raise" if change > 0 else "lower"
+        return f"It stops {play}, which would {verb} {whose(names[seat])} score by {abs(change)}"
     return f"It stops {play}" + (", which is aimed at you" if seat == 0 else "")
 
 

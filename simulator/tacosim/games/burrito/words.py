@@ -76,8 +76,8 @@ def faces_of(rules: Rules) -> dict[int, Face]:
 HOW_TO_PLAY = """\
 Build the meal that scores most. In your turn you draw a card, and then play or discard one.
 
-Serve food to your own meal and Tummy Aches to another's, or play an action card. A No Bueno blocks a play, even out of \
-turn. Once the pile is empty, the game ends when someone has no card left."""
+Serve food to your own meal and Tummy Aches to another's, or play an action card. A No Bueno blocks a play, even \
+out of turn. Once the pile is empty, the game ends when someone has no card left."""
 
 ACTIONS = {
     getattr(codes, name.upper()): name

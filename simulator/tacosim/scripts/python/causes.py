@@ -80,7 +80,7 @@ def _construct(text: str, line: int) -> str | None:
 
 
 def doubts(file: str, definition: ast.AST, unknown: Collection[str], scope: Mapping[str, Any]) -> Iterator[Cause]:
-    """What numba would go on to refuse in a rewritten function. It stops at the first, and a user should see them all."""
+    """What numba would go on to refuse in a rewritten function. It stops at the first, where we name them all."""
     for node in ast.walk(definition):
         method = node.func if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else None
         if isinstance(node, ast.Try | ast.With | ast.Import | ast.ImportFrom | ast.Delete | ast.YieldFrom):

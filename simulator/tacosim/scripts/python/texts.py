@@ -10,8 +10,8 @@ from tacosim.scripts.python.causes import CONSTRUCTS
 from tacosim.scripts.python.rewrites import Rule, expression, is_kits
 from tacosim.text import BLANK
 
-TEXT_METHODS = """capitalize casefold endswith isalpha isdecimal isdigit islower isnumeric isupper lower lstrip partition
-    removeprefix removesuffix replace rpartition rsplit rstrip split startswith strip title upper""".split()
+TEXT_METHODS = """capitalize casefold endswith isalpha isdecimal isdigit islower isnumeric isupper lower lstrip
+    partition    removeprefix removesuffix replace rpartition rsplit rstrip split startswith strip title upper""".split()
 
 
 def questions_in(ask: ast.Call) -> Iterator[ast.expr]:
