@@ -11,7 +11,7 @@ from tacosim.scripts.python.rewrites import Rule, expression, is_kits
 from tacosim.text import BLANK
 
 TEXT_METHODS = """capitalize casefold endswith isalpha isdecimal isdigit islower isnumeric isupper lower lstrip
-    partition    removeprefix removesuffix replace rpartition rsplit rstrip split startswith strip title upper""".split()
+    partition removeprefix removesuffix replace rpartition rsplit rstrip split startswith strip title upper""".split()
 
 
 def questions_in(ask: ast.Call) -> Iterator[ast.expr]:
