@@ -84,9 +84,12 @@ def test_a_seats_story_is_the_same_whether_or_not_an_opponent_was_asked():
 
 def test_tacocat_hides_the_other_hand(play):
     replayed = tacosim.replay("tacocat", "greedy", seed=1, seat=0, explain=True).text
-    for text in (replayed, play("1\n" * 400, "tacocat", "greedy", seed=1, seat=0)):
-        shown = re.findall(r"(?:greedy \(1\)|Ana)(?: draws|: rounds won \d . hand) (.*)", text)
-        assert len(shown) > 10 and all(re.fullmatch(r"\d+ hidden\.?", each) for each in shown[:-1])  # the end is open
+    played = play("1\n" * 400, "tacocat", "greedy", seed=1, seat=0)
+    hands = r"(?:greedy \(1\)|Ana)(?: draws|: rounds won \d . hand) (.*)"
+    *during_play, at_the_end = re.findall(hands, played)
+    assert at_the_end.isdecimal()
+    for shown in (re.findall(hands, replayed), during_play):
+        assert len(shown) > 10 and all(re.fullmatch(r"\d+ hidden\.?", each) for each in shown)
 
 
 @pytest.mark.parametrize("game", GAMES)

@@ -306,7 +306,7 @@ class Player(UserCode):
         if self.entry is None:
             return 0
         if self._dialect:  # which reads the view by code that no usage covers
-            return 0 if "answers" in self.reached.names else parts_among(game.engine.view_parts, "answers")
+            return 0 if "answers" in self.reached.names else game.engine.history_parts
         read, parts = self.entry.usage.fields, game.engine.view_parts
         if thinking and "_inference" in read:
             read |= thinking.usage.fields
