@@ -88,7 +88,10 @@ def test_ctrl_c_while_workers_start_is_quiet_even_without_psutil_or_pgrep(write)
     import psutil
 
     def workers(process):
-        return [each for each in psutil.Process(process.pid).children() if "LokyProcess" in " ".join(each.cmdline())]
+        # Unlike `children`, this copes with a short-lived child that ends while it is being read.
+        running = psutil.process_iter(["ppid", "cmdline"], ad_value=[])
+        children = (each for each in running if each.info["ppid"] == process.pid)
+        return [each for each in children if "LokyProcess" in " ".join(each.info["cmdline"])]
 
     slim = {"PATH": "", "PYTHONPATH": os.path.dirname(os.path.abspath(write("slim/psutil.py", "raise ImportError")))}
     wins(SCRIPT, 1)
