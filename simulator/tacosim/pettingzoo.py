@@ -12,13 +12,14 @@ from tacosim.engine.game import Game
 from tacosim.engine.records import INPUT_WORDS, MOVE_ODDS, Move, Record, View
 from tacosim.errors import InputError, unknown
 from tacosim.games import GameName, open_game
-from tacosim.houserules.resolve import RulesSources, check_table
+from tacosim.houserules.resolve import check_table
 from tacosim.jit.intrinsics import as_argument
 from tacosim.learn.network import network_at, think, untrained
 from tacosim.learn.players import SavedPlayer
 from tacosim.live.session import Session, contestants_of
 from tacosim.live.telling import Storyteller
-from tacosim.runs.lineup import StrategySpecs, load_strategies
+from tacosim.options import RulesSources, StrategySpecs
+from tacosim.runs.lineup import load_strategies
 from tacosim.runs.request import filled
 from tacosim.toolkit import master_win_chance
 from tacosim.training.course import as_strategy as as_learned

@@ -108,8 +108,9 @@ def test_a_failure_has_status_1_and_still_shows_the_result(cli):
     assert status == 1 and "Win rate" in output and "Cannot write the plot" in message
 
 
-def test_help_cuts_no_summary_short(cli):
-    assert "..." not in cli("--help")[1].partition("Options:")[2]
+def test_help_lists_every_command_and_cuts_no_summary_short(cli):
+    listing = cli("--help")[1].partition("Options:")[2]
+    assert "..." not in listing and all(f"\n  {name} " in listing for name in commands.commands)
 
 
 @pytest.mark.parametrize("name", commands.commands)

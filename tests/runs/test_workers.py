@@ -122,8 +122,8 @@ def test_a_signal_that_the_garbage_collector_swallows_still_stops_the_command(wr
 
 
 def test_the_default_workers_honour_a_quota(monkeypatch):
+    from tacosim.options import Running
     from tacosim.runs.plan import Pace
-    from tacosim.runs.request import Running
 
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     assert Pace({}, Running).workers == 1

@@ -13,9 +13,21 @@ import click
 
 import tacosim
 from tacosim.errors import Interrupted, notify
+from tacosim.options import (
+    Adapting,
+    Advising,
+    AtLevels,
+    Options,
+    Patience,
+    Resuming,
+    Retelling,
+    RuleOptions,
+    TableOptions,
+    flags_of,
+)
 from tacosim.text import command_line
 
-# The options that commands share, each defined once.
+# The options that commands share.
 
 PLOT_KINDS = (".png", ".svg", ".pdf")
 
@@ -32,38 +44,19 @@ def _several(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
-RULES = _several(
-    click.option("--variant", metavar="A+B", help="Variants to play; see `tacosim list`."),
-    click.option("--rules", metavar="FILE", multiple=True, help="A rules file, applied after --variant."),
-    click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, applied last."),
-)
-TIMEOUT = click.option(
-    "--timeout", type=float, metavar="S", help="Seconds that a script may take over a decision [20]."
-)
-ADAPT = _several(
-    click.option("--adapt", metavar="N", help="Games in which master learns new rules first, or 0 [100k]."),
-    click.option("--training-seed", type=int, metavar="N", help="The seed of that learning [0]."),
-)
-TABLE = _several(
-    click.option(
-        "--strategy", metavar="S", multiple=True, help="A name or a script, as in greedy:spite=0.4. Repeatable."
-    ),
-    click.option("--players", type=int, metavar="N", help="Repeat the last strategy until N seats are filled."),
-    click.option(
-        "--fixed-seats", is_flag=True, default=None, help="Entrant k sits in seat k, where by default they rotate."
-    ),
-    click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed."),
-    RULES,
-    ADAPT,
-    TIMEOUT,
-)
-RUNNING = _several(
-    click.option("--games", metavar="N", help="Games in each arm, such as 200k or 1m [100k]."),
-    click.option("--precision", metavar="P", help="Stop at this half-width, such as 0.1%; --games is the cap."),
-    click.option("--workers", type=int, metavar="N", help="Cores to use [all cores]."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address."),
-)
-OUT = click.option("--out", metavar="DIR", help="Keep the result in this folder.")
+def _taking(options: Any, *left_out: str) -> Callable[[Any], Any]:
+    """Give a command the options that its function takes. --set goes with --rules."""
+    made = []
+    for name, flag in flags_of(options).items():
+        if name not in left_out:
+            ways: dict[type, Any] = {bool: {"is_flag": True, "default": None}, list: {"multiple": True}}
+            settings = ways.get(flag.kind, {"type": flag.kind})
+            made.append(click.option(f"--{name.replace('_', '-')}", metavar=flag.metavar, help=flag.help, **settings))
+        made += [SET] * (name == "rules")
+    return _several(*made)
+
+
+SET = click.option("--set", "settings", metavar="KEY=VALUE", multiple=True, help="One setting, applied last.")
 PLOT = click.option(
     "--plot", type=click.Path(dir_okay=False, path_type=Path), callback=_check_plot, help="Draw a PNG, SVG or PDF."
 )
@@ -75,15 +68,8 @@ FORM = click.option(
     help="CSV and JSON give the main table alone.",
 )
 TRUST = click.option("--trust", is_flag=True, help="Run the stored scripts without asking.")
-TRAININGS = click.option(
-    "--trainings", type=int, metavar="K", help="Share the games among K trainings of master, from 1 to 5."
-)
-LEVELS = click.option(
-    "--levels", is_flag=True, default=None, help="Answer for master too, however many rules it must learn."
-)
 VERBOSE = click.option("--verbose", is_flag=True, help="Print every table and note.")
 OUTPUT = _several(PLOT, FORM, VERBOSE)
-STUDY = _several(TABLE, RUNNING, OUT, OUTPUT)
 
 
 def _assignments(text: str) -> list[str]:
@@ -158,8 +144,8 @@ AGAINST = click.option(
 @click.command()
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
-@TRAININGS
-@STUDY
+@_taking(Adapting)
+@OUTPUT
 def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Win rates by strategy and by seat.
 
@@ -179,9 +165,8 @@ def run(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     "--detail", metavar="PART", multiple=True, help="size, strategy, variant, points, timing, stacking, pairs or all."
 )
 @click.option("--instead-of", metavar="KEY", help="Measure beside this card [a Food +2, or an average card].")
-@LEVELS
-@TRAININGS
-@STUDY
+@_taking(AtLevels)
+@OUTPUT
 def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """What a card is worth, when dealt and when drawn.
 
@@ -200,10 +185,9 @@ def value(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @click.argument("variants", nargs=-1)
 @click.option("--skill/--no-skill", default=True, help="Also measure the edge from skill [yes].")
 @click.option("--metric", metavar="NAME", multiple=True, help="Also show this one, such as card.KEY; or all.")
-@LEVELS
+@_taking(AtLevels)
 @TRUST
-@TRAININGS
-@STUDY
+@OUTPUT
 def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
     """What each variant changes, and what is wrong with it.
 
@@ -222,9 +206,8 @@ def compare(game: str, variants: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("axes", nargs=-1)
 @click.option("--metric", metavar="NAME", help="The metric to show and plot [win_rate, or turns among equals].")
-@LEVELS
-@TRAININGS
-@STUDY
+@_taking(AtLevels)
+@OUTPUT
 def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Every metric over a grid of settings, parameters and players.
 
@@ -245,9 +228,8 @@ def sweep(game: str, axes: tuple[str, ...], **given: Any) -> None:
     multiple=True,
     help="Also > and =, as in win_rate=0.5+-0.03. Repeatable [a balanced game].",
 )
-@TRAININGS
-@LEVELS
-@STUDY
+@_taking(AtLevels)
+@OUTPUT
 def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
     """Find the smallest change of rules that meets your goals.
 
@@ -263,7 +245,8 @@ def design(game: str, axes: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("strategies", nargs=-1)
 @AGAINST
-@STUDY
+@_taking(Options)
+@OUTPUT
 def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
     """Rank strategies, by default the built-in ones, head to head.
 
@@ -281,9 +264,10 @@ def tournament(game: str, strategies: tuple[str, ...], **given: Any) -> None:
 @AGAINST
 @click.option("--tips", type=int, metavar="N", help="The most tips to find [5].")
 @click.option("--save", metavar="FILE", help="Write the strategy with its tips as a script.")
-@STUDY
+@_taking(Options)
+@OUTPUT
 def explain(game: str, player: str | None, **given: Any) -> None:
-    """Find where a strategy loses its wins, and a few tips that win them back.
+    """Where a strategy loses its wins, and tips that win them back.
 
     \b
     By default, it explains casual among casual. Examples:
@@ -301,7 +285,8 @@ def explain(game: str, player: str | None, **given: Any) -> None:
 @click.option("--generations", type=int, metavar="N", help="Rounds of the optimiser [30].")
 @click.option("--trial-games", metavar="N", help="Games for each candidate [a twentieth of --games].")
 @click.option("--save", metavar="FILE", help="Write the tuned strategy as a script.")
-@STUDY
+@_taking(Options)
+@OUTPUT
 def tune(script: str, **given: Any) -> None:
     """Optimise a script's PARAMS, and test the gain on fresh deals.
 
@@ -319,7 +304,8 @@ def tune(script: str, **given: Any) -> None:
 @click.option("--start", metavar="S", help="master, scratch or a saved player [master].")
 @AGAINST
 @click.option("--test-games", metavar="N", help="Games in each final test [--games, up to 40k].")
-@STUDY
+@_taking(Options)
+@OUTPUT
 def train(game: str, **given: Any) -> None:
     """Train a player against itself, or to exploit --against.
 
@@ -335,8 +321,7 @@ def train(game: str, **given: Any) -> None:
 
 @click.command()
 @click.argument("folder", metavar="DIR")
-@RUNNING
-@TIMEOUT
+@_taking(Resuming)
 @TRUST
 @OUTPUT
 def resume(folder: str, **given: Any) -> None:
@@ -366,11 +351,7 @@ def load(folder: str, **given: Any) -> None:
 @click.argument("sources", metavar="DIR...|GAME", nargs=-1, required=True)
 @click.option("--html", metavar="FILE", default="report.html", help="The page to write [report.html].")
 @click.option("--title", metavar="TEXT", help="Your own title for it.")
-@LEVELS
-@TRAININGS
-@TABLE
-@RUNNING
-@OUT
+@_taking(AtLevels)
 def report(sources: tuple[str, ...], **given: Any) -> None:
     """One HTML page to share, on stored results or on a game.
 
@@ -382,9 +363,6 @@ def report(sources: tuple[str, ...], **given: Any) -> None:
     click.echo(f"Wrote {call('report', sources, **given)}.")
 
 
-STUDIES = (run, value, compare, sweep, design, tournament, explain, tune, train, resume, load, report)
-
-
 # The commands for one game, one script or one set of rules.
 
 
@@ -392,16 +370,11 @@ STUDIES = (run, value, compare, sweep, design, tournament, explain, tune, train,
 @click.argument("source", metavar="DIR|GAME")
 @click.argument("strategies", nargs=-1)
 @click.option("--game-id", type=int, default=0, metavar="N", help="Which game [0].")
-@click.option("--arm", metavar="NAME", help="Which arm of a stored study [the first].")
 @click.option("--seat", type=int, metavar="N", help="Show only what this seat knew.")
 @click.option("--explain", is_flag=True, help="Show the open moves, with a script's ratings or master's chances.")
 @click.option("--debug", is_flag=True, help="Interpret your scripts, for tracebacks, print and breakpoint().")
-@click.option("--card", metavar="KEY", help="Deal the first entrant this card first, as `value` does.")
-@click.option("--points", type=int, metavar="N", help="Give the first entrant a head start, as `value` does.")
-@click.option("--hold-until", type=int, metavar="N", help="Make it serve --card with N cards left, as `value` does.")
-@click.option("--tip", metavar="RULE", multiple=True, help="A tip for the first entrant, as `explain` gives it.")
 @click.option("--html", metavar="FILE", help="Also write a page on which to step through the game.")
-@TABLE
+@_taking(Retelling)
 @TRUST
 @PLOT
 def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given: Any) -> None:
@@ -428,7 +401,7 @@ def replay(source: str, strategies: tuple[str, ...], plot: Path | None, **given:
 @click.argument("opponents", nargs=-1)
 @click.option("--seat", type=int, metavar="N", help="Your seat; 0 plays first [drawn].")
 @click.option("--name", metavar="TEXT", help="What the game calls you [Player].")
-@TABLE
+@_taking(TableOptions)
 def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
     """Play a game yourself, with a coach.
 
@@ -448,7 +421,7 @@ def play(game: str, opponents: tuple[str, ...], **given: Any) -> None:
 @click.option("--browser/--no-browser", default=True, help="Whether to open the page at once.")
 @click.option("--saves", metavar="DIR", help="Where to keep the games [your user data folder].")
 @click.option("--results", metavar="DIR", multiple=True, help="A stored result to replay. Repeatable.")
-@TABLE
+@_taking(TableOptions)
 @TRUST
 def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
     """Play, get advice and replay games in a browser.
@@ -465,12 +438,8 @@ def serve(game: str | None, opponents: tuple[str, ...], **given: Any) -> None:
 @click.argument("game")
 @click.argument("file", required=False)
 @click.option("--strategy", metavar="S", help="How you play after this move [master].")
-@click.option("--opponents", metavar="S", multiple=True, help="How the others play [as you do]. Repeatable.")
-@click.option("--games", metavar="N", help="Playouts for each move [60k, shared among the moves].")
-@click.option("--seed", type=int, metavar="N", help="Without it, one is drawn and printed.")
-@click.option("--workers", type=int, metavar="N", help="Cores to use [all cores].")
-@RULES
-@ADAPT
+@click.option("--seed", type=int, metavar="N", help="The seed of the playouts [0].")
+@_taking(Advising, "strategy", "players", "fixed_seats", "seed", "timeout")
 @OUTPUT
 def advise(game: str, file: str | None, **given: Any) -> None:
     """What to play at a real table, from what you can see.
@@ -518,7 +487,7 @@ def invent(file: str) -> None:
 @click.option("--game", help="Only this game [all that the script can play].")
 @click.option("--games", metavar="N", help="The most games in each try [1000].")
 @click.option("--seed", type=int, metavar="N", help="The seed of every try [0].")
-@TIMEOUT
+@_taking(Patience)
 @FORM
 def check(script: str, **given: Any) -> None:
     """Try a script, or your own game, at every table and variant.
@@ -546,7 +515,7 @@ def list_choices(game: str | None, **given: Any) -> None:
 
 @click.command()
 @click.argument("game")
-@RULES
+@_taking(RuleOptions)
 def rules(game: str, **given: Any) -> None:
     """Print the rules in force, as a file that --rules reads.
 
@@ -557,4 +526,10 @@ def rules(game: str, **given: Any) -> None:
     click.echo(call("rules", game, **given), nl=False)
 
 
-TOOLS = (replay, play, serve, advise, new, invent, check, list_choices, rules)
+BY_PURPOSE = {
+    "Play better": (serve, play, advise, explain, value, replay),
+    "Try house rules": (rules, compare, sweep, design, report),
+    "Write and test strategies": (run, tournament, new, check, tune, train),
+    "Make your own game": (invent,),
+    "Look things up, and go on": (list_choices, load, resume),
+}

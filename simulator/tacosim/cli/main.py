@@ -56,25 +56,18 @@ def forgiving(stream: TextIO | None) -> tuple[TextIO, Forgiving]:
 
 FAILURE, MISTAKE, SIGNALLED = 1, 2, 128
 RESIGNAL_SECONDS = 0.02
-PURPOSES = {
-    "Play better": ("serve", "play", "advise", "value", "replay"),
-    "Try house rules": ("rules", "compare", "sweep", "design", "report"),
-    "Write and test strategies": ("run", "tournament", "new", "check", "tune", "train"),
-    "Make your own game": ("invent",),
-    "Look things up, and go on": ("list", "load", "resume"),
-}
 
 
 class GroupedCommands(click.Group):
     def format_commands(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        for heading, names in PURPOSES.items():
+        for heading, group in commands.BY_PURPOSE.items():
             with formatter.section(heading):
-                formatter.write_dl([(name.ljust(10), self.commands[name].get_short_help_str(66)) for name in names])
+                formatter.write_dl([(f"{each.name:10}", each.get_short_help_str(66)) for each in group])
 
 
 @click.group(
     cls=GroupedCommands,
-    commands=[*commands.STUDIES, *commands.TOOLS],
+    commands=[each for group in commands.BY_PURPOSE.values() for each in group],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="tacosim")

@@ -7,7 +7,7 @@ import re
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tacosim import limits
 from tacosim.errors import InputError, unknown, warn
@@ -30,11 +30,9 @@ from tacosim.houserules.settings import (
     plain_text,
     sort_cards,
 )
+from tacosim.options import RulesSource, RulesSources
 
 # From variants, rules files and single settings to the full rules of a game.
-
-RulesSource: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any]"
-RulesSources: TypeAlias = "RulesSource | Sequence[RulesSource] | None"
 
 
 class FileSettings(dict[str, Any]):

@@ -9,8 +9,9 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TypeVar
 
+import msgspec
 import numpy as np
 
 from tacosim import limits
@@ -23,18 +24,30 @@ from tacosim.learn.network import Weights, fitted, grown, shapes, with_stages
 
 FORMAT_VERSION = 2
 SUFFIX = ".npz"
-DAMAGE = (
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    EOFError,
-    OSError,
-    RuntimeError,
-    MemoryError,
-    zipfile.BadZipFile,
-    zlib.error,
-)
+Described = TypeVar("Described")
+# What zipfile and NumPy raise for a file that is cut short or edited, or is something else.
+DAMAGE = (ValueError, LookupError, TypeError, EOFError, OSError, RuntimeError, zipfile.BadZipFile, zlib.error)
+
+
+class About(msgspec.Struct, omit_defaults=True):
+    """All that a file holds besides the weights."""
+
+    format_version: int
+    game: str
+    encoding_version: int
+    players: int
+    rules: list[dict[str, Any]]  # what differs from the classic ones
+    games: int
+    history: dict[str, Any]
+    game_definition: dict[str, Any] | None = None
+
+
+def write_arrays(file: BinaryIO, about: Any, arrays: Mapping[str, Any], save: Any = np.savez_compressed) -> None:
+    save(file, about=np.array(json.dumps(msgspec.to_builtins(about))), **arrays)
+
+
+def read_about(arrays: Any, kind: type[Described]) -> Described:
+    return msgspec.convert(json.loads(str(arrays["about"])), kind)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,19 +77,12 @@ class SavedPlayer:
     def content(self) -> bytes:
         if self.as_read:
             return self.as_read[1]
-        about = {
-            "format_version": FORMAT_VERSION,
-            "game": self.game.name,
-            "encoding_version": self.game.encoding.version,
-            "players": self.players,
-            "rules": [changes(self.game, each) for each in self.rules],
-            "games": self.games,
-            "history": self.history,
-        }
-        if self.game.definition:
-            about["game_definition"] = self.game.definition
-        file = io.BytesIO()
-        np.savez_compressed(file, about=np.array(json.dumps(about)), **self.weights._asdict())
+        game, file = self.game, io.BytesIO()
+        rules, definition = [changes(game, each) for each in self.rules], dict(game.definition or {}) or None
+        table = (game.name, game.encoding.version, self.players, rules)
+        write_arrays(
+            file, About(FORMAT_VERSION, *table, self.games, dict(self.history), definition), self.weights._asdict()
+        )
         return file.getvalue()
 
     @functools.cached_property
@@ -95,49 +101,43 @@ def _key(player: SavedPlayer, encoding_version: int, weights: Weights) -> str:
     return hashlib.sha256(repr(table).encode() + b"".join(each.tobytes() for each in weights)).hexdigest()[:16]
 
 
-def _unpacked(about: Mapping[str, Any], arrays: Any, content: bytes) -> SavedPlayer:
-    game, version = find_game(about["game"], about.get("game_definition")), about["encoding_version"]
-    rules = [resolve_rules(game, StoredSettings(each)) for each in about["rules"]]
-    players, games = about["players"], about["games"]
-    if not (type(players) is type(games) is type(version) is int and isinstance(about["history"], dict)):
-        raise ValueError("its description makes no sense")
-    check_table(game, rules[0], players)
+def _unpacked(content: bytes) -> SavedPlayer | None:
+    """None if it is of a newer format."""
+    arrays = np.load(io.BytesIO(content), allow_pickle=False)
+    if read_about(arrays, dict[str, Any])["format_version"] > FORMAT_VERSION:
+        return None
+    about = read_about(arrays, About)
+    game, version = find_game(about.game, about.game_definition), about.encoding_version
+    if version > game.encoding.version:
+        return None
+    rules = [resolve_rules(game, StoredSettings(each)) for each in about.rules]
+    check_table(game, rules[0], about.players)
     stored, kinds = Weights(*(arrays[name] for name in Weights._fields)), len(game.encoding.kinds(rules[0]))
-    weights = with_stages(stored) if about["format_version"] == 1 else stored
+    weights = with_stages(stored) if about.format_version == 1 else stored
     own_encoding = replace(game.encoding, inputs=game.encoding.inputs[:version], stages=len(weights.second))
-    expected = shapes(own_encoding, kinds, players)
+    expected = shapes(own_encoding, kinds, about.players)
     if any(each.dtype != np.int16 or each.shape != shape for each, shape in zip(weights, expected)):
         raise ValueError("its weights do not fit its game")
-    weights = grown(weights, shapes(game.encoding, kinds, players))
-    player = SavedPlayer(game, weights, players, rules, games, about["history"])
+    weights = grown(weights, shapes(game.encoding, kinds, about.players))
+    player = SavedPlayer(game, weights, about.players, rules, about.games, about.history)
     return replace(player, as_read=(_key(player, version, stored), content))
 
 
 def parse_player(content: bytes, name: str) -> SavedPlayer:
-    too_large = InputError(
-        f"{name} is larger than the limit of 10 MB for a player. Check that it is the file you meant."
-    )
-    if len(content) > limits.PLAYER_BYTES:
-        raise too_large
     try:
-        unpacked_size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        if unpacked_size <= limits.PLAYER_BYTES:
-            arrays = np.load(io.BytesIO(content), allow_pickle=False)
-            about = json.loads(arrays["about"].item())
-            is_newer = (
-                about["format_version"] > FORMAT_VERSION
-                or about["encoding_version"] > find_game(about["game"], about.get("game_definition")).encoding.version
-            )
-            if not is_newer:
-                return _unpacked(about, arrays, content)
-    except DAMAGE as error:
+        parts = zipfile.ZipFile(io.BytesIO(content)).infolist() if len(content) <= limits.PLAYER_BYTES else []
+        is_too_large = max(len(content), sum(each.file_size for each in parts)) > limits.PLAYER_BYTES
+        player = None if is_too_large else _unpacked(content)
+    except (*DAMAGE, MemoryError) as error:
         raise InputError(
             f"{name} is damaged, or is no player from `tacosim train` ({str(error).rstrip('.')[:200]}). "
             "Restore it, or train again."
         ) from None
-    if unpacked_size > limits.PLAYER_BYTES:
-        raise too_large
-    raise InputError(f"{name} has a newer format than this tacosim reads. Upgrade tacosim.")
+    if is_too_large:
+        raise InputError(f"{name} is larger than the limit of 10 MB for a player. Check that it is the file you meant.")
+    if player is None:
+        raise InputError(f"{name} has a newer format than this tacosim reads. Upgrade tacosim.")
+    return player
 
 
 def read_player(game: Game | None, path: Path) -> SavedPlayer:

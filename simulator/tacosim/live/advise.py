@@ -17,9 +17,10 @@ from tacosim.jit.intrinsics import scramble
 from tacosim.live.coach import Coach, Counsel, more
 from tacosim.live.session import Session, contestants_of, outside_player
 from tacosim.live.telling import Decision, Storyteller
+from tacosim.options import Advising, StrategySpecs
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, plus_minus, star, tabulate
 from tacosim.runs import request as requests
-from tacosim.runs.lineup import StrategySpecs, load_strategies
+from tacosim.runs.lineup import load_strategies
 from tacosim.runs.request import Request, filled
 from tacosim.studies.driver import Summary
 from tacosim.studies.study import caveat
@@ -79,12 +80,6 @@ USUAL_PLAYOUTS, MOST_USUAL_WORLDS = 60_000, 10_000
 NEWCOMERS_SHARE = 3  # the look at newcomers gets so many times fewer
 MOST_PLAYOUTS = 10**8
 MOVES_DRAWN = 15
-
-
-class Advising(requests.TableOptions, total=False):
-    games: int | str | None
-    workers: int | None
-    opponents: StrategySpecs
 
 
 class Advice(Summary):

@@ -15,9 +15,8 @@ from tacosim.games import GameName
 from tacosim.live.coach import Counsel
 from tacosim.live.match import PERSON, Match, MatchSetup, Progress
 from tacosim.live.telling import moves_meant, offers_of, without_title
+from tacosim.options import StrategySpecs, TableOptions
 from tacosim.render.findings import plus_minus
-from tacosim.runs.lineup import StrategySpecs
-from tacosim.runs.request import TableOptions
 from tacosim.stats.metrics import terms
 from tacosim.text import listed, printable
 from tacosim.training.jobs import TeachingRequest

@@ -22,14 +22,13 @@ from tacosim.games import GameName, is_game
 from tacosim.houserules.resolve import as_list
 from tacosim.live.session import Session
 from tacosim.live.telling import Columns, Storyteller, event_columns, events_frame, no_events, session_events
+from tacosim.options import Retelling, StrategySpecs
 from tacosim.render.findings import Chart, Lines
 from tacosim.render.html import Film, page_path, write_page
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
 from tacosim.runs.checks import explained, vetted_contestants
 from tacosim.runs.execution import check_ends, check_games, no_sums, trusted_scripts
-from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import Arm, Pace, Plan, check_treatment, game_count, usable_cores, whole
-from tacosim.runs.request import TableOptions
 from tacosim.runs.rows import Rows
 from tacosim.runs.seats import Contestants
 from tacosim.scripts.load import Script
@@ -49,15 +48,6 @@ if TYPE_CHECKING:
 # Finding the games to retell: in a result, in its folder, or from a line-up and a seed.
 
 GamesSource: TypeAlias = "Result | str | os.PathLike[str]"
-
-
-class Retelling(TableOptions, total=False):
-    arm: str | None
-    trust: bool | None
-    card: str | None
-    points: int | None
-    hold_until: int | None
-    tip: str | Sequence[str] | None
 
 
 @dataclass(frozen=True)

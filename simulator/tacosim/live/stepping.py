@@ -10,12 +10,13 @@ from tacosim.engine.plainview import Move
 from tacosim.engine.records import Record
 from tacosim.errors import InputError, warn
 from tacosim.games import GameName, find_game
-from tacosim.houserules.resolve import RulesSources, StoredSettings
+from tacosim.houserules.resolve import StoredSettings
 from tacosim.houserules.settings import Rules
 from tacosim.live.coach import NO_WORLDS, Coach
 from tacosim.live.session import Session, contestants_of, outside_player, second_opinion
 from tacosim.live.telling import Storyteller, session_events
-from tacosim.runs.lineup import StrategySpec, load_strategies
+from tacosim.options import RulesSources, StrategySpec
+from tacosim.runs.lineup import load_strategies
 from tacosim.runs.plan import Arm, whole
 from tacosim.runs.request import Request
 from tacosim.runs.seats import Contestants

@@ -111,7 +111,7 @@ class Storyteller:
 
     def decision(self) -> Decision:
         session, view = self.session, self.session.view_record(self.session.decider or 0)
-        oddness = [int(session.game.encoding.oddness_of(plain(view), move)) for move in session.moves()]
+        oddness = [int(session.game.encoding.oddness_of(view, move)) for move in session.moves()]
         players = [ME, *self._deciders_names()[1:]]
         table = session.snapshot()
         table["heartbeat"] = 1  # as at a first decision: it seeds the strategies, and a position has one hint

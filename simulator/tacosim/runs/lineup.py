@@ -5,16 +5,17 @@ import inspect
 import os
 import pickle
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from tacosim.engine.game import Game
 from tacosim.errors import InputError, ScriptError
 from tacosim.games import GAMES, find_game
 from tacosim.houserules.resolve import parse_assignments
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
+from tacosim.options import StrategySpec, StrategySpecs
 from tacosim.scripts.load import (
     TRAINING,
     Params,
@@ -32,10 +33,6 @@ from tacosim.scripts.load import (
 
 NETWORK = "network"  # like a parameter, it names a saved player for a script to ask in master's place
 WITH_NETWORK = re.compile(rf"(.+):(.*,)?\s*{NETWORK}\s*=\s*(.+\{SUFFIX})\s*(,.*)?", re.IGNORECASE)
-
-StrategyName: TypeAlias = "str | os.PathLike[str] | Callable[..., Any]"
-StrategySpec: TypeAlias = "StrategyName | tuple[StrategyName, Mapping[str, Any]]"
-StrategySpecs: TypeAlias = "StrategySpec | Sequence[StrategySpec] | None"
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,20 @@
 """The options that every simulating function takes, and what they come to."""
 
 import copy
-import os
 import secrets
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 from tacosim import limits
 from tacosim.engine.game import Aim, Game
 from tacosim.errors import InputError, warn
 from tacosim.games import GameName, open_game
-from tacosim.houserules.resolve import RulesSources, as_list, check_table, resolve_rules, rules_name, variant_settings
+from tacosim.houserules.resolve import as_list, check_table, resolve_rules, rules_name, variant_settings
 from tacosim.houserules.settings import Rules, side_count, team_count
 from tacosim.learn.players import SavedPlayer, master_for
-from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies, spec_list
+from tacosim.options import AtLevels, Options, StrategySpecs, flags_of
+from tacosim.runs.lineup import Strategy, load_strategies, spec_list
 from tacosim.runs.plan import (
     Adaptation,
     Arm,
@@ -37,42 +37,6 @@ DEFAULT_ADAPT = 100_000  # the most games in which master learns new rules; docs
 MOST_NEW_RULES = 10  # that a study teaches master unasked
 DEFAULT_CAP = 10**9
 LEVELS = ("casual", "master")
-
-
-class TableOptions(TypedDict, total=False):
-    """Who plays, and by which rules."""
-
-    strategy: StrategySpecs
-    players: int | None
-    seed: int | None
-    variant: str | None
-    rules: RulesSources
-    timeout: float | None
-    fixed_seats: bool | None
-    adapt: int | str | None
-    training_seed: int | None
-
-
-class Running(TypedDict, total=False):
-    """How many games are played, and where."""
-
-    games: int | str | None
-    precision: float | str | None
-    workers: int | None
-    scheduler: Any
-    progress: bool | None
-
-
-class Options(TableOptions, Running, total=False):
-    out: str | os.PathLike[str] | None
-
-
-class Adapting(Options, total=False):
-    trainings: int | None
-
-
-class AtLevels(Adapting, total=False):
-    levels: bool | None
 
 
 class Request:
@@ -276,9 +240,9 @@ class Request:
 
     def shared_words(self) -> list[str]:
         """The options that every command spells alike, apart from the size and the seed."""
-        flags = {name: self.options.get(name) or None for name in ("levels", "fixed_seats")}
-        numbers = {name: self.options.get(name) for name in ("trainings", "training_seed", "players")}
-        return option_words({**flags, "adapt": self.adapt, **numbers, "set": assignments(self.game, self.rules)})
+        given = self.options | {"adapt": self.adapt}
+        echoed = (name for name, flag in flags_of(AtLevels).items() if flag.is_echoed and given.get(name) is not False)
+        return option_words({name: given.get(name) for name in echoed} | {"set": assignments(self.game, self.rules)})
 
 
 def filled(lineup: Sequence[Strategy], players: int) -> list[Strategy]:

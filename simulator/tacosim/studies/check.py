@@ -10,11 +10,12 @@ from tacosim.engine.game import Game
 from tacosim.errors import ScriptError, StuckScript, TacosimWarning, warn
 from tacosim.games import GameName, code_of_game, is_game_file, open_game
 from tacosim.houserules.resolve import is_playable, resolve_rules
+from tacosim.options import StrategySpec
 from tacosim.render.findings import Findings, Table
 from tacosim.runs.batches import BatchPlayer, Threads, batches_in_order
 from tacosim.runs.checks import cross_check
 from tacosim.runs.execution import no_sums
-from tacosim.runs.lineup import StrategySpec, load_strategies, script_games
+from tacosim.runs.lineup import load_strategies, script_games
 from tacosim.runs.request import Request
 from tacosim.scripts.load import FORMS, run_file
 from tacosim.studies.driver import Summary

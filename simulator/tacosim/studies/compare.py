@@ -13,6 +13,7 @@ from tacosim.errors import InputError, warn
 from tacosim.games import is_game
 from tacosim.houserules.resolve import as_assignment, as_list, check_table, resolve_rules, rules_name
 from tacosim.houserules.settings import Rules, new_card_names
+from tacosim.options import AtLevels
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -31,7 +32,7 @@ from tacosim.render.findings import (
 from tacosim.runs.execution import check_rows, trusted_scripts
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import MAIN, Arm, Plan
-from tacosim.runs.request import AtLevels, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.runs.rows import Rows, Sums, in_deck
 from tacosim.stats import hands, metrics
 from tacosim.stats.estimates import Estimate

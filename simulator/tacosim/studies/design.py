@@ -15,10 +15,11 @@ from tacosim.games import GameName
 from tacosim.houserules.resolve import as_assignment, as_list, check_table
 from tacosim.houserules.settings import Switch, Whole, Word, plain_text
 from tacosim.jit.intrinsics import scramble
+from tacosim.options import AtLevels
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Table, plus_minus, tabulate
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import Arm, Plan
-from tacosim.runs.request import AtLevels, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.runs.rows import Rows, Sums, in_deck
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate

@@ -17,6 +17,7 @@ from tacosim.engine.tips import ALWAYS, ANY_MOVE, ASK_MASTER, NEVER, Condition, 
 from tacosim.errors import InputError, notify
 from tacosim.games import GameName
 from tacosim.jit.intrinsics import scramble
+from tacosim.options import Options, StrategySpec, StrategySpecs
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -30,9 +31,9 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.lineup import Strategy, StrategySpec, StrategySpecs, load_strategies, spec_list
+from tacosim.runs.lineup import Strategy, load_strategies, spec_list
 from tacosim.runs.plan import MAIN, Arm, Plan, whole
-from tacosim.runs.request import Options, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.runs.rows import Rows, Sums, moments
 from tacosim.stats.estimates import MISSING, Estimate, share, share_difference
 from tacosim.stats.metrics import terms

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from tacosim.errors import InputError
 from tacosim.games import GAMES, GameName, open_game
-from tacosim.houserules.resolve import RulesSources, as_assignment, rules_as_toml
+from tacosim.houserules.resolve import as_assignment, rules_as_toml
+from tacosim.options import RulesSources
 from tacosim.render.findings import Column, Findings, tabulate
 from tacosim.runs.request import Request
 from tacosim.scripts.load import built_in_files, load_built_in

@@ -14,11 +14,12 @@ from tacosim.errors import InputError
 from tacosim.games import GameName, is_game
 from tacosim.houserules.resolve import as_list, changes, rules_as_toml
 from tacosim.houserules.settings import Rules, new_card_names
+from tacosim.options import AtLevels
 from tacosim.render import plots
 from tacosim.render.findings import Chart, Dots, Lines, listed_briefly
 from tacosim.render.html import Chapter, NewCard, Page, as_html, page_path, write_page
 from tacosim.runs.plan import MAIN, Arm
-from tacosim.runs.request import LEVELS, AtLevels
+from tacosim.runs.request import LEVELS
 from tacosim.stats import hands
 from tacosim.stats.estimates import Estimate
 from tacosim.studies.compare import Compare, compare

@@ -11,6 +11,7 @@ import numpy as np
 
 from tacosim.engine.game import UNSCORED
 from tacosim.games import GameName
+from tacosim.options import Adapting, StrategySpecs
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -26,9 +27,8 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import Plan
-from tacosim.runs.request import Adapting, typed
+from tacosim.runs.request import typed
 from tacosim.runs.rows import Rows, Sums, moments
 from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share
@@ -38,7 +38,7 @@ from tacosim.studies.study import Level, Study, payoff_column
 from tacosim.text import listed
 from tacosim.training.jobs import TeachingRequest
 
-TRACKED_GAMES = 25_000  # noting who leads slows a game, and so many settle the curve to about 0.7 points
+TRACKED_GAMES = 10_000  # noting who leads slows a game, and so many settle the curve to about a point
 SCORES_DRAWN = 25
 SPREAD = (10, 50, 90)
 

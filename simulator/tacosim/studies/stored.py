@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Unpack
 
 from tacosim.errors import InputError
+from tacosim.options import Resuming, Running
 from tacosim.runs.execution import check_rows, trusted_scripts
 from tacosim.runs.plan import Pace
-from tacosim.runs.request import DEFAULT_CAP, Running
+from tacosim.runs.request import DEFAULT_CAP
 from tacosim.studies import upgrade
 from tacosim.studies.driver import Origin, Result, finish
-
-
-class Resuming(Running, total=False):
-    timeout: float | None
 
 
 def load(folder: str | os.PathLike[str]) -> Result:

@@ -14,6 +14,7 @@ from tacosim.games import GameName
 from tacosim.houserules.file import parse_value
 from tacosim.houserules.resolve import as_assignment, as_list, find_setting, resolve_rules, split_outside_brackets
 from tacosim.houserules.settings import Rules, fold, plain_text
+from tacosim.options import AtLevels
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -30,7 +31,7 @@ from tacosim.render.findings import (
 )
 from tacosim.runs.lineup import Strategy
 from tacosim.runs.plan import Arm, Plan, whole
-from tacosim.runs.request import AtLevels, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.stats.estimates import MISSING, Estimate, extremes
 from tacosim.stats.metrics import STRONGEST_CARD
 from tacosim.studies import verdicts

@@ -14,10 +14,11 @@ from tacosim.engine.game import Game
 from tacosim.errors import InputError
 from tacosim.games import GameName
 from tacosim.houserules.settings import team_count
+from tacosim.options import Options, StrategySpecs
 from tacosim.render.findings import Cell, Chart, Column, Dots, Findings, Heat, plus_minus, shown, tabulate
-from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
+from tacosim.runs.lineup import load_strategies, spec_list
 from tacosim.runs.plan import SEED_STEP, Plan
-from tacosim.runs.request import Options, typed
+from tacosim.runs.request import typed
 from tacosim.runs.rows import Rows, Sums, merged, moments
 from tacosim.stats.estimates import (
     LEVEL,

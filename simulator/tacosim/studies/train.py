@@ -10,10 +10,11 @@ from tacosim.errors import InputError, TacosimError, notify
 from tacosim.files import write_whole
 from tacosim.games import GameName
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
+from tacosim.options import Options, StrategySpecs
 from tacosim.render.findings import Chart, Column, Dots, Findings, Lines, plus_minus, shown, tabulate
-from tacosim.runs.lineup import Strategy, StrategySpecs, load_strategies
+from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import game_count
-from tacosim.runs.request import DEFAULT_GAMES, Options, Request, typed
+from tacosim.runs.request import DEFAULT_GAMES, Request, typed
 from tacosim.stats.estimates import Estimate, share, wilson
 from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of
@@ -126,7 +127,7 @@ def _train_or_reuse(request: Request, course: Course, rivals: list[list[Strategy
     checkpoint = path.with_name(f"{path.name}.checkpoint")
     earlier = read_player(request.game, path) if path.exists() else None
     if "seed" not in request.options and (earlier or checkpoint.exists()):
-        request.seed = (earlier.history if earlier else read_checkpoint(checkpoint)[0]).get("seed", request.seed)
+        request.seed = earlier.history.get("seed", request.seed) if earlier else read_checkpoint(checkpoint)[0].seed
     course = replace(course, seed=request.seed)
     if earlier and earlier.history.get("identity") != identity(request, course):
         raise InputError(f"{path} holds another player, which is never overwritten. Choose another --save.")

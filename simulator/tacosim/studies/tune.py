@@ -16,10 +16,11 @@ from tacosim.files import read_script, write_whole
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
 from tacosim.jit.intrinsics import scramble
+from tacosim.options import Options, StrategySpec, StrategySpecs
 from tacosim.render.findings import Column, Findings, plus_minus, tabulate
-from tacosim.runs.lineup import Strategy, StrategySpec, StrategySpecs, load_strategies, script_games
+from tacosim.runs.lineup import Strategy, load_strategies, script_games
 from tacosim.runs.plan import Plan, differences, game_count, whole
-from tacosim.runs.request import Options, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.scripts.load import Params, own_random_state
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of, play_aside
 from tacosim.studies.study import Level

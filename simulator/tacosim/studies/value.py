@@ -16,6 +16,7 @@ from tacosim.errors import InputError, unknown
 from tacosim.games import GameName
 from tacosim.houserules.resolve import as_list
 from tacosim.houserules.settings import fold
+from tacosim.options import AtLevels, StrategySpecs
 from tacosim.render.findings import (
     Cell,
     Chart,
@@ -30,9 +31,8 @@ from tacosim.render.findings import (
     shown,
     tabulate,
 )
-from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import Arm, Plan
-from tacosim.runs.request import AtLevels, Request, typed
+from tacosim.runs.request import Request, typed
 from tacosim.runs.rows import Rows, Sums, in_deck, moments
 from tacosim.stats import hands
 from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, clustered_share

@@ -2,14 +2,15 @@
 
 import io
 import itertools
-import json
 import math
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from tacosim.engine.records import Record, blank
@@ -18,7 +19,7 @@ from tacosim.files import write_whole
 from tacosim.houserules.settings import Rules
 from tacosim.jit.intrinsics import address_of, as_argument
 from tacosim.learn.network import LIMITS, Weights, as_floats, as_integers, load_weights, parts_in_use, think
-from tacosim.learn.players import DAMAGE
+from tacosim.learn.players import DAMAGE, read_about, write_arrays
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
 from tacosim.runs.plan import Arm, Pace, Plan
 from tacosim.runs.request import Request
@@ -220,19 +221,25 @@ class Training:
     seed: int = 0  # which a checkpoint lends to a command that names none
 
 
-def read_checkpoint(path: Path) -> tuple[dict, list[np.ndarray]]:
+class Checkpoint(msgspec.Struct):
+    identity: str
+    seed: int
+    played: int
+    curve: list[Any]
+
+
+def read_checkpoint(path: Path) -> tuple[Checkpoint, list[np.ndarray]]:
     try:
-        with np.load(io.BytesIO(path.read_bytes()), allow_pickle=False) as arrays:
-            about = json.loads(arrays["about"].item())
-            about = {name: about[name] for name in ("identity", "seed", "played", "curve")}
-            return about, [arrays[f"arr_{number}"] for number in range(len(arrays) - 1)]
+        arrays = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
+        return read_about(arrays, Checkpoint), [arrays[f"arr_{number}"] for number in range(len(arrays) - 1)]
     except DAMAGE as error:
         raise InputError(f"The checkpoint {path} is damaged ({error}). Remove it, to train from the start.") from None
 
 
-def _write_checkpoint(path: Path, about: dict, state: list[np.ndarray]) -> None:
+def _write_checkpoint(path: Path, about: Checkpoint, state: list[np.ndarray]) -> None:
+    arrays = {f"arr_{number}": each for number, each in enumerate(state)}
     try:
-        write_whole(path, lambda file: np.savez(file, *state, about=np.array(json.dumps(about))))
+        write_whole(path, lambda file: write_arrays(file, about, arrays, np.savez))
     except OSError as error:
         raise TacosimError(
             f"Cannot write the checkpoint {path}: {error.strerror}. Make room, and train again."
@@ -254,9 +261,9 @@ def carry_out_training(
     played, curve = 0, []
     if path and path.exists():
         about, state = read_checkpoint(path)
-        if about["identity"] != training.identity:
+        if about.identity != training.identity:
             raise InputError(f"{path} is the checkpoint of another training. Remove it, or choose another --save.")
-        played, curve = about["played"], about["curve"]
+        played, curve = about.played, about.curve
         learner.restore(state)
         notify(f"Going on from {played * training.tables:,} games, in {path}.")
     saved_at = time.monotonic()
@@ -272,8 +279,7 @@ def carry_out_training(
         if played == each_table:
             return weights, curve
         if path and (signals or time.monotonic() - saved_at > SECONDS_PER_CHECKPOINT):
-            about = {"identity": training.identity, "seed": training.seed, "played": played, "curve": curve}
-            _write_checkpoint(path, about, learner.state())
+            _write_checkpoint(path, Checkpoint(training.identity, training.seed, played, curve), learner.state())
             saved_at = time.monotonic()
         if signals:
             advice = " The same command goes on from there." if path else ""

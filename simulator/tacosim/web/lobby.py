@@ -28,8 +28,8 @@ from tacosim.houserules.settings import Rules
 from tacosim.live.coach import Counsel
 from tacosim.live.match import Match, MatchSetup, Progress
 from tacosim.live.replay import Games
-from tacosim.runs.lineup import StrategySpecs, load_strategies, spec_list
-from tacosim.runs.request import TableOptions
+from tacosim.options import StrategySpecs, TableOptions
+from tacosim.runs.lineup import load_strategies, spec_list
 from tacosim.scripts.identity import digest
 from tacosim.training.jobs import TeachingRequest
 

@@ -27,11 +27,10 @@ from tacosim.errors import InputError, ScriptError, TacosimError, notify
 from tacosim.games import GameName
 from tacosim.houserules.resolve import as_list
 from tacosim.live.replay import find_games
+from tacosim.options import StrategySpecs, TableOptions
 from tacosim.render import html
 from tacosim.render.findings import plus_minus
-from tacosim.runs.lineup import StrategySpecs
 from tacosim.runs.plan import whole
-from tacosim.runs.request import TableOptions
 from tacosim.studies.stored import load
 from tacosim.waiting import POLL_SECONDS
 from tacosim.web import realtable, screens
