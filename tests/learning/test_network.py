@@ -186,9 +186,11 @@ def test_a_saved_player_is_stored_with_its_result_and_warns_at_another_table():
 def test_a_logit_cannot_wrap_round():
     layout = record(first=("i2", WIDTH), second=("i2", WIDTH))
     entry, held = EntryPoint(lambda rows: dot(rows.first, rows.second), (layout,), None), blank(layout)
-    for weight in (2**15 - 1, -(2**15), 700):
-        held["first"], held["second"] = 2**15 - 1, weight
-        assert entry.call(as_argument(held)) == dot(held["first"], held["second"]) == WIDTH * (2**15 - 1) * weight
+    mixed = np.random.default_rng(1).integers(1 - 2**15, 2**15, (200, WIDTH))
+    for weights in (2**15 - 1, -(2**15), 700, *mixed):
+        held["first"], held["second"] = 2**15 - 1, weights
+        exact = (2**15 - 1) * sum(held["second"].tolist()) // 2**16
+        assert entry.call(as_argument(held)) == dot(held["first"], held["second"]) == exact
 
 
 @pytest.mark.parametrize("case", json.loads((DATA / "players.json").read_text()), ids=lambda case: case["player"])

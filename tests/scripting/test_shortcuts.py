@@ -15,7 +15,7 @@ from tacosim.games.burrito.codes import ALL_KINDS, KINDS
 from tacosim.games.burrito.knowledge import observe
 from tacosim.games.burrito.state import SCRIPT_VIEWS, VIEW, VIEW_PARTS
 from tacosim.jit import passes
-from tacosim.jit.bits import at_least
+from tacosim.jit.bits import at_least, steps_either_way
 from tacosim.jit.build import SCRIPT_OPTIONS, EntryPoint
 from tacosim.jit.intrinsics import as_argument
 from tacosim.runs.batches import BatchPlayer
@@ -110,3 +110,11 @@ def test_at_least_compiles_to_what_it_means(kind, length):
         assert entry.call(as_argument(held), least) == sum(1 << n for n in range(length) if numbers[n] >= least)
 
     agrees()
+
+
+def test_steps_are_reached_by_values_far_beyond_a_byte():
+    steps = (1, 5, 126)
+    entry = EntryPoint(lambda value: steps_either_way(value, steps), (types.int64,), None)
+    for value in (*range(-300, 300), 10**12, -(10**12)):
+        reached = [*(value >= step for step in steps), *(-value >= step for step in steps)]
+        assert entry.call(value) == sum(bit << place for place, bit in enumerate(reached))

@@ -12,7 +12,7 @@ from numba import types
 
 from tacosim.engine.records import INPUT_WORDS, Move, View
 from tacosim.houserules.settings import Rules
-from tacosim.jit.bits import shift_left, steps_reached
+from tacosim.jit.bits import shift_left, steps_either_way, steps_reached
 from tacosim.jit.build import primitive, routine
 
 
@@ -201,8 +201,7 @@ def put_at_most(words: Any, place: int, value: int, steps: tuple[int, ...], name
 @routine
 def put_signed(words: Any, place: int, value: int, steps: tuple[int, ...], name: str) -> int:
     _declare(SIGNED, name, steps)
-    bits = steps_reached(value, steps) | steps_reached(-value, steps) << len(steps)
-    return put_bits(words, place, bits, 2 * len(steps))
+    return put_bits(words, place, steps_either_way(value, steps), 2 * len(steps))
 
 
 @routine

@@ -145,6 +145,7 @@ def state_record(rules: np.dtype, **fields: Any) -> np.dtype:
         world_rules="i8",  # and of the one that only sampled worlds need
         world_effort="i8",  # the turns that have been run to find sampled worlds
         consult="i8",  # the address of the loop's entry point for one decision, or 0
+        never_waits="?",  # every seat is compiled, so nothing need be kept for running a turn again
         stop="i8",  # why it gave no choice, or 0
         unread="i8",  # the parts of a view that nobody at the table reads, and that need no upkeep
         standing_count="i8",

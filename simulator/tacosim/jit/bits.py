@@ -12,6 +12,7 @@ from tacosim.jit.intrinsics import WORD, WORD_MASK, start_of
 from tacosim.jit.simd import filled
 
 WIDEST_BITS = 256  # wider vectors slow the clock of some processors
+BYTE, FARTHEST_STEP = ir.IntType(8), 126
 
 
 def _emit_lowest_bit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -87,15 +88,34 @@ def at_least(numbers: Any, least: int) -> int:
 
 
 def _emit_steps_reached(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kinds, steps = signature.args[1], cgutils.unpack_tuple(builder, values[1])
-    vector = ir.Constant(ir.VectorType(WORD, -(-len(steps) // 4) * 4), 2**63 - 1)
+    """As bytes, all the steps take one comparison."""
+    kinds, steps, value = signature.args[1], cgutils.unpack_tuple(builder, values[1]), values[0]
+    vector = ir.Constant(ir.VectorType(BYTE, 16 * -(-len(steps) // 16)), FARTHEST_STEP + 1)
     for place, (step, kind) in enumerate(zip(steps, kinds)):
-        vector = builder.insert_element(vector, context.cast(builder, step, kind, types.int64), WORD(place))
-    reached = builder.icmp_signed(">=", filled(builder, vector.type, values[0]), vector)
+        vector = builder.insert_element(vector, context.cast(builder, step, kind, types.int8), WORD(place))
+    for test, end in (("<", WORD(FARTHEST_STEP)), (">", WORD(-FARTHEST_STEP - 1))):
+        value = builder.select(builder.icmp_signed(test, value, end), value, end)
+    reached = builder.icmp_signed(">=", filled(builder, vector.type, builder.trunc(value, BYTE)), vector)
     return builder.zext(builder.bitcast(reached, ir.IntType(vector.type.count)), WORD)
 
 
 @primitive(types.int64, _emit_steps_reached)
 def steps_reached(value: int, steps: tuple[int, ...]) -> int:
-    """A bit for each step that the value reaches."""
+    """A bit for each step that the value reaches. No step is further from 0 than FARTHEST_STEP."""
+    assert max(map(abs, steps)) <= FARTHEST_STEP
     return sum(1 << place for place, step in enumerate(steps) if value >= step)
+
+
+def _emit_steps_either_way(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    kinds, steps = signature.args[1], cgutils.unpack_tuple(builder, values[1])
+    steps = [context.cast(builder, step, kind, types.int64) for step, kind in zip(steps, kinds)]
+    both = cgutils.pack_array(builder, [*steps, *(builder.sub(WORD(1), step) for step in steps)])
+    called = types.int64(types.int64, types.UniTuple(types.int64, 2 * len(steps)))
+    reached = _emit_steps_reached(context, builder, called, [values[0], both])
+    return builder.xor(reached, WORD(2 ** len(steps) - 1 << len(steps)))
+
+
+@primitive(types.int64, _emit_steps_either_way)
+def steps_either_way(value: int, steps: tuple[int, ...]) -> int:
+    """The steps that the value reaches, and above their bits, those that its negative does."""
+    return steps_reached(value, steps) | steps_reached(-value, steps) << len(steps)

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import numba
 from llvmlite import ir as llvm
+from llvmlite.binding import ffi
 from llvmlite.ir import Ret
 from numba import types
 from numba.core import cgutils, ir
+from numba.core.base import BaseContext
 from numba.core.bytecode import FunctionIdentity
 from numba.core.callconv import RETCODE_NONE, RETCODE_OK
 from numba.core.compiler_machinery import FunctionPass, register_pass
@@ -25,6 +27,7 @@ from numba.core.typed_passes import NativeLowering
 from numba.core.types.functions import BaseFunction
 from numba.cpython.listobj import ListInstance
 from numba.extending import lower_cast, register_model
+from numba.np.numpy_support import as_struct_dtype
 
 from tacosim.jit.optimiser import CLEANING
 
@@ -159,16 +162,58 @@ def by_address(kind: Any) -> Any:
     return Reference(kind) if type(kind) is types.Record else kind
 
 
-# An empty list starts with room for a few items. numba's has none, so its first `append` would move it.
+# Plainer instructions than numba's for the commonest statements, which halves what LLVM must read and tidy away.
 
-ROOM = 7  # with any more, numba would shrink the list at its first item
+ROOM = 7  # for items, in an empty list. numba's has none, and with any more, it would shrink at its first item
+DATA = 4  # the place of an array's pointer among its parts
 
 
-class LowerWithRoom(Lower):
+class LeanLower(Lower):
+    def lower_inst(self, statement: Any) -> None:
+        if self.flags.nrt or not isinstance(statement, ir.Del):  # code that allocates nothing has nothing to free
+            super().lower_inst(statement)
+
     def lower_expr(self, result_type: Any, expression: Any) -> Any:
         if expression.op == "build_list" and not expression.items and isinstance(result_type, types.List):
             return ListInstance.allocate(self.context, self.builder, result_type, ROOM).value
+        owner = self.typeof(expression.value.name) if expression.op == "getattr" else None
+        if isinstance(owner, types.Record) and isinstance(result_type, types.NestedArray):
+            return self._field_array(result_type, self.loadvar(expression.value.name), owner.offset(expression.attr))
         return super().lower_expr(result_type, expression)
+
+    def _field_array(self, kind: Any, record: Any, offset: int) -> Any:
+        """All of it but the pointer is constant."""
+        layout = self.context.get_value_type(kind)
+        data = cgutils.get_record_member(self.builder, record, offset, layout.elements[DATA].pointee)
+        parts = [None, None, kind.nitems, kind.size, None, list(kind.shape), list(kind.strides)]
+        return self.builder.insert_value(layout(parts), data, DATA)
+
+    def _item_pointer(self, array: ir.Var, index: ir.Var) -> Any:
+        """That of one item of a record's array, or None if the index must be checked or names anything else."""
+        kind, index_kind = self.typeof(array.name), self.typeof(index.name)
+        is_tuple = isinstance(index_kind, types.BaseTuple)
+        kinds = list(index_kind) if is_tuple else [index_kind]
+        is_item = isinstance(kind, types.NestedArray) and len(kinds) == kind.ndim
+        if self.flags.boundscheck or not is_item or not all(isinstance(each, types.Integer) for each in kinds):
+            return None
+        builder, value, place = self.builder, self.loadvar(index.name), None
+        for part, own, length in zip(cgutils.unpack_tuple(builder, value) if is_tuple else [value], kinds, kind.shape):
+            part = self.context.cast(builder, part, own, types.int64)
+            place = part if place is None else builder.add(builder.mul(place, WORD(length)), part)
+        return builder.gep(builder.extract_value(self.loadvar(array.name), DATA), [place], inbounds=True)
+
+    def lower_getitem(self, result_type: Any, expression: Any, array: Any, index: Any, signature: Any) -> Any:
+        if (pointer := self._item_pointer(array, index)) is None:
+            return super().lower_getitem(result_type, expression, array, index, signature)
+        item = self.context.unpack_value(self.builder, signature.return_type, pointer, None)
+        return self.context.cast(self.builder, item, signature.return_type, result_type)
+
+    def lower_setitem(self, array: Any, index: Any, value: Any, signature: Any) -> None:
+        if (pointer := self._item_pointer(array, index)) is None:
+            return super().lower_setitem(array, index, value, signature)
+        kind = signature.args[0].dtype
+        item = self.context.cast(self.builder, self.loadvar(value.name), self.typeof(value.name), kind)
+        return self.context.pack_value(self.builder, kind, item, pointer)
 
 
 # The length of a record's array is a constant, so code that it rules out need not be compiled.
@@ -240,7 +285,7 @@ def emit_forget(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return context.get_dummy_value()
 
 
-class _FactsLower(LowerWithRoom):
+class _FactsLower(LeanLower):
     def lower(self) -> None:
         statements = (statement for block in self.blocks.values() for statement in block.body)
         self.metadata["usage"] = functools.reduce(operator.or_, map(self._usage, statements))
@@ -303,7 +348,7 @@ class LoweringWithFacts(NativeLowering):
 # A user's game leaves its turn by an exception when it ends or waits for Python, so it would soon run out of memory.
 
 
-class _Lower(LowerWithRoom):
+class _Lower(LeanLower):
     def lower(self) -> None:
         self.metadata["usage"] = Usage(only_reads=False)
         super().lower()
@@ -348,6 +393,7 @@ class LoweringThatUnwinds(NativeLowering):
 # Sparing numba work that changes no result, for as long as it compiles our code.
 
 PLAIN_TYPES = (types.Number, types.Boolean, types.Record, types.Array)
+HOLDERS = (ir.Inst, list, tuple, dict)
 
 # Symbols carry a counter. numba's starts at 1, so code cached by two processes could share a name.
 _SYMBOL_NUMBERS = itertools.count(secrets.randbits(48))
@@ -368,11 +414,22 @@ def _resolve_once(function: Any, context: Any, arguments: Any, named: Any) -> An
     return found
 
 
+def _variables_in(_node: Any, value: Any) -> list[ir.Var]:
+    """As numba's own, which spends most of its time on values that hold no variable."""
+    found = []
+    for part in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else [value]:
+        if isinstance(part, ir.Var):
+            found.append(part)
+        elif isinstance(part, HOLDERS):
+            found += part.list_vars() if isinstance(part, ir.Inst) else _variables_in(None, part)
+    return found
+
+
 @contextlib.contextmanager
 def tuned_for_compiling() -> Iterator[None]:
     """Use our own symbol numbers, and do not search for garbage: compiling makes many objects and frees few.
 
-    numba also spells out each record for messages that it never shows, and ours have hundreds of fields.
+    numba also spells out each statement and each record for messages that it never shows.
     """
     from unittest.mock import patch  # a warm start need not import it
 
@@ -383,6 +440,11 @@ def tuned_for_compiling() -> Iterator[None]:
             patch.object(FunctionIdentity, "_unique_ids", _SYMBOL_NUMBERS),
             patch.object(types.Record, "__repr__", types.Type.__repr__),
             patch.object(BaseFunction, "get_call_type", _resolve_once),
+            patch.object(ir.Inst, "_rec_list_vars", _variables_in),
+            patch.object(ir.Assign, "__str__", object.__repr__),
+            patch.object(types.Record, "dtype", property(functools.cache(as_struct_dtype))),
+            patch.object(BaseContext, "get_abi_sizeof", functools.cache(BaseContext.get_abi_sizeof)),
+            patch.object(ffi.lib._lock, "_cblist", []),  # which time every call into LLVM
         ):
             yield
     finally:

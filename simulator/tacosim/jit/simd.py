@@ -124,19 +124,21 @@ def multiply(target: Any, start: Any, rows: Any, factors: Any) -> None:
 def _emit_dot(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     first, second = (load_row(builder, row) for row in pointers(context, builder, signature, values, ROW, ROW))
     products = builder.mul(builder.sext(first, WIDE_ROW), builder.sext(second, WIDE_ROW))
-    # Two products fit in 32 bits, and adding neighbours is one instruction. The rest of the sum needs 64.
+    # Two products fit in 32 bits, and adding neighbours is one instruction.
     halves = (ir.Constant(ir.VectorType(INT, WIDTH // 2), list(range(start, WIDTH, 2))) for start in (0, 1))
     pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in halves))
-    wide = ir.VectorType(WORD, WIDTH // 2)
-    name = f"llvm.vector.reduce.add.v{WIDTH // 2}i64"
-    add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [wide]), name)
-    return builder.call(add_up, [builder.sext(pairs, wide)])
+    name = f"llvm.vector.reduce.add.v{WIDTH // 2}i32"
+    add_up = cgutils.get_or_insert_function(builder.module, ir.FunctionType(INT, [pairs.type]), name)
+    # Their sum may not fit. That of their high halves does, and the wrapped sum then tells what the low halves carry.
+    high = builder.call(add_up, [builder.ashr(pairs, filled(builder, pairs.type, INT(16)))])
+    low = builder.sub(builder.call(add_up, [pairs]), builder.shl(high, INT(16)))
+    return builder.sext(builder.add(high, builder.lshr(low, INT(16))), WORD)
 
 
 @primitive(types.int64, _emit_dot)
 def dot(first: Any, second: Any) -> int:
-    """The exact sum of the products, for a `first` that is not negative."""
-    return int(first.astype(np.int64) @ second)
+    """The exact sum of the products over 2**16, rounded down, for a `first` that is not negative."""
+    return int(first.astype(np.int64) @ second) >> 16
 
 
 def _emit_add_counts(context: Any, builder: Any, signature: Any, values: Any) -> Any:

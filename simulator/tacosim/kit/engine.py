@@ -71,7 +71,8 @@ def copy_cells(state: State, target: Any, source: Any) -> None:
 def begin_turn(state: State, seat: int) -> None:
     state.on_turn, state.lives_before, state.answers_before = seat, state.life_count, state.answer_count
     state.step_count = state.first_untold = 0
-    copy_cells(state, state.cells_before, state.cells)
+    if state.story or not state.never_waits:
+        copy_cells(state, state.cells_before, state.cells)
 
 
 @routine

@@ -472,6 +472,19 @@ def _as_listing(options: Any) -> Any:
     return lambda options: options
 
 
+def option_at(listing: Any, chosen: int) -> Any:
+    for place, option in enumerate(listing):
+        if place == chosen:
+            return option
+    raise RuntimeError("the turn went differently when it was run again. It may depend only on the table")
+
+
+@by_type(option_at)
+def _option_at(listing: Any, chosen: Any) -> Any:
+    """A loop whose length is up to chance would cost as much as the rest of a decision."""
+    return (lambda listing, chosen: listing[chosen]) if isinstance(listing, types.List) else option_at
+
+
 def seats_among(winners: Any) -> int:
     return 1 << winners._index if isinstance(winners, AnySeat) else _seats_in(winners)
 
@@ -529,11 +542,7 @@ def ask(seat: Any, options: Any, question: Any = None, secret: bool = False) -> 
                 raise ValueError(UNFIT_OPTION)
             offer(state, action, place)
         settle(state, decider, asked, secret)
-    chosen = next_answer(state, decider, asked)
-    for place, option in enumerate(listing):
-        if place == chosen:
-            return option
-    raise RuntimeError("the turn went differently when it was run again. It may depend only on the table")
+    return option_at(listing, next_answer(state, decider, asked))
 
 
 @helper

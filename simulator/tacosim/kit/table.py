@@ -122,10 +122,11 @@ STATE = state_record(
     sight_count="i8",
     first_dealt="i8",  # the copy that a study's seat is dealt first
     option_count="i8",
-    offered=("i8", 9),  # a bit for each action among the options, tuples aside
+    offer_count="i8",
     is_disordered=("u1", PILES),  # a card has left the pile from a place that outsiders did not see
     options=("i4", MAX_MOVES),
     option_places=("i4", MAX_MOVES),
+    offered=("i8", FIRST_TUPLE),  # for each action but a tuple, the latest offer that had it
     cells=("i8", CELLS),
     cells_before=("i8", CELLS),  # when the turn began
     numbers_seen=("i8", MOST_NUMBERS),  # as the sights so far have them
@@ -307,8 +308,7 @@ def option_with(state: State, action: int) -> int:
 @routine
 def begin_offer(state: State) -> None:
     state.option_count = 0
-    for word in range(len(state.offered)):
-        state.offered[word] = 0
+    state.offer_count += 1
 
 
 @routine
@@ -317,10 +317,10 @@ def offer(state: State, action: int, place: int) -> None:
     if action >= FIRST_TUPLE:
         if option_with(state, action) != NO_ACTION:
             return
-    elif state.offered[action // 63] >> action % 63 & 1:
+    elif state.offered[action] == state.offer_count:
         return
     else:
-        state.offered[action // 63] |= 1 << action % 63
+        state.offered[action] = state.offer_count
     if state.option_count == MAX_MOVES:
         raise ValueError(TOO_MANY_OPTIONS)
     state.options[state.option_count] = code_for(action)

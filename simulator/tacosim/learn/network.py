@@ -207,7 +207,7 @@ def policy_weight_below(gap: int) -> int:
 @routine
 def logit(network: Record, inference: Record, output: int) -> int:
     stage = inference.stage
-    return (dot(inference.layers[1], network.outputs[stage, output]) >> 16) + int(network.output_bias[stage, output])
+    return dot(inference.layers[1], network.outputs[stage, output]) + int(network.output_bias[stage, output])
 
 
 @routine

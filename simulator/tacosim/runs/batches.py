@@ -16,7 +16,7 @@ import numpy as np
 from tacosim.engine import loop
 from tacosim.engine.cards import DRAWS
 from tacosim.engine.records import Record, blank
-from tacosim.errors import StuckScript
+from tacosim.errors import GameFault, StuckScript
 from tacosim.jit.intrinsics import address_of, as_argument
 from tacosim.runs.checks import Watch, blame, failure, vetted_contestants
 from tacosim.runs.plan import Arm, Plan
@@ -110,7 +110,12 @@ class BatchPlayer:
 
     def _run(self, arm: Arm, job: Record, columns: np.ndarray) -> int:
         play = functools.partial(self.contestants.play_games.call, as_argument(job), columns)
-        status = play(loop.NO_CHOICE)
+        job["table"]["state"]["never_waits"] = not self.contestants.needs_python
+        try:
+            status = play(loop.NO_CHOICE)
+        except GameFault:  # finding its line takes the turn's start, so the game is played again, keeping those
+            job["in_game"] = job["table"]["state"]["never_waits"] = False
+            status = play(loop.NO_CHOICE)
         if status == loop.WAITING:
             interpret = Asker(self.contestants, arm, job).interpret
             while status == loop.WAITING:

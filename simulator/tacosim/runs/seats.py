@@ -28,6 +28,7 @@ from tacosim.engine.streams import below
 from tacosim.engine.tips import Vocabulary
 from tacosim.errors import InputError
 from tacosim.games import code_of_game, find_game
+from tacosim.houserules.resolve import default_rules
 from tacosim.houserules.settings import Rules, new_card_names
 from tacosim.jit import cache
 from tacosim.jit.build import JIT_DISABLED
@@ -44,8 +45,8 @@ from tacosim.scripts.player import Interpreter, Player
 
 
 def view_type(game: Game, rules: Rules, script: Script) -> np.dtype:
-    """Built-ins read any view, so one compilation of them serves all rules."""
-    return game.engine.view if script.is_ours else game.view_for(rules)
+    """Built-ins read any view, so one compilation of them serves all rules with new cards."""
+    return game.engine.view if script.is_ours and new_card_names(rules) else game.view_for(rules)
 
 
 class Contestants:
@@ -334,7 +335,7 @@ def _compile_the_rest(game_name: str, has_new_cards: str, *names: str) -> None:
         loop.rare_rules(game)
     loop.play_games(game)
     for script in (scripts := [load_built_in(game, name) for name in names]):
-        Player(script, game.engine.view)
+        Player(script, game.engine.view if has_new_cards else game.view_for(default_rules(game)))
     if any(script.asks_master for script in scripts):
         think(game)
 

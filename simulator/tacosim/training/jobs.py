@@ -63,7 +63,8 @@ def _path(name: str) -> Path:
 
 def _name(kind: str, game: Game, *more: object) -> str:
     """A kept player is trained again if the engine, its inputs or the method of training have changed."""
-    code = (game.engine.deal, game.engine.apply, game.engine.observe, game.encoding.encode, game.encoding.oddness_of)
+    engine, encoding = game.engine, game.encoding
+    code = (engine.deal, engine.apply, engine.rare_rules, engine.observe, encoding.encode, encoding.oddness_of)
     return f"{kind}-{digest(cache.code_digest(code), _METHOD, *more)}"
 
 

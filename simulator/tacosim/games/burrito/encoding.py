@@ -22,7 +22,7 @@ from tacosim.engine.records import NO_TARGET, UNKNOWN, Move, View, blank, side_o
 from tacosim.games.burrito import codes
 from tacosim.games.burrito.cards.build import is_extended
 from tacosim.games.burrito.cards.english import ZONES
-from tacosim.games.burrito.cards.formulas import meal_points
+from tacosim.games.burrito.cards.formulas import seen_points
 from tacosim.games.burrito.codes import (
     ALL_KINDS,
     CRAFTY_CROW,
@@ -119,7 +119,7 @@ def turns_to_last_card(view: View, players: int, seat: int, first_without_draw: 
 def shift_by_formulas(view: View, seat: int, card: int, copies: int) -> int:
     player, hidden_points = view.seats[seat], view._inference.by_seat[HIDDEN_POINTS, seat]
     bosses = max(0, min(player.meal[HOT_SAUCE_BOSS] + copies * (card == HOT_SAUCE_BOSS), MAX_MULTIPLIERS))
-    points = meal_points(view.rules, view, seat, card, copies) + hidden_points
+    points = seen_points(view, seat, card, copies) + hidden_points
     return points * view.rules.multipliers[bosses] + player.head_start - likely_score(view, seat)
 
 
@@ -350,7 +350,9 @@ def encode_gains(view: View, kinds: int, words: Any, place: int) -> int:
     left, some, more, most = kinds_in(view.hand) & view.rules._meal_cards, 0, 0, 0
     while left:
         card, left = lowest_bit(left), without_lowest_bit(left)
-        gain = meal_points(view.rules, view, 0, card, 1) - view.seats[0].points
+        gain = int(view.rules.points[card])
+        if view.rules._has_formulas:
+            gain = seen_points(view, 0, card, 1) - view.seats[0].points
         some, more, most = some | (gain >= 1) << card, more | (gain >= 3) << card, most | (gain >= 6) << card
     place = put_plane(words, place, some, kinds, "points that {card} from my hand would add to my meal >= 1")
     place = put_plane(words, place, more, kinds, "points that {card} from my hand would add to my meal >= 3")

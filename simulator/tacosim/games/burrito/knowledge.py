@@ -13,7 +13,7 @@ from tacosim.engine.records import (
     is_read,
     move_code,
 )
-from tacosim.games.burrito.cards.formulas import SETTLE_VIEW, score_by_formulas
+from tacosim.games.burrito.cards.formulas import seen_points
 from tacosim.games.burrito.cards.run import step_under_way
 from tacosim.games.burrito.codes import HEALTH_INSPECTOR, HIDDEN, IN_MEAL, KINDS, OPEN, PICKING, REACTING, SPOILING
 from tacosim.games.burrito.helpers import unseen
@@ -47,7 +47,7 @@ from tacosim.games.burrito.table import (
     throw_away,
 )
 from tacosim.jit.build import rare_routine, routine
-from tacosim.jit.intrinsics import address_of, clear, copy, copy_start
+from tacosim.jit.intrinsics import clear, copy, copy_start
 
 # What a player knows for certain, with seats counted from that player.
 
@@ -108,8 +108,9 @@ def observe_seats(state: State, viewer: int, view: View) -> None:
     if state.rules.meals != OPEN:
         for steps in range(state.players):
             observe_hidden_meal(state, viewer, seat_after(state, viewer, steps), view.seats[steps])
-    if state.rules._has_formulas:
-        score_by_formulas(state, SETTLE_VIEW, address_of(view))
+    for steps in range(state.players if state.rules._has_formulas else 0):
+        view.seats[steps].points = seen_points(view, steps, 0, 0)
+        rescore(state.rules, view.seats[steps])
 
 
 @routine
@@ -177,7 +178,7 @@ def observe(state: State, viewer: int, view: View) -> None:
     if not is_read(unread, ANY_PART):
         return
     if state.rules._has_formulas and is_read(unread, EVERY_SEAT):
-        unread &= ~(COURSE | TRASH)  # a score can depend on them
+        unread &= ~(COURSE | TRASH | ALL_RULES)  # a score can depend on them
     if is_read(unread, COURSE):
         observe_course(state, viewer, view)
     if is_read(unread, PENDING):

@@ -387,7 +387,7 @@ def pass_turns(state: State) -> None:
         if state.phase == codes.ACTING:
             let_cards_act(state, NO_ANSWER, 0, 0)
     if state.recording and state.rules._has_formulas:
-        score_by_formulas(state, SETTLE_STATE, 0)
+        score_by_formulas(state, SETTLE_STATE)
 
 
 @hot_routine
@@ -607,10 +607,7 @@ def drop_barred_plays(state: State, moves: Any, count: int) -> int:
 @routine
 def crows_targets(state: State) -> int:
     """A bit for each seat with a meal. The decider's own counts only for the Crow that swaps."""
-    fed = 0
-    for seat in range(state.players):
-        fed |= int(state.seats[seat].meal_size > 0) << seat
-    return seats_from(state, state.decider, fed) & ~int(not state.rules.crow_swaps)
+    return seats_from(state, state.decider, state.fed) & ~int(not state.rules.crow_swaps)
 
 
 @routine

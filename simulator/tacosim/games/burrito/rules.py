@@ -23,6 +23,7 @@ from tacosim.games.burrito.cards.build import (
     read_cards,
 )
 from tacosim.games.burrito.cards.english import describe
+from tacosim.games.burrito.cards.formulas import formulas_for_views
 from tacosim.games.burrito.cards.parse import Action, every_step, formula_of
 from tacosim.games.burrito.cards.program import LARGEST_NUMBER
 from tacosim.games.burrito.codes import (
@@ -448,6 +449,7 @@ def _pack_cards(rules: Rules, packed: Record) -> None:
     packed._bars_plays = bool(rules["meal_limit"] or rules["not_as_last_card"] or _protections(rules))
     packed._face_down_cards, packed._is_extended = face_down_kinds(rules), is_extended(rules)
     Assembly(rules, cards_of(rules)).write(packed)
+    packed._formulas = formulas_for_views().address if packed._has_formulas else 0
 
 
 def pack_rules(rules: Rules, state: State) -> None:

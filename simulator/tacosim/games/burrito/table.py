@@ -347,6 +347,7 @@ def serve(state: State, owner: int, card: int, played_by: int, seen: int) -> Non
         placed.played_by = played_by
         placed.seen = seen | int(state.rules.meals == SECRET) << owner if is_face_down(state, card) else EVERYONE
     player.meal_size += 1
+    state.fed |= 1 << owner
     count_in_meal(state.rules, player, card, 1)
 
 
@@ -356,6 +357,7 @@ def lift(state: State, owner: int, card: int, place: int) -> None:
     player = state.seats[owner]
     state.lifted.card, state.lifted.played_by, state.lifted.seen = card, owner, EVERYONE
     player.meal_size -= 1
+    state.fed ^= int(player.meal_size == 0) << owner
     if state.rules.meals != OPEN:
         while card != UNKNOWN and state.face_down[owner, place].card != card:
             place += 1
@@ -388,6 +390,7 @@ def throw_away_meal(state: State, owner: int) -> None:
     state.trash_size += player.meal_size
     clear(player.meal)
     player.meal_size = player.points = 0
+    state.fed &= ~(1 << owner)
     rescore(state.rules, player)
 
 
@@ -396,14 +399,15 @@ def clear_table(state: State) -> None:
     """No card anywhere, and nothing remembered."""
     state.turns = state.pile_size = state.stacked = 0
     state.trash_size = state.flip_count = state.event_count = 0
-    state.blockers = state.played_out = state.work = state.act.cards_left = 0
+    state.blockers = state.fed = state.played_out = state.work = state.act.cards_left = 0
     state.is_reversed = state.is_turn_promised = state.is_holding = False
     state.targeted_play.card = state.act.card = NO_CARD
     clear(state.held)
     clear(state.trash)
     clear(state.flipped)
     clear_start(state.seats, state.players * SEAT_BYTES)
-    clear_start(state.known, state.players * KNOWN_BYTES_A_HAND)
+    if is_read(state.unread, EVERY_SEAT):
+        clear_start(state.known, state.players * KNOWN_BYTES_A_HAND)
     for slot in range(2 * EVENT_WINDOW):
         state.events[slot] = move_code(0, NO_CARD, NO_TARGET, NO_TARGET)
     clear(state.actions_played)
@@ -482,10 +486,16 @@ def _swap_counts(state: State, one: Any, other: Any) -> None:
 
 
 @routine
+def _with_bits_swapped(seats: int, first: int, second: int) -> int:
+    return seats ^ ((seats >> first ^ seats >> second) & 1) * (1 << first | 1 << second)
+
+
+@routine
 def _swap_meals(state: State, first: int, second: int) -> None:
     one, other = state.seats[first], state.seats[second]
     _swap_counts(state, one.meal, other.meal)
     one.meal_size, other.meal_size = other.meal_size, one.meal_size
+    state.fed = _with_bits_swapped(state.fed, first, second)
     one.points, other.points = other.points, one.points
     rescore(state.rules, one)
     rescore(state.rules, other)
@@ -501,8 +511,7 @@ def _swap_hands(state: State, first: int, second: int) -> None:
     one, other = state.seats[first], state.seats[second]
     one.hand_size, other.hand_size = other.hand_size, one.hand_size
     state.held[first], state.held[second] = state.held[second], state.held[first]
-    if (state.blockers >> first ^ state.blockers >> second) & 1:
-        state.blockers ^= 1 << first | 1 << second
+    state.blockers = _with_bits_swapped(state.blockers, first, second)
     _swap_counts(state, one.hand, other.hand)
     for viewer in range(state.players if is_read(state.unread, EVERY_SEAT) else 0):
         _swap_counts(state, state.known[first, viewer], state.known[second, viewer])

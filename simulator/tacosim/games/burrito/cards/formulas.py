@@ -1,18 +1,21 @@
 """Working out new cards' formulas, and the scores that depend on them."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from numba import types
+
 from tacosim.engine.cards import kinds_in
-from tacosim.engine.records import EVERYONE, NO_TARGET, NOBODY, Record, State, side_of
+from tacosim.engine.records import EVERYONE, NO_TARGET, NOBODY, Record, State, View, side_of
 from tacosim.games.burrito.cards import program
 from tacosim.games.burrito.cards.program import DEEPEST_FORMULA
 from tacosim.games.burrito.codes import ANY_KIND, GAME_OVER, IN_HAND, IN_MEAL, IN_PILE, IN_TRASH, STILL_HELD
-from tacosim.games.burrito.state import VIEW
+from tacosim.games.burrito.state import RULES, VIEW
 from tacosim.games.burrito.table import ask, log_happening, rescore, seat_in_turn
 from tacosim.jit.bits import bit_count, lowest_bit, without_lowest_bit
-from tacosim.jit.build import ENGINE_OPTIONS, by_type, rare_routine, routine
-from tacosim.jit.intrinsics import call_at, pointer_to, scramble
+from tacosim.jit.build import ENGINE_OPTIONS, EntryPoint, by_type, engine_entry, rare_routine, routine
+from tacosim.jit.intrinsics import address_of, call_at, pointer_to, scramble
 
 # Working out a new card's formulas. A `table` is a state, which holds the truth, or a view.
 
@@ -216,38 +219,52 @@ def score_hands(state: State) -> None:
                     log_happening(state, STILL_HELD, seat, card, NO_TARGET, EVERYONE)
 
 
-SETTLE_STATE, SETTLE_VIEW, SCORE_HANDS = range(-4, -1)  # among the actions that rare rules take
-view_at = pointer_to(VIEW)
+# Formulas are compiled apart, and called by address, so that a game without new cards compiles none.
+
+SETTLE_STATE, SCORE_HANDS = range(-3, -1)  # among the actions that rare rules take
+RULES_IN_VIEW, view_at = VIEW.fields["rules"][1], pointer_to(VIEW)  # type: ignore[index]
+
+
+def _points_in_view(rules: Record, seat: int, card: int, more: int) -> int:
+    return meal_points(rules, view_at(address_of(rules) - RULES_IN_VIEW), seat, card, more)
+
+
+@functools.cache
+def formulas_for_views() -> EntryPoint:
+    return engine_entry(_points_in_view, (RULES, *[types.int64] * 3))
 
 
 @routine
-def do_scoring_task(state: State, task: int, view_address: int) -> None:
+def seen_points(view: View, seat: int, card: int, more: int) -> int:
+    """The `meal_points` of a view whose rules have formulas."""
+    return call_at(view.rules._formulas, view.rules, seat, card, more)
+
+
+@routine
+def do_scoring_task(state: State, task: int) -> None:
     if task == SETTLE_STATE:
         settle_scores(state.rules, state)
-    elif task == SETTLE_VIEW:
-        settle_scores(state.rules, view_at(view_address))
     else:
         score_hands(state)
 
 
-def score_by_formulas(state: State, task: int, view_address: int) -> None:
-    """Compiled code leaves this to the rare rules, so that a game without new cards compiles no formulas."""
-    do_scoring_task(state, task, view_address)
+def score_by_formulas(state: State, task: int) -> None:
+    do_scoring_task(state, task)
 
 
 @by_type(score_by_formulas, jit_options=ENGINE_OPTIONS)
-def _score_by_address(state: Any, task: Any, view_address: Any) -> Callable[..., Any]:
-    return lambda state, task, view_address: call_at(state.rare_rules, state, task, view_address, 0)
+def _score_by_address(state: Any, task: Any) -> Callable[..., Any]:
+    return lambda state, task: call_at(state.rare_rules, state, task, 0, 0)
 
 
 @routine
 def post_scores(state: State, is_final: bool) -> None:
     if state.rules._has_formulas:
-        score_by_formulas(state, SETTLE_STATE, 0)
+        score_by_formulas(state, SETTLE_STATE)
     for seat in range(state.players):
         state.scores[seat] = state.seats[seat].score
     if is_final and state.rules._scored_in_hand:
-        score_by_formulas(state, SCORE_HANDS, 0)
+        score_by_formulas(state, SCORE_HANDS)
 
 
 @rare_routine

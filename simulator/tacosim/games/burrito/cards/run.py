@@ -419,7 +419,7 @@ def answer_card(state: State, action: int, card: int, option: int) -> None:
 def carry_on(state: State, action: int, card: int, option: int) -> int:
     """The engine's rare rules: take the answer to a card's question, or NO_ANSWER, and go on with its steps."""
     if action <= SCORE_HANDS:
-        do_scoring_task(state, action, card)
+        do_scoring_task(state, action)
         return 0
     if action != NO_ANSWER:
         answer_card(state, action, card, option)
