@@ -10,11 +10,13 @@ import pytest
 import tacosim
 from support import share_error, standard_error
 from tacosim.games import find_game
+from tacosim.runs.lineup import load_strategies
 from tacosim.runs.request import Request
 from tacosim.stats import estimates
 from tacosim.stats.estimates import Estimate
 from tacosim.studies import tournament
 from tacosim.studies.carddetails import worth_in_points
+from tacosim.studies.tune import bounds, optimise
 
 BOSS = "hot_sauce_boss"
 
@@ -282,3 +284,17 @@ def test_against_a_field_pairs_the_deals():
     ).table
     assert list(table.significant) == [False, False, True]
     assert standard_error(table.iloc[1], "delta_") < standard_error(table.iloc[1])
+
+
+def test_tuning_does_not_lose_a_script_whose_many_parameters_are_good_already():
+    (expert,) = load_strategies(find_game("burrito"), "expert")
+    names, luck = list(expert.params), np.random.default_rng(1)
+
+    def distance(params):
+        shares = [(value - expert.params[name]) / np.ptp(bounds(expert, name)) for name, value in params.items()]
+        return math.hypot(*shares)
+
+    def wins(generation, candidates):
+        return [luck.binomial(2000, 0.3 + 0.4 * math.exp(-3 * distance(each) ** 2)) for each in candidates]
+
+    assert distance(optimise(expert, names, 10, 1, wins)) < 0.15

@@ -28,7 +28,7 @@ from tacosim.studies.tournament import Field
 from tacosim.training.jobs import TeachingRequest, made_ready
 from tacosim.waiting import progress_bar
 
-FIRST_STEP = 0.2  # of each parameter's range
+FIRST_STEPS = (0.2, 0.08, 0.03, 0.012)  # as shares of each parameter's range
 SIGNIFICANT_DIGITS = 3
 
 
@@ -91,7 +91,7 @@ def optimise(
     start = [(strategy.params[name] - lowest) / (highest - lowest) for name, (lowest, highest) in zip(names, spans)]
     # A whole-numbered parameter must keep trying its neighbours, and CMA-ES needs two dimensions.
     least_steps = [
-        min(0.25 / (highest - lowest), FIRST_STEP) if isinstance(strategy.params[name], int) else 0.0
+        min(0.25 / (highest - lowest), FIRST_STEPS[0]) if isinstance(strategy.params[name], int) else 0.0
         for name, (lowest, highest) in zip(names, spans)
     ]
     spare = [0.5] if len(names) == 1 else []
@@ -103,7 +103,12 @@ def optimise(
         "verbose": -9,
     }
     with own_random_state():
-        optimiser = cma.CMAEvolutionStrategy(start + spare, FIRST_STEP, settings)
+        # Rechenberg's rule: wide steps would only lose a script that is good already, so a fifth must do as well.
+        for step in FIRST_STEPS:
+            optimiser = cma.CMAEvolutionStrategy(start + spare, step, settings)
+            own, *scores = wins(0, [{}, *(_as_params(strategy, names, point) for point in optimiser.ask())])
+            if 5 * sum(score >= own for score in scores) >= len(scores):
+                break
         for generation in range(generations):
             points = optimiser.ask()
             scores = wins(generation, [_as_params(strategy, names, point) for point in points])

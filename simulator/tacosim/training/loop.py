@@ -18,6 +18,7 @@ from tacosim.errors import InputError, Interrupted, TacosimError, notify
 from tacosim.files import write_whole
 from tacosim.houserules.settings import Rules
 from tacosim.jit.intrinsics import address_of, as_argument
+from tacosim.jit.simd import WIDTH
 from tacosim.learn.network import LIMITS, Weights, as_floats, as_integers, load_weights, parts_in_use, think
 from tacosim.learn.players import DAMAGE, read_about, write_arrays
 from tacosim.runs.batches import Batch, BatchPlayer, Threads
@@ -92,10 +93,13 @@ def _orthogonalised(matrices: np.ndarray) -> np.ndarray:
     """Roughly the same directions with every singular value at 1, so that rare inputs are learnt as soon as common."""
     linear, cubic, quintic = NEWTON_SCHULZ
     matrices = matrices / (np.linalg.norm(matrices, axis=(-2, -1), keepdims=True) + TINY)
-    for _ in range(3):
-        square = matrices.swapaxes(-2, -1) @ matrices
-        matrices = linear * matrices + matrices @ (cubic * square + quintic * (square @ square))
-    return matrices
+    square, turn = matrices.swapaxes(-2, -1) @ matrices, np.eye(WIDTH, dtype=np.float32)
+    # Each step multiplies by a polynomial of the square, so a tall matrix need take only their product.
+    for steps_left in (2, 1, 0):
+        factor = linear * np.eye(WIDTH, dtype=np.float32) + cubic * square + quintic * (square @ square)
+        turn = factor if steps_left == 2 else turn @ factor
+        square = factor @ square @ factor if steps_left else square
+    return matrices @ turn
 
 
 class Optimiser:
