@@ -9,23 +9,9 @@ from tacosim.errors import InputError, Interrupted, ScriptError, TacosimError, T
 __version__ = "2.0.0"
 
 # Each is loaded on first use, so that `tacosim --help` does not wait for numba.
+_STUDIES = ("run", "tournament", "value", "compare", "sweep", "explain", "tune", "train", "design", "report", "check")
 _HOMES = {
-    **{
-        name: f"studies.{name}"
-        for name in (
-            "run",
-            "tournament",
-            "value",
-            "compare",
-            "sweep",
-            "explain",
-            "tune",
-            "train",
-            "design",
-            "report",
-            "check",
-        )
-    },
+    **{name: f"studies.{name}" for name in _STUDIES},
     **dict.fromkeys(("load", "resume"), "studies.stored"),
     **dict.fromkeys(("new", "invent", "list", "rules"), "studies.lookups"),
     **dict.fromkeys(("Result", "Summary"), "studies.driver"),

@@ -1,9 +1,10 @@
 """The errors and the warning that users meet."""
 
+import contextlib
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tacosim.text import printable
@@ -67,6 +68,15 @@ def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> I
     hint = f" Did you mean '{nearest[0]}'?" if nearest else ""
     choices = f" Choose from: {', '.join(names)}." if names else " There are none."
     return InputError(f"Unknown {kind} '{name}'{where}.{hint}{'' if hint and len(names) > 12 else choices}")
+
+
+@contextlib.contextmanager
+def naming_failure(attempt: str, fix: str = "", kind: type[TacosimError] = InputError) -> Iterator[None]:
+    """Turn the system's refusal into "Cannot ATTEMPT: its reason. FIX"."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"Cannot {attempt}: {error.strerror}. {fix}".strip()) from None
 
 
 def missing_extra(extra: str, purpose: str) -> str:

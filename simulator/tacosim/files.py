@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tacosim import limits
-from tacosim.errors import InputError
+from tacosim.errors import InputError, naming_failure
 
 # A virus scanner or a reader on Windows can hold a file for a moment.
 PAUSES_FOR_A_HELD_FILE = (0.05, 0.1, 0.2, 0.5, 1, 2, 4)
@@ -21,11 +21,8 @@ CANNOT_SYNC = (errno.EINVAL, errno.ENOTSUP, errno.ENOSYS)
 
 
 def _read_bytes(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    with naming_failure(f"read {path}", "Check the path."), path.open("rb") as file:
+        content = file.read(limits.FILE_BYTES + 1)
     if len(content) > limits.FILE_BYTES:
         raise InputError(f"{path} is larger than the limit of 1 MB. Check that it is the file you meant.")
     return content

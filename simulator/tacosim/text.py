@@ -6,7 +6,7 @@ import subprocess
 import sys
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -64,3 +64,7 @@ def whose(name: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def is_or_are(names: Sized) -> str:
+    return "is" if len(names) == 1 else "are"

@@ -104,10 +104,8 @@ def vocabulary(game: Declaration, rules: Rules, players: int) -> Vocabulary:
                 measures[f"{name}_lead".lower()] = Measure(cells, f"{own} leads by {{}}", (0,), *ahead, LEAD)
     first_pile, pile_cells = game.table_cells + players * game.seat_cells, 1 + card_count(game, rules, players)
     for place, name in enumerate(game.all_piles):
-        own, steps = (
-            f"{'the' if name in game.table else 'your'} {spaced(name)}",
-            [step for step in LADDER if step < min(pile_cells, 12)],
-        )
+        own = f"{'the' if name in game.table else 'your'} {spaced(name)}"
+        steps = [step for step in LADDER if step < min(pile_cells, 12)]
         measures[f"{name}_size".lower()] = Measure(
             [at("cells", first_pile + place * pile_cells)], f"{own} has {{}} cards", steps, f"{own} is empty"
         )

@@ -16,7 +16,7 @@ import numpy as np
 
 from tacosim import limits
 from tacosim.engine.game import Game
-from tacosim.errors import InputError
+from tacosim.errors import InputError, naming_failure
 from tacosim.games import find_game
 from tacosim.houserules.resolve import StoredSettings, changes, check_table, resolve_rules
 from tacosim.houserules.settings import Rules, team_count
@@ -141,11 +141,8 @@ def parse_player(content: bytes, name: str) -> SavedPlayer:
 
 
 def read_player(game: Game | None, path: Path) -> SavedPlayer:
-    try:
-        with path.open("rb") as file:
-            player = parse_player(file.read(limits.PLAYER_BYTES + 1), str(path))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+    with naming_failure(f"read {path}", "Check the path."), path.open("rb") as file:
+        player = parse_player(file.read(limits.PLAYER_BYTES + 1), str(path))
     if game and game.definition and player.game.name == game.name and not player.fits(game):
         raise InputError(f"{path} was trained before {game.name} had its present fields and texts. Train it again.")
     if game and not player.fits(game):

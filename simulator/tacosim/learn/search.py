@@ -305,10 +305,8 @@ def _rehearse(job: Record, world: int, tree_address: int, choice: int) -> int:
     """Play a move out. Returns its payoff or its score in SHARES, or NO_WORLD."""
     job.playout_count, tree, players = 0, tree_at(tree_address), job.table.state.players
     for seat in range(players):  # no seat can count on the exact replies of its own training
-        entrant, turn = (
-            job.entrants[seat],
-            world % job.trainings + (seat > 0) * (1 + (world >> 8) % max(job.trainings - 1, 1)),
-        )
+        entrant = job.entrants[seat]
+        turn = world % job.trainings + (seat > 0) * (1 + (world >> 8) % max(job.trainings - 1, 1))
         entrant.playout.network = entrant.networks[turn % job.trainings]
     if call_at(job.playouts, job, world, SET_TABLE, 0) == NO_WORLD:
         return NO_WORLD

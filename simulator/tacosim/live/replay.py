@@ -322,10 +322,8 @@ def _frames(games: Games, game_ids: Iterable[int], size: int) -> "Iterator[pd.Da
         while part := list(itertools.islice(chosen, size)):
             columns = no_events(games.arm.players)
             for piece in _recorded(threads, part):
-                for (
-                    name,
-                    column,
-                ) in columns.items():  # growing in place, since freed pieces seldom go back to the system
+                # They grow in place, since freed pieces seldom go back to the system.
+                for name, column in columns.items():
                     column.resize(len(column) + len(piece[name]), refcheck=False)
                     column[len(column) - len(piece[name]) :] = piece[name]
             yield _frame(games, columns)

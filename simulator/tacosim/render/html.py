@@ -15,7 +15,7 @@ import jinja2
 
 from tacosim import __version__
 from tacosim.engine.game import Face, Place
-from tacosim.errors import InputError, TacosimError
+from tacosim.errors import InputError, TacosimError, naming_failure
 from tacosim.files import write_whole
 from tacosim.render.findings import Dots, Findings, plus_minus, shown
 from tacosim.text import printable
@@ -101,11 +101,9 @@ def page_path(given: str | os.PathLike[str]) -> Path:
 
 
 def write_page(path: Path, text: str) -> None:
-    try:
+    with naming_failure(f"write the page to {path}", kind=TacosimError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, lambda file: file.write(text.encode()))
-    except OSError as error:
-        raise TacosimError(f"Cannot write the page to {path}: {error.strerror}.") from None
 
 
 # A game as scenes to step through, in a page of its own or in a notebook.

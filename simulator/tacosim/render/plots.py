@@ -21,7 +21,7 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from tacosim.errors import TacosimError, warn
+from tacosim.errors import TacosimError, naming_failure, warn
 from tacosim.files import write_whole
 from tacosim.render.findings import Chart, Dots, Heat, Lines, Panel, shown
 from tacosim.stats.estimates import Estimate
@@ -266,11 +266,9 @@ def draw(chart: Chart, footer: str = "", caution: str = "") -> Figure:
 
 
 def save(figure: Figure, path: Path) -> None:
-    try:
+    with naming_failure(f"write the plot to {path}", kind=TacosimError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, lambda file: figure.savefig(file, format=path.suffix[1:].lower()))
-    except OSError as error:
-        raise TacosimError(f"Cannot write the plot to {path}: {error.strerror}.") from None
 
 
 def as_png(figure: Figure) -> bytes:

@@ -73,12 +73,8 @@ class Pace:
         given = {name: value for name, value in options.items() if value is not None}
         self.games = game_count(given["games"]) if "games" in given else None
         self.precision = half_width(given["precision"]) if "precision" in given else None
-        self.workers = whole(
-            "workers",
-            given["workers"] if "workers" in given else min(usable_cores(), limits.WORKERS),
-            1,
-            limits.WORKERS,
-        )
+        workers = given["workers"] if "workers" in given else min(usable_cores(), limits.WORKERS)
+        self.workers = whole("workers", workers, 1, limits.WORKERS)
         self.scheduler = given.get("scheduler")
         self.progress = bool(given.get("progress", sys.stderr.isatty()))
         self.timeout = given.get("timeout", DEFAULT_TIMEOUT)

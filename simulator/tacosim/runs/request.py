@@ -77,6 +77,10 @@ class Request:
                 return seed
         return secrets.randbelow(10**9)
 
+    def plays_by_default(self, games: int) -> None:
+        """Give a study a usual size of its own."""
+        self.pace.games = self.pace.games or (None if self.pace.precision else games)
+
     def with_every_training(self) -> "Request":
         twin = copy.copy(self)
         twin.trainings = limits.TRAININGS

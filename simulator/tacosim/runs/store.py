@@ -359,10 +359,8 @@ class Manifest:
 
 
 def _checked(folder: Path, manifest: Manifest, upgraded: Callable[[Manifest], Manifest]) -> Store:
-    is_whole = manifest.plan_crc32 == plan_checksum(manifest.plan) or (
-        manifest.format_version,
-        manifest.plan_crc32,
-    ) == (1, None)
+    had_none = manifest.format_version == 1 and manifest.plan_crc32 is None
+    is_whole = had_none or manifest.plan_crc32 == plan_checksum(manifest.plan)
     require(is_whole, "its plan has been edited, and no longer describes its games")
     require(_json_checksum(manifest.progress.sums) == manifest.sums_crc32, "its sums do not match their checksum")
     require(_json_checksum(manifest.findings) == manifest.findings_crc32, "its findings do not match their checksum")

@@ -204,3 +204,7 @@ def use_shares(sums: Tallies, prefix: str = "", has_trainings: bool = True) -> d
         card: {use: clustered_share(each.only(place, len(USES))) for place, use in enumerate(USES)}
         for card, each in counts.items()
     }
+
+
+def card_sums(game: Game, rows: Rows, prefix: str = "") -> Sums:
+    return use_sums(game, rows, prefix) | draw_sums(game, rows, prefix)

@@ -3,13 +3,14 @@
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tacosim.engine.game import Aim, Game
 from tacosim.errors import unknown
 from tacosim.houserules.settings import fold, new_card_names
+from tacosim.render.findings import Cell, Column, plus_minus
 from tacosim.runs.lineup import Strategy, load_strategies
 from tacosim.runs.plan import MAIN, Arm, Plan
 from tacosim.runs.request import Request, filled
@@ -20,15 +21,14 @@ from tacosim.stats.metrics import CARD, EXPERT_VS, SKILL, STRONGEST_CARD, Metric
 from tacosim.studies.study import Level, Study, is_narrow_enough
 from tacosim.studies.verdicts import (
     FIXED,
-    NOT_LEARNT,
-    SMALLEST_POINTS,
-    SMALLEST_SHARE,
     Claim,
     Flag,
     Judgement,
     Measured,
+    excuse_of,
     find_flags,
     judged,
+    smallest_change,
 )
 
 LOWER, NEITHER, HIGHER = -1, 0, 1
@@ -127,6 +127,21 @@ class Reading(NamedTuple):
     @property
     def significant(self) -> bool:
         return bool(self.judgement and self.judgement.significant)
+
+    def cells(self, par: float | None = None) -> tuple[Any, ...]:
+        """The values of READING."""
+        metric, change = self.metric, plus_minus(self.change, self.metric.percent, True) if self.judgement else ""
+        value = Cell(self.value, plus_minus(self.value, metric.percent))
+        return Cell(metric.key, metric.title), value, par, Cell(self.change, change), self.significant
+
+
+READING = (
+    Column("metric", "Metric"),
+    Column("value", "Value", ""),
+    Column("par", is_optional=True),
+    Column("delta", "Change"),
+    Column("significant"),
+)
 
 
 def dealt_titles(game: Game, arms: Iterable[Arm]) -> dict[str, str]:
@@ -283,14 +298,9 @@ class Balance(Study):
             else:
                 change = metric.difference(sums) if self.pairs(arm, base) else apart(own, before)
             is_fixed = metric.key in FIXED_BY_RULES and sums.games >= GAMES_TO_SEEM_FIXED and not sums.variance([1.0])
-            excuse = (
-                NOT_LEARNT
-                if (arm.unlearnt or base.unlearnt) and metric.is_of_lineup
-                else FIXED
-                if is_fixed and change.value
-                else ""
-            )
-            smallest = SMALLEST_POINTS * arm.aim.unit if metric.percent else SMALLEST_SHARE * abs(before.value)
+            excuse = excuse_of(arm, base) if metric.is_of_lineup else ""
+            excuse = excuse or (FIXED if is_fixed and change.value else "")
+            smallest = smallest_change(metric, arm, before.value)
             claims[number, metric.key] = Claim(change, smallest, metric.key in shown, excuse)
         judgements = judged(claims, level.games)
         return {

@@ -37,7 +37,7 @@ from tacosim.stats.estimates import MISSING, Estimate, extremes, share, share_di
 from tacosim.stats.hands import ANY_CARD, Hands
 from tacosim.studies import verdicts
 from tacosim.studies.balance import SCORECARD
-from tacosim.studies.study import LEVEL, PLAYERS, Level, among
+from tacosim.studies.study import LEVEL, Level, among, players_at
 from tacosim.studies.tournament import built_ins
 from tacosim.studies.verdicts import Claim, Judgement, judged
 from tacosim.text import listed
@@ -55,10 +55,6 @@ class Detail(NamedTuple):
     tables: Sequence[Table]
     panels: Sequence[Panel] = ()
     sentences: Sequence[str] = ()
-
-
-def series_name(level: Level) -> str:
-    return PLAYERS.get(level.name, level.name)
 
 
 def opening(level: Level, *more: str) -> str:
@@ -96,17 +92,8 @@ def detail_arms(
         with contextlib.suppress(InputError):  # a table that these house rules rule out
             for pile in (AT_ONCE, *(pile for pile in HOLDS if star and pile < star.first_pile(request.rules, size))):
                 name = f"{size} players, " + ("served at once" if pile == AT_ONCE else f"held until {pile}")
-                arms.append(
-                    request.arm(
-                        name,
-                        lineup[:size],
-                        size,
-                        role=HOLD,
-                        card=card,
-                        hold_until=pile,
-                        tracking=pile not in (AT_ONCE, 0),
-                    )
-                )
+                held = {"role": HOLD, "card": card, "hold_until": pile, "tracking": pile not in (AT_ONCE, 0)}
+                arms.append(request.arm(name, lineup[:size], size, None, **held))
     for points in HEAD_STARTS if "points" in parts else ():
         arms.append(request.arm(f"head start {points}", lineup, players, role="points", points=points, card=instead))
     for part in (part for part in SPLITS if part in parts):
@@ -132,9 +119,8 @@ def _timing_sums(batch: Sequence[Rows]) -> Sums:
         held = list(group)
         won = [rows.first_payoff().astype(np.int8) for rows in held]
         sums[f"held {size}"] = moments(*won)
-        if (
-            len(held) > 2
-        ):  # the first hold and the last play alike until the first ends, so its meal is no effect of either
+        # The first hold and the last play alike until the first ends, so its meal is no effect of either.
+        if len(held) > 2:
             meal, gain = held[1][SERVED_ON], won[-1] - won[1]
             small, large = (meal != NOT_SERVED) & (meal < LARGE_MEAL), meal >= LARGE_MEAL
             sums[f"meal {size}"] = moments(gain * small, small, gain * large, large)
@@ -221,7 +207,7 @@ def _meal_matters(levels: Sequence[Level]) -> tuple[Table, str]:
             sums = level.moments(f"meal {size}", level.plan.arms[0])
             small, large = (estimates.smooth(sums.only(*pair), estimates.ratio_of, 2) for pair in ((0, 1), (2, 3)))
             gap = estimates.apart(large, small)
-            claim = Claim(gap, excuse=verdicts.NOT_LEARNT if level.plan.arms[0].unlearnt else "")
+            claim = Claim(gap, excuse=verdicts.excuse_of(level.plan.arms[0]))
             findings[among(level.name) + (f" at a table of {size}" if len(sizes) > 1 else "")] = found = judged(
                 {0: claim}, level.games
             )[0]
@@ -255,19 +241,13 @@ def timing(levels: Sequence[Level]) -> tuple[Detail, list[list[str]]]:
     for level, size in itertools.product(levels, sizes):
         arms = [arm for arm in level.arms(HOLD).values() if arm.players == size]
         piles, won = [arm.hold_until or 0 for arm in arms], level.moments(f"held {size}", arms[0])
-        excuse = verdicts.NOT_LEARNT if arms[0].unlearnt else ""
-        gains = judged(
-            {
-                pile: Claim(share_difference(won.only(place, 0)), excuse=excuse)
-                for place, pile in enumerate(piles)
-                if place
-            },
-            level.games,
-        )
+        excuse = verdicts.excuse_of(arms[0])
+        changes = {pile: share_difference(won.only(place, 0)) for place, pile in enumerate(piles) if place}
+        gains = judged({pile: Claim(change, excuse=excuse) for pile, change in changes.items()}, level.games)
         judgements.setdefault(level.name, {}).update({(size, pile): each for pile, each in gains.items()})
         where = f"at a table of {size}" if len(sizes) > 1 else ""
         sentences += [] if excuse else [opening(level, where) + _best_time(level, size, piles, gains)]
-        series[" ".join(filter(None, [series_name(level), where]))] = {
+        series[" ".join(filter(None, [players_at(level.name), where]))] = {
             pile: each.change for pile, each in gains.items()
         }
         rows += [(level.name, size, pile, share(won, place)) for place, pile in enumerate(piles)]
@@ -342,25 +322,11 @@ def _stacking(levels: Sequence[Level]) -> Detail:
         claims = {}
         for metric in measured:
             sums = level.moments(f"stacking {metric.key}", first)
-            smallest = (
-                verdicts.SMALLEST_POINTS
-                if metric.percent
-                else verdicts.SMALLEST_SHARE * abs(metric.estimate(sums).value)
-            )
-            claims[metric] = Claim(
-                metric.difference(sums),
-                smallest,
-                excuse=verdicts.NOT_LEARNT if first.unlearnt or second.unlearnt else "",
-            )
+            smallest = verdicts.smallest_change(metric, first, metric.estimate(sums).value)
+            claims[metric] = Claim(metric.difference(sums), smallest, excuse=verdicts.excuse_of(first, second))
         found, changed = judged(claims, level.games), share(level.moments("scored again", first))
-        rows.append(
-            (
-                level.name,
-                Cell("top_scorers", "Other top scorers, if scored again"),
-                Cell(changed, plus_minus(changed)),
-                None,
-            )
-        )
+        rescoring = Cell("top_scorers", "Other top scorers, if scored again")
+        rows.append((level.name, rescoring, Cell(changed, plus_minus(changed)), None))
         rows += [
             (level.name, Cell(metric.key, metric.title), Cell(each.change, each.marked(metric.percent)), each.finding)
             for metric, each in found.items()
@@ -380,18 +346,8 @@ def _stacking(levels: Sequence[Level]) -> Detail:
             )
         )
     columns = [LEVEL, Column("metric", "Measure"), Column("delta", "Change"), Column("finding")]
-    return Detail(
-        [
-            tabulate(
-                "stacking_changes",
-                f"With {second.facets['stacking']} in place of {first.facets['stacking']}",
-                columns,
-                rows,
-            )
-        ],
-        [],
-        sentences,
-    )
+    title = f"With {second.facets['stacking']} in place of {first.facets['stacking']}"
+    return Detail([tabulate("stacking_changes", title, columns, rows)], [], sentences)
 
 
 def splits(levels: Sequence[Level]) -> Iterator[Detail]:
@@ -409,7 +365,7 @@ def splits(levels: Sequence[Level]) -> Iterator[Detail]:
                 (shown_level, Cell(*pair), worths[pair[1]], hands.lead(each))
                 for pair, each in zip(zip(settings, names), sums)
             ]
-            series[series_name(level) if shown_level else ""] = list(worths.values())
+            series[players_at(level.name) if shown_level else ""] = list(worths.values())
             least, most = (
                 (f"{shown(worths[each[0]], signed=True)} ({listed_briefly(each)})" for each in extremes(worths) if each)
                 if all(each is not MISSING for each in worths.values())
@@ -492,7 +448,7 @@ def pairs(levels: Sequence[Level], card: str) -> Detail:
         }
         order = sorted(others, key=lambda other: math.inf if math.isnan(gains[other].value) else -gains[other].value)
         found[level.name] = judged(
-            {other: Claim(gains[other], excuse=verdicts.NOT_LEARNT if arm.unlearnt else "") for other in order},
+            {other: Claim(gains[other], excuse=verdicts.excuse_of(arm)) for other in order},
             level.games,
         )
         told = sorted(
@@ -526,7 +482,7 @@ def pairs(levels: Sequence[Level], card: str) -> Detail:
         for name, own in found.items()
         for other, one in own.items()
     ]
-    series = {series_name(level): [by_other[other][level.name].change for other in by_other] for level in levels}
+    series = {players_at(level.name): [by_other[other][level.name].change for other in by_other] for level in levels}
     panel = Dots(
         "In one hand with",
         "Gain beyond their separate worth (percentage points)",

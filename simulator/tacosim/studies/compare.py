@@ -1,6 +1,6 @@
 """`compare`: each variant's balance, beside the first's on the same deals, and a verdict in plain words."""
 
-import functools
+import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Unpack
 
 import tacosim
-from tacosim.engine.records import USES
 from tacosim.errors import InputError, warn
 from tacosim.games import is_game
 from tacosim.houserules.resolve import as_assignment, as_list, check_table, resolve_rules, rules_name
@@ -25,7 +24,6 @@ from tacosim.render.findings import (
     as_percent,
     as_points,
     listed_briefly,
-    plus_minus,
     shown,
     tabulate,
 )
@@ -43,6 +41,7 @@ from tacosim.studies.balance import (
     HIGHER,
     LOWER,
     NEITHER,
+    READING,
     SCORECARD,
     Balance,
     Reading,
@@ -53,7 +52,7 @@ from tacosim.studies.balance import (
 )
 from tacosim.studies.driver import Result, carry_out, is_stored, plan_of
 from tacosim.studies.run import LEADS, Run, leads_panel
-from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
+from tacosim.studies.study import LEVEL, Level, among, at_level, players_at, uses_table
 from tacosim.studies.verdicts import FIXED, NOT_LEARNT, NOT_SETTLED, ByLevel, Flag, Measured
 from tacosim.text import broken_at_joints, shortened
 from tacosim.training.jobs import TeachingRequest
@@ -78,31 +77,26 @@ def _judgements(by_level: Mapping[str, Reading]) -> ByLevel:
     return {level: each.judgement for level, each in by_level.items() if each.judgement}
 
 
+def _happening(readings: Readings) -> set[str]:
+    """The metrics that are not zero everywhere."""
+    return {key for (_, key), by_level in readings.items() if any(each.value.value for each in by_level.values())}
+
+
 def _weight(reading: Reading) -> float:
     """How much a change matters, or 0."""
     if not (reading.judgement and reading.judgement.matters):
         return 0
-    before = abs(reading.value.value - reading.change.value)
-    smallest = (
-        verdicts.SMALLEST_POINTS * reading.arm.aim.unit
-        if reading.metric.percent
-        else verdicts.SMALLEST_SHARE * max(before, 1)
-    )
-    return (
-        abs(reading.change.value)
-        / smallest
-        * (TASTE_COUNTS if SCORECARD[reading.metric.key].direction == NEITHER else 1)
-    )
+    before = max(abs(reading.value.value - reading.change.value), 1)
+    times = abs(reading.change.value) / verdicts.smallest_change(reading.metric, reading.arm, before)
+    return times * (TASTE_COUNTS if SCORECARD[reading.metric.key].direction == NEITHER else 1)
 
 
 def _from_to(reading: Reading) -> str:
-    words = (
-        functools.partial(as_points, has_stakes=reading.value.in_points)
-        if SCORECARD[reading.metric.key].is_points or reading.value.in_points
-        else as_percent
-        if reading.metric.percent
-        else "{:,.1f}".format
-    )
+    def words(figure: float) -> str:
+        if SCORECARD[reading.metric.key].is_points or reading.value.in_points:
+            return as_points(figure, reading.value.in_points)
+        return as_percent(figure) if reading.metric.percent else f"{figure:,.1f}"
+
     before, after = words(reading.value.value - reading.change.value), words(reading.value.value)
     return f"from {before.partition(' points')[0]} to {after}"
 
@@ -200,62 +194,25 @@ def _diagnosis(base: str, readings: Readings, raised: Sequence[Flag]) -> Diagnos
 
 
 def _balance_table(levels: Sequence[Level], readings: Readings) -> Table:
-    columns = [
-        LEVEL,
-        VARIANT,
-        Column("metric", "Metric"),
-        Column("value", "Value", ""),
-        Column("delta", "Change"),
-        Column("significant"),
-        *verdicts.COLUMNS,
-    ]
     order = list(dict.fromkeys(key for _, key in readings))
     rows = [
-        (
-            level.name,
-            variant,
-            Cell(key, each.metric.title),
-            Cell(each.value, plus_minus(each.value, each.metric.percent)),
-            Cell(each.change, plus_minus(each.change, each.metric.percent, True) if each.judgement else ""),
-            each.significant,
-            *verdicts.verdict_cells(_judgements(by_level), level.name),
-        )
+        (level.name, variant, *each.cells(), *verdicts.verdict_cells(_judgements(by_level), level.name))
         for level in levels
         for (variant, key), by_level in sorted(readings.items(), key=lambda item: order.index(item[0][1]))
         if (each := by_level.get(level.name))
     ]
-    return tabulate("balance", "Every metric", columns, rows)
+    return tabulate("balance", "Every metric", [LEVEL, VARIANT, *READING, *verdicts.COLUMNS], rows)
 
 
 def _scorecard(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) -> Table:
     rows = []
-    for level in levels:
-        for variant in dict.fromkeys(variant for variant, _ in readings):
-            for key in keys:
-                each, direction = (
-                    readings[variant, key][level.name],
-                    SCORECARD[key].direction if key in SCORECARD else NEITHER,
-                )
-                gain = each.change.value * direction if each.judgement and each.judgement.matters else 0
-                rows.append(
-                    (
-                        level.name,
-                        variant,
-                        key,
-                        each.value,
-                        DIRECTIONS[direction],
-                        "better" if gain > 0 else "worse" if gain else "same",
-                    )
-                )
-    columns = [
-        Column("level", is_optional=True),
-        Column("variant"),
-        Column("metric"),
-        Column("value", prefix=""),
-        Column("direction"),
-        Column("judged"),
-    ]
-    return tabulate("scorecard", "", columns, rows)
+    for level, variant, key in itertools.product(levels, dict.fromkeys(variant for variant, _ in readings), keys):
+        each, direction = readings[variant, key][level.name], SCORECARD[key].direction if key in SCORECARD else NEITHER
+        gain = each.change.value * direction if each.judgement and each.judgement.matters else 0
+        judged = "better" if gain > 0 else "worse" if gain else "same"
+        rows.append((level.name, variant, key, each.value, DIRECTIONS[direction], judged))
+    columns = [Column("level", is_optional=True), Column("variant"), Column("metric"), Column("value", prefix="")]
+    return tabulate("scorecard", "", [*columns, Column("direction"), Column("judged")], rows)
 
 
 def _folded(variant: str, width: int) -> str:
@@ -307,8 +264,7 @@ def _panels(levels: Sequence[Level], readings: Readings, keys: Sequence[str]) ->
     for key in keys:
         first = readings[variants[0], key][levels[0].name]
         series = {
-            PLAYERS.get(level.name, level.name): [readings[each, key][level.name].value for each in variants]
-            for level in levels
+            players_at(level.name): [readings[each, key][level.name].value for each in variants] for level in levels
         }
         axis = AXES[SCORECARD[key].direction] if key in SCORECARD else ""
         yield Dots(
@@ -335,7 +291,7 @@ class Compare(Balance):
         sums = super().tally(plan, batch)
         for number, rows in enumerate(batch):
             if rows.arm.role == MAIN:
-                sums |= hands.use_sums(plan.game, rows, f"{number} ") | hands.draw_sums(plan.game, rows, f"{number} ")
+                sums |= hands.card_sums(plan.game, rows, f"{number} ")
                 sums |= metrics.lead_sums(rows, f"{number} ") if metrics.has_leader(rows.arm) else {}
         return sums
 
@@ -344,12 +300,8 @@ class Compare(Balance):
         for level in levels:
             for (_, key), each in self.readings(level, [*SCORECARD, *self.asked]).items():
                 found.setdefault((each.arm.facets["variant"], key), {})[level.name] = each
-        happens = {key for (_, key), by_level in found.items() if any(each.value.value for each in by_level.values())}
-        return {
-            place: each
-            for place, each in found.items()
-            if place[1] in happens or place[1] not in ("unfinished", "no_winner")
-        }
+        left_out = {"unfinished", "no_winner"} - _happening(found)
+        return {place: each for place, each in found.items() if place[1] not in left_out}
 
     def _variants(self, level: Level, readings: Readings) -> list[Measured]:
         def values(name: str) -> dict[str, Estimate]:
@@ -392,10 +344,7 @@ class Compare(Balance):
             for key in dict.fromkeys([*SCORECARD, *self.asked])
             if all(len(readings.get((variant, key), ())) == len(levels) for variant in variants)
         ]
-        happens = {
-            key for (_, key), by_level in readings.items() if any(each.value.value for each in by_level.values())
-        }
-        in_view = [key for key in keys if key in happens or key in self.asked]
+        in_view = [key for key in keys if key in _happening(readings) or key in self.asked]
         curves = {
             level.name: {
                 arm.facets["variant"]: metrics.leader_wins(level.sums, f"{number} ")
@@ -425,12 +374,7 @@ class Compare(Balance):
             every_metric,
             *verdicts.levels_table(claims),
             _scorecard(levels, readings, [*keys, "turns"]),
-            tabulate(
-                "uses",
-                "What becomes of the copies that reach the hand",
-                [LEVEL, VARIANT, Column("card", "Card"), *(Column(use, use.title()) for use in USES)],
-                uses,
-            ),
+            uses_table(uses, VARIANT),
             self._cards(levels),
             tabulate("leads", "How safe a lead is", [LEVEL, VARIANT, *LEADS], leads),
             verdicts.flags_table(raised),

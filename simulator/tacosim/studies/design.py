@@ -27,7 +27,7 @@ from tacosim.stats.metrics import SKILL, STRONGEST_CARD, Metric, balance
 from tacosim.studies import verdicts
 from tacosim.studies.balance import Balance, find_metric, with_draws, with_side_arms
 from tacosim.studies.driver import Result, carry_out, plan_of, play_aside
-from tacosim.studies.study import PLAYERS, Level, at_level
+from tacosim.studies.study import Level, at_level, players_at
 from tacosim.studies.sweep import PARAM, Axes, arm_at, axes_arguments, is_setting, read_axes, rules_at, seated_at
 from tacosim.text import listed
 from tacosim.training.jobs import TeachingRequest, adapted
@@ -78,15 +78,8 @@ class Goal(NamedTuple):
             return max(by_level, key=lambda each: abs(each.value - self.target))
         worst = max if self.sign == "<" else min
         value, low, high = (worst(each[part] for each in by_level) for part in range(3))
-        return Estimate(
-            value,
-            low,
-            high,
-            1.0,
-            max(each.training_share for each in by_level),
-            max(each.trainings for each in by_level),
-            by_level[0].in_points,
-        )
+        share, trainings = max(each.training_share for each in by_level), max(each.trainings for each in by_level)
+        return Estimate(value, low, high, 1.0, share, trainings, by_level[0].in_points)
 
 
 def parse_goal(text: str) -> Goal:
@@ -322,29 +315,37 @@ def _ranked(found: list[Finalist], goals: Sequence[Goal]) -> list[tuple[Finalist
     return [(each, each in meeting) for each in sorted(found, key=order)]
 
 
-def _why_not(best: Finalist, goals: Sequence[Goal]) -> str:
-    broken = [
+def _missed_goals(finalist: Finalist, goals: Sequence[Goal]) -> list[str]:
+    """Those that its estimates miss, however narrow their intervals."""
+    return [
         str(goal)
-        for goal, each in zip(goals, best.worst)
+        for goal, (value, *_) in zip(goals, finalist.worst)
         if (
-            goal.miss(each).value >= 0
-            if goal.sign != "="
-            else not goal.is_within_tolerance(Estimate(each.value, each.value, each.value))
+            not goal.is_within_tolerance(Estimate(value, value, value))
+            if goal.sign == "="
+            else goal.miss(Estimate(value)).value >= 0
         )
     ]
-    if broken:
-        return f"it misses {listed(broken)}"
-    if any(each.is_training_bound for each in best.worst):
-        return "it is too close to call, since the trainings differ"
-    return "it is too close to call, and more --games may settle it"
+
+
+def _whether(finalist: Finalist, meets: bool, goals: Sequence[Goal]) -> Cell:
+    if not finalist.is_trusted:
+        return Cell(False, "unknown")
+    return Cell(meets, "yes" if meets else "no" if _missed_goals(finalist, goals) else "perhaps")
 
 
 def _verdict(ranked: list[tuple[Finalist, bool]], goals: Sequence[Goal]) -> list[str]:
     best, meets = ranked[0]
     if not best.is_trusted:
         return [f"No candidate can be said to meet the goals. Try {best.name} first, once master has learnt it."]
+    if missed := not meets and _missed_goals(best, goals):
+        return [f"No candidate meets the goals. The nearest is {best.name}: it misses {listed(missed)}."]
     if not meets:
-        return [f"No candidate meets the goals. The nearest is {best.name}: {_why_not(best, goals)}."]
+        is_bound = any(each.is_training_bound for each in best.worst)
+        why = "since the trainings differ" if is_bound else "and more --games may settle it"
+        return [
+            f"No candidate is sure to meet the goals. The likeliest is {best.name}: it is too close to call, {why}."
+        ]
     if any(goal.sign == "=" for goal in goals):
         exact = listed([str(goal) for goal in goals if goal.sign == "="])
         return [f"The nearest to the goals is {best.name}, which meets {exact}."]
@@ -374,7 +375,7 @@ class Design(Balance):
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
         sums = super().tally(plan, batch)
         for number, rows in enumerate(batch if self.is_final else ()):
-            sums |= hands.use_sums(plan.game, rows, f"{number} ") | hands.draw_sums(plan.game, rows, f"{number} ")
+            sums |= hands.card_sums(plan.game, rows, f"{number} ")
         return sums
 
     def goal_metrics(self, plan: Plan) -> list[Metric]:
@@ -395,14 +396,9 @@ class Design(Balance):
         return found
 
     def _flags(self, level: Level) -> list[verdicts.Flag]:
+        arms, rules_name = level.plan.arms, level.plan.rules_name
         variants = [
-            verdicts.Measured.of(
-                level,
-                arm := level.plan.arms[number],
-                arm.facets["rules"] or level.plan.rules_name,
-                values,
-                f"{number} ",
-            )
+            verdicts.Measured.of(level, arms[number], arms[number].facets["rules"] or rules_name, values, f"{number} ")
             for number, values in self.values(level).items()
         ]
         return self.flags(level.game, variants) if self.is_final else []
@@ -434,7 +430,7 @@ class Design(Balance):
             (
                 Cell(each.facets["rules"], each.name),
                 each.facets["changes"],
-                meets if each.is_trusted else Cell(False, "unknown"),
+                _whether(each, meets, goals),
                 *each.worst,
             )
             for each, meets in ranked
@@ -464,19 +460,14 @@ class Design(Balance):
                 metric.title,
                 f"goal (dashed): {goal}",
                 [each.name for each, _ in ranked],
-                {
-                    PLAYERS.get(level.name, level.name): [each.by_level[level.name][place] for each, _ in ranked]
-                    for level in levels
-                },
+                {players_at(level.name): [each.by_level[level.name][place] for each, _ in ranked] for level in levels},
                 metric.percent,
                 goal.target,
             )
             for place, (goal, metric) in enumerate(zip(goals, measured))
         ]
-        raised, best = (
-            [flag for level in levels for flag in self._flags(level)],
-            ranked[0][0].facets["rules"] or levels[0].plan.rules_name,
-        )
+        raised = [flag for level in levels for flag in self._flags(level)]
+        best = ranked[0][0].facets["rules"] or levels[0].plan.rules_name
         problems = [verdicts.sentence(group) for group in verdicts.grouped(raised) if group[0].variant == best]
         verdict = _verdict(ranked, goals)
         verdict += (
@@ -574,7 +565,7 @@ def design(
     lineups = request.lineups()
     request.options["levels"] = "" not in lineups  # so that no number of candidates leaves master out
     first = next(iter(lineups.values()))
-    request.pace.games = request.pace.games or (None if request.pace.precision else DEFAULT_GAMES)
+    request.plays_by_default(DEFAULT_GAMES)
     grid = read_axes(request, [axis for each in (axes, *more) for axis in as_list(each)], first[0], limits.CANDIDATES)
     found, unplayable = candidates(request, first, grid_points(request, grid) if grid else single_changes(request))
     goals = _goals(

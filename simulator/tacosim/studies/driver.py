@@ -219,7 +219,8 @@ class Result(Summary):
         import pandas as pd
 
         arms, given = self._origin.plan.arms, values(self.games) if callable(values) else values
-        given = self.read(given)[given] if isinstance(given, str) else given
+        if isinstance(given, str):  # without a store, reading a column plays the games again
+            given = (self.games if given in vars(self).get("games", ()) else self.read(given))[given]
         count = self.games_played * len(arms)
         try:
             series = given if isinstance(given, pd.Series) else pd.Series(given)

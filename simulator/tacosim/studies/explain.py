@@ -38,7 +38,7 @@ from tacosim.runs.rows import Rows, Sums, moments
 from tacosim.stats.estimates import MISSING, Estimate, share, share_difference
 from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, earlier_work, plan_of, play_aside
-from tacosim.studies.study import Level, Study, payoff_column
+from tacosim.studies.study import STRATEGY, Level, Study, payoff_column
 from tacosim.studies.tournament import Field
 from tacosim.studies.tune import check_destination, save_script
 from tacosim.text import listed
@@ -141,10 +141,8 @@ class Search:
         """The same move with a condition dropped or moved, and then with one added or put in another's place."""
         near, far = [tip], []
         for place, own in enumerate(tip.conditions):
-            rest, steps = (
-                (*tip.conditions[:place], *tip.conditions[place + 1 :]),
-                self.vocabulary.measures[own.measure].steps,
-            )
+            rest = (*tip.conditions[:place], *tip.conditions[place + 1 :])
+            steps = self.vocabulary.measures[own.measure].steps
             numbers = [
                 number
                 for number in (own.number - 2, own.number - 1, own.number + 1, own.number + 2)
@@ -253,16 +251,8 @@ class Explain(Study):
             gain, rate = share_difference(paired), share(paired)
             elsewhere = share_difference(level.sums.moments(str(other[0]))) if other else None
             sentence = read_tip(arm.tips[-1], vocabulary).sentence(vocabulary)
-            rows.append(
-                (
-                    sentence,
-                    gain,
-                    Cell(rate.value, shown(Estimate(rate.value, in_points=rate.in_points))),
-                    elsewhere,
-                    arm.tips[-1],
-                    replays[-1],
-                )
-            )
+            wins = Cell(rate.value, shown(Estimate(rate.value, in_points=rate.in_points)))
+            rows.append((sentence, gain, wins, elsewhere, arm.tips[-1], replays[-1]))
         columns = [
             Column("tip", "Tip, on top of those above it"),
             Column("gain", "Gain", "", signed=True),
@@ -302,16 +292,7 @@ class Explain(Study):
         return Findings(
             f"how {who} could win more",
             sentences,
-            [
-                tips,
-                losses,
-                tabulate(
-                    "start",
-                    "With no tips",
-                    [Column("strategy", "Strategy"), payoff_column(base)],
-                    [(who, start)],
-                ),
-            ],
+            [tips, losses, tabulate("start", "With no tips", [STRATEGY, payoff_column(base)], [(who, start)])],
             Chart(headline, panels) if panels else None,
             [tips] if rows else [losses],
             "Gains are in points.",
@@ -374,15 +355,13 @@ def explain(
     By default it explains `casual` among `casual`. `save` names a file for the strategy with those tips, as a script.
     """
     request = TeachingRequest(game, options)
-    request.pace.games = request.pace.games or (None if request.pace.precision else DEFAULT_GAMES)
+    request.plays_by_default(DEFAULT_GAMES)
     explained, *others = request.named(player) or ["casual"]
     own = load_strategies(request.game, [explained])
     field = load_strategies(request.game, [*spec_list(against), *others] or ["casual"])
     players = request.table_size([*own, *field] if len(field) > 1 else own)
-    lineup, path = (
-        [*own, *field][:players] if len(field) == 1 else [*own, *field],
-        Path(save).expanduser() if save else None,
-    )
+    lineup = [*own, *field][:players] if len(field) == 1 else [*own, *field]
+    path = Path(save).expanduser() if save else None
     if path:
         check_destination(own[0], path)
     base = request.arm("no tips", lineup, players)

@@ -5,7 +5,7 @@ import inspect
 import os
 from pathlib import Path
 
-from tacosim.errors import InputError
+from tacosim.errors import InputError, naming_failure
 from tacosim.games import GAMES, GameName, open_game
 from tacosim.houserules.resolve import as_assignment, rules_as_toml
 from tacosim.options import RulesSources
@@ -52,12 +52,10 @@ def _copied(starter: Path, file: str | os.PathLike[str], what: str) -> Path:
     path = Path(file).expanduser()
     if path.suffix != ".py":
         raise InputError(f"A {what}'s name ends in .py. Try {path}.py.")
-    try:
+    with naming_failure(f"create {path}", "Choose another name."):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as copy:
             copy.write(starter.read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot create {path}: {error.strerror}. Choose another name.") from None
     return path
 
 

@@ -34,7 +34,7 @@ from tacosim.stats import metrics
 from tacosim.stats.estimates import MISSING, Estimate, Moments, clustered_share, extremes, seat_gap, share
 from tacosim.stats.metrics import counted, histogram, percentiles, terms
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import Level, Study, payoff_column
+from tacosim.studies.study import STRATEGY, Level, Study, payoff_column
 from tacosim.text import listed
 from tacosim.training.jobs import TeachingRequest
 
@@ -74,7 +74,7 @@ def _by_strategy(level: Level) -> tuple[Table, dict[str, Estimate]]:
         counts = (None, None) if sums.has_stakes else (won.totals[0], level.games - sum(sums["seat_wins"]))
         rows.append((label, seats, level.games, counts[0], rates[label], counts[1]))
     columns = [
-        Column("strategy", "Strategy"),
+        STRATEGY,
         Column("seats", "Seats"),
         Column("games"),
         Column("wins", "Wins", is_optional=True),
@@ -91,7 +91,7 @@ def _scores(level: Level, labels: Sequence[str]) -> Table:
             mean = level.sums[f"total score of {label}"][0] / sum(counts.values())
             rows.append((label, Cell(mean, f"{mean:z,.1f}"), *percentiles(counts, *SPREAD)))
     columns = [
-        Column("strategy", "Strategy"),
+        STRATEGY,
         Column("mean", "Mean"),
         *(Column(f"p{each}", f"{each}%") for each in SPREAD),
     ]
@@ -261,18 +261,8 @@ class Run(Study):
                     [*own[:2], own[-1], median, f"{low} to {high}"]
                     for own, (_, _, low, median, high) in zip(by_strategy.cells, scores.cells)
                 ]
-                brief = Table(
-                    "",
-                    "",
-                    (
-                        "Strategy",
-                        "Seats",
-                        title if arm.aim.has_stakes else "Win rate a seat",
-                        "Median score",
-                        "Four scores in five",
-                    ),
-                    cells,
-                )
+                rate = title if arm.aim.has_stakes else "Win rate a seat"
+                brief = Table("", "", ("Strategy", "Seats", rate, "Median score", "Four scores in five"), cells)
         panels += _score_curves(score_counts)
         panels += [leads_panel("How safe is a lead?", {"": leads})] if leads else []
         if not sum(sums["seat_wins"]) and not level.game.can_be_lost_by_all:

@@ -2,14 +2,15 @@
 
 import functools
 import importlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import msgspec
 
 from tacosim.engine.game import Game
-from tacosim.render.findings import Column, Findings, Table, as_percent, listed_briefly
+from tacosim.engine.records import USES
+from tacosim.render.findings import Column, Findings, Table, as_percent, listed_briefly, tabulate
 from tacosim.runs.plan import INTERPRETED, MAIN, Arm, Plan
 from tacosim.runs.rows import Progress, Rows, Sums
 from tacosim.stats.estimates import Estimate, Moments
@@ -18,17 +19,27 @@ from tacosim.text import listed
 
 PLAYERS = {"casual": "casual players", "master": "strong players"}
 LEVEL = Column("level", "Level", is_optional=True)
+STRATEGY = Column("strategy", "Strategy")
 UNFINISHED = "unfinished games"  # the key of its sums: the games counted, and then a count for each arm
 MANY_UNFINISHED = 0.01
 
 
+def players_at(level: str) -> str:
+    return PLAYERS.get(level, level)
+
+
 def among(level: str) -> str:
     """Words to follow a figure, such as " among strong players". A study with a line-up of its own has none."""
-    return f" among {PLAYERS.get(level, level)}" if level else ""
+    return f" among {players_at(level)}" if level else ""
 
 
 def payoff_column(arm: Arm) -> Column:
     return Column(terms(arm).column, terms(arm).title, prefix="")
+
+
+def uses_table(rows: Iterable[Sequence[Any]], *facets: Column) -> Table:
+    columns = [LEVEL, *facets, Column("card", "Card"), *(Column(use, use.title()) for use in USES)]
+    return tabulate("uses", "What becomes of the copies that reach the hand", columns, rows)
 
 
 def at_level(level: str, arms: Sequence[Arm]) -> list[Arm]:
@@ -51,7 +62,7 @@ class Level:
     @property
     def players(self) -> str:
         """Who plays, for people."""
-        return PLAYERS.get(self.name, self.name) or self.plan.arms[0].lineup[0].label
+        return players_at(self.name) or self.plan.arms[0].lineup[0].label
 
     @property
     def heading(self) -> str:

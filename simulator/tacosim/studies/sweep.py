@@ -35,9 +35,9 @@ from tacosim.runs.request import Request, typed
 from tacosim.stats.estimates import MISSING, Estimate, extremes
 from tacosim.stats.metrics import STRONGEST_CARD
 from tacosim.studies import verdicts
-from tacosim.studies.balance import Balance, Reading, find_metric, is_of_cards, with_side_arms
+from tacosim.studies.balance import READING, Balance, Reading, find_metric, is_of_cards, with_side_arms
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import LEVEL, PLAYERS, Level, among, at_level
+from tacosim.studies.study import LEVEL, Level, among, at_level, players_at
 from tacosim.training.jobs import TeachingRequest
 
 # The axes of `sweep` and `design`: what may vary, over which values, and the arm at each point.
@@ -144,22 +144,12 @@ def _panels(axes: Sequence[str], title: str, percent: bool, grids: Mapping[str, 
     places = list(next(iter(grids.values())))
     xs = list(dict.fromkeys(place[0] for place in places))
     if len(axes) == 1:
-        return [
-            Lines(
-                "",
-                axes[0],
-                title,
-                xs,
-                {PLAYERS.get(level, level): list(grid.values()) for level, grid in grids.items()},
-                percent,
-            )
-        ]
+        series = {players_at(level): list(grid.values()) for level, grid in grids.items()}
+        return [Lines("", axes[0], title, xs, series, percent)]
     ys = list(dict.fromkeys(place[1] for place in places))
     return [
         Heat(
-            ", ".join(
-                filter(None, [PLAYERS.get(level, level), *(f"{axis}={value}" for axis, value in zip(axes[2:], rest))])
-            ),
+            ", ".join(filter(None, [players_at(level), *(f"{axis}={value}" for axis, value in zip(axes[2:], rest))])),
             axes[0],
             axes[1],
             [str(x) for x in xs],
@@ -210,10 +200,8 @@ class Sweep(Balance):
         return not is_of_cards(key) or self.metric in (key, STRONGEST_CARD)
 
     def findings(self, levels: Sequence[Level]) -> Findings:
-        axes, readings = (
-            list(levels[0].plan.arms[0].facets),
-            {level.name: self.readings(level, [self.metric]) for level in levels},
-        )
+        axes = list(levels[0].plan.arms[0].facets)
+        readings = {level.name: self.readings(level, [self.metric]) for level in levels}
         judgements = verdicts.by_claim(
             {
                 level: {key: each.judgement for key, each in own.items() if each.judgement}
@@ -221,33 +209,18 @@ class Sweep(Balance):
             }
         )
         has_par = len({arm.sides for arm in levels[0].plan.arms}) > 1
-        columns = [
-            LEVEL,
-            *(Column(axis, axis) for axis in axes),
-            Column("metric", "Metric"),
-            Column("value", "Value", ""),
-            Column("par", is_optional=True),
-        ]
+        columns = [LEVEL, *(Column(axis, axis) for axis in axes), *READING, *verdicts.COLUMNS]
         rows = [
             (
                 level,
                 *(Cell(value, str(value)) for value in each.arm.facets.values()),
-                Cell(key[1], each.metric.title),
-                Cell(each.value, plus_minus(each.value, each.metric.percent)),
-                1 / each.arm.sides if has_par and each.metric.has_par else None,
-                Cell(each.change, plus_minus(each.change, each.metric.percent, True) if each.judgement else ""),
-                each.significant,
+                *each.cells(1 / each.arm.sides if has_par and each.metric.has_par else None),
                 *verdicts.verdict_cells(judgements.get(key), level),
             )
             for level, own in readings.items()
             for key, each in own.items()
         ]
-        table = tabulate(
-            "sweep",
-            "Every metric",
-            [*columns, Column("delta", "Change"), Column("significant"), *verdicts.COLUMNS],
-            rows,
-        )
+        table = tabulate("sweep", "Every metric", columns, rows)
         chosen = {
             level: [each for (_, key), each in own.items() if key == self.metric] for level, own in readings.items()
         }

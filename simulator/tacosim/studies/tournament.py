@@ -36,8 +36,8 @@ from tacosim.stats.estimates import (
 )
 from tacosim.stats.metrics import terms
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import Level, Study, payoff_column
-from tacosim.text import listed
+from tacosim.studies.study import STRATEGY, Level, Study, payoff_column
+from tacosim.text import is_or_are, listed
 from tacosim.training.jobs import TeachingRequest
 
 SAME_RATING = 0.01  # closer than the fit itself is exact
@@ -119,7 +119,7 @@ class Tournament(Study):
             "ratings",
             "",
             [
-                Column("strategy", "Strategy"),
+                STRATEGY,
                 Column("games", "Games"),
                 Column("wins", "Wins"),
                 Column("draws", "Draws", is_optional=True),
@@ -204,7 +204,7 @@ class Stakes(Study):
             if f"{a} {b}" in sums
         }
         names = sorted((own for own, other in points if own == other), key=lambda name: -points[name, name].value)
-        column, strategy = payoff_column(levels[0].plan.arms[0]), Column("strategy", "Strategy")
+        column = payoff_column(levels[0].plan.arms[0])
         versus = [(*pair, each) for pair, each in points.items() if pair[0] != pair[1]]
         rated = [points[name, name] for name in names]
         doubt = " That may be luck." if rated[0].low <= rated[1].high else ""
@@ -213,9 +213,9 @@ class Stakes(Study):
             "a tournament",
             [first],
             [
-                tabulate("ratings", "", [strategy, column], zip(names, rated)),
+                tabulate("ratings", "", [STRATEGY, column], zip(names, rated)),
                 tabulate(
-                    "head_to_head", "With each opponent", [strategy, Column("opponent", "Opponent"), column], versus
+                    "head_to_head", "With each opponent", [STRATEGY, Column("opponent", "Opponent"), column], versus
                 ),
             ],
             Chart(first, [Dots("Against all the others", column.header, names, {"": rated})]),
@@ -242,7 +242,7 @@ class Field(Study):
         others, words = list(dict.fromkeys(entrant.label for entrant in arms[0].lineup[1:])), terms(arms[0])
         field = f"{'against' if arms[0].sides > 1 else 'with'} {listed(others or ['its like'])}"
         columns = [
-            Column("strategy", "Strategy"),
+            STRATEGY,
             Column("games"),
             Column("wins", is_optional=True),
             payoff_column(arms[0]),
@@ -263,7 +263,7 @@ class Field(Study):
         for number in sorted(range(1, len(names)), key=lambda number: -changes[number].value):
             list(groups.values())[int(changes[number].value < 0) if clear[number] else 2].append(number)
         sentences = [
-            f"{listed([names[each] for each in own])} {'is' if len(own) == 1 else 'are'} {standing} {names[0]}"
+            f"{listed([names[each] for each in own])} {is_or_are(own)} {standing} {names[0]}"
             + (f": {plus_minus(changes[own[0]], signed=True)} points." if len(own) == 1 else ".")
             for standing, own in groups.items()
             if own

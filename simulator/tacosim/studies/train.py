@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Unpack
 
-from tacosim.errors import InputError, TacosimError, notify
+from tacosim.errors import InputError, TacosimError, naming_failure, notify
 from tacosim.files import write_whole
 from tacosim.games import GameName
 from tacosim.learn.players import SUFFIX, SavedPlayer, read_player
@@ -104,12 +104,10 @@ def _target(request: Request, save: str | os.PathLike[str] | None, players: int)
     path = Path(save).expanduser() if save else Path(next(name for name in names if not os.path.exists(name)))
     if path.suffix.lower() != SUFFIX:
         raise InputError(f"A saved player's name ends in {SUFFIX}. Try --save {path}{SUFFIX}.")
-    try:
+    with naming_failure(f"write to {path}", "Choose another --save."):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(probe := path.with_name(f"{path.name}.checkpoint-probe"), lambda file: None)
         probe.unlink()
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}. Choose another --save.") from None
     return path
 
 
@@ -135,12 +133,8 @@ def _train_or_reuse(request: Request, course: Course, rivals: list[list[Strategy
         notify(f"Reusing the player in {path}.")
         return earlier
     player = trained(request, course, rivals, checkpoint)
-    try:
+    with naming_failure(f"write the player to {path}", "Make room, and train again.", kind=TacosimError):
         write_whole(path, lambda file: file.write(player.content))
-    except OSError as error:
-        raise TacosimError(
-            f"Cannot write the player to {path}: {error.strerror}. Make room, and train again."
-        ) from None
     checkpoint.unlink(missing_ok=True)
     return player
 

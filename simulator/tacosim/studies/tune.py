@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from tacosim.errors import InputError, notify
+from tacosim.errors import InputError, naming_failure, notify
 from tacosim.files import read_script, write_whole
 from tacosim.games import GAMES
 from tacosim.houserules.resolve import as_list
@@ -156,10 +156,8 @@ def save_script(strategy: Strategy, path: Path, params: Params, more: str = "") 
     text = _marked(f"{text.rstrip()}\n\n\nPARAMS = {{\n{values}}}\n{more}")
     encoding = tokenize.detect_encoding(io.BytesIO(text.encode()).readline)[0]  # which the script may name
     check_destination(strategy, path)  # the search has taken a while
-    try:
+    with naming_failure(f"write {path}", f"It was to hold {params} {more}"):
         write_whole(path, lambda file: file.write(text.encode(encoding)))
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. It was to hold {params} {more}") from None
 
 
 def _trial(

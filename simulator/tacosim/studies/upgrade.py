@@ -198,10 +198,8 @@ class _OldBalance(Balance):
         """Before format 3, each card was forced into a side arm. These are only read, so they have no columns."""
         if any(arm.counts_cards for arm in plan.arms):
             return super().card_metrics(plan, cards)
-        change, strongest = (
-            partial(estimates.smooth_difference, statistic=estimates.gap_of),
-            partial(_largest_effect, cases=len(cards)),
-        )
+        change = partial(estimates.smooth_difference, statistic=estimates.gap_of)
+        strongest = partial(_largest_effect, cases=len(cards))
         return [
             Metric(STRONGEST_CARD, "Best card's edge", lambda rows: (), strongest, _largest_effect_difference, True),
             *(
@@ -249,10 +247,8 @@ class _OldValue(Value):
             return super().lead(level, card, other, stage)
         if other == self.baselines(level.plan)[0] and card in self.cards:
             return share_difference(level.sums.moments(f"{1 + self.cards.index(card)} {stage}".strip()))
-        key, deck = (
-            next((key for key in ("ranks", f"{ASIDE}ranks") if key in level.sums), ""),
-            in_deck(level.game, level.plan.arms[0].rules),
-        )
+        key = next((key for key in ("ranks", f"{ASIDE}ranks") if key in level.sums), "")
+        deck = in_deck(level.game, level.plan.arms[0].rules)
         return (
             share_difference(level.sums.moments(key).only(deck.index(card), deck.index(other)))
             if key and other

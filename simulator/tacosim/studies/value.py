@@ -11,7 +11,6 @@ from typing import Unpack
 from tacosim import limits
 from tacosim.engine.cards import MOMENTS
 from tacosim.engine.loop import ASSOCIATED, KINDS_IN_A_FIGURE
-from tacosim.engine.records import USES
 from tacosim.errors import InputError, unknown
 from tacosim.games import GameName
 from tacosim.houserules.resolve import as_list
@@ -39,11 +38,11 @@ from tacosim.stats.estimates import MISSING, NO_CHANGE, Estimate, clustered_shar
 from tacosim.stats.hands import ANY_CARD, Hands
 from tacosim.stats.metrics import CARD, terms
 from tacosim.studies import carddetails, verdicts
-from tacosim.studies.carddetails import POINTS_AXIS, Detail, opening, series_name
+from tacosim.studies.carddetails import POINTS_AXIS, Detail, opening
 from tacosim.studies.driver import Result, carry_out, plan_of
-from tacosim.studies.study import LEVEL, Level, Study, among, at_level
+from tacosim.studies.study import LEVEL, Level, Study, among, at_level, players_at, uses_table
 from tacosim.studies.verdicts import ByLevel, Claim, Judgement, judged
-from tacosim.text import listed
+from tacosim.text import is_or_are, listed
 from tacosim.training.jobs import TeachingRequest
 
 WHOLE_GAME = ""  # as a stage
@@ -108,28 +107,18 @@ def _many_cards(level: Level, titles: Mapping[str, str], worths: Worths) -> str:
 
     dealt = [each[level.name] for (_, moment), each in worths.items() if moment == DEALT]
     if good := best(DEALT, 1):
-        text = (
-            f"the best {'cards' if len(good) > 1 else 'card'} to be "
-            f"dealt {'are' if len(good) > 1 else 'is'} {listed(good)}."
-        )
+        text = f"the best {'cards' if len(good) > 1 else 'card'} to be dealt {is_or_are(good)} {listed(good)}."
     elif bad := best(DEALT, -1):
-        text = f"no card is shown to be better to be dealt, and {listed(bad)} {'are' if len(bad) > 1 else 'is'} worse."
+        text = f"no card is shown to be better to be dealt, and {listed(bad)} {is_or_are(bad)} worse."
     elif all(each.finding == verdicts.TOO_SMALL for each in dealt):
         text = "it hardly matters which card is dealt."
     elif max(each.change.half_width for each in dealt) < verdicts.SMALLEST_POINTS * level.plan.arms[0].aim.unit / 2:
         text = f"no card is worth more than about {_points(max(dealt, key=lambda each: each.change.value))} when dealt."
     else:
         text = f"no card is shown to matter when dealt, but {verdicts.why_open(dealt)} to be sure."
-    late = best(0, 1)
-    return (
-        opening(level)
-        + text
-        + (
-            f" In the last {MOMENTS[1]} draws, the best {'are' if len(late) > 1 else 'is'} {listed(late)}."
-            if late
-            else ""
-        )
-    )
+    if late := best(0, 1):
+        text += f" In the last {MOMENTS[1]} draws, the best {is_or_are(late)} {listed(late)}."
+    return opening(level) + text
 
 
 def _headline(levels: Sequence[Level], titles: Mapping[str, str], worths: Worths, only_card: str) -> str:
@@ -168,7 +157,7 @@ class Value(Study):
     def tally(self, plan: Plan, batch: list[Rows]) -> Sums:
         game, ordinary = plan.game, batch[0]
         payoffs, own = ordinary.payoffs(), Hands(game, ordinary)
-        sums = hands.use_sums(game, ordinary) | hands.draw_sums(game, ordinary)
+        sums = hands.card_sums(game, ordinary)
         for stage, winner in {WHOLE_GAME: "winner_seat", **game.stages}.items():
             sums[f"hands {stage}"] = moments(
                 *(part for card in (*own.cards, ANY_CARD) for part in own.first(card, winner))
@@ -198,7 +187,7 @@ class Value(Study):
                 if key in level.sums and any(each.sums[key][2] or each.sums[key][4] for each in levels):
                     changes[card, least] = NO_CHANGE if card == baseline else hands.lead(level.moments(key, arm))
             is_shown = {DEALT, 0, *(MOMENTS if len(self.cards) == 1 else ())}
-            excuse = verdicts.NOT_LEARNT if arm.unlearnt else ""
+            excuse = verdicts.excuse_of(arm)
             found[level.name] = judged(
                 {
                     key: Claim(change, verdicts.SMALLEST_POINTS * arm.aim.unit, key[1] in is_shown, excuse)
@@ -216,10 +205,8 @@ class Value(Study):
 
     def _ranks(self, level: Level, card: str) -> tuple[int, int, int, Estimate | None]:
         """A card that no hand has held yet could stand anywhere."""
-        deck, plain = (
-            in_deck(level.game, level.plan.arms[0].rules),
-            hands.plain_card(level.game, level.plan.arms[0].rules),
-        )
+        deck = in_deck(level.game, level.plan.arms[0].rules)
+        plain = hands.plain_card(level.game, level.plan.arms[0].rules)
         leads = [self.lead(level, card, other) for other in deck if other != card]
         best, worst = 1 + sum(lead.high < 0 for lead in leads), len(deck) - sum(lead.low > 0 for lead in leads)
         return 1 + sum(lead.value < 0 for lead in leads), best, worst, self.lead(level, card, plain) if plain else None
@@ -292,12 +279,7 @@ class Value(Study):
                 ranks,
                 [(level.name, cell, *self._ranks(level, card)) for level, card, cell in places],
             ),
-            tabulate(
-                "uses",
-                "What becomes of the copies that reach the hand",
-                [LEVEL, card_column, *(Column(use, use.title()) for use in USES)],
-                uses,
-            ),
+            uses_table(uses),
         ]
 
     def _flags(self, level: Level) -> list[verdicts.Flag]:
@@ -327,7 +309,7 @@ class Value(Study):
             for at, found in by_moment.items()
         ]
         brief = Table("", "", [f"{_unit(levels)}, beside {beside}", *(level.heading for level in levels)], cells)
-        series = {series_name(level): [each[level.name].change for each in by_moment.values()] for level in levels}
+        series = {players_at(level.name): [each[level.name].change for each in by_moment.values()] for level in levels}
         names = ["dealt" if at == DEALT else _left(at) for at in by_moment]
         axis = _unit(levels) if levels[0].sums.has_stakes else POINTS_AXIS
         panel: Panel = Lines(
@@ -372,7 +354,7 @@ class Value(Study):
                 f"Beside {beside} ({terms(levels[0].plan.arms[0]).change_unit})",
                 [titles[card] for card in cards],
                 {
-                    series_name(level): [
+                    players_at(level.name): [
                         worths[card, at][level.name].change if (card, at) in worths else MISSING for card in cards
                     ]
                     for level in levels
@@ -386,16 +368,12 @@ class Value(Study):
 
     def findings(self, levels: Sequence[Level]) -> Findings:
         game, ordinary = levels[0].game, levels[0].plan.arms[0]
-        titles, worths, baseline = (
-            game.card_titles(ordinary.rules),
-            self._worths(levels),
-            self.baselines(levels[0].plan)[1],
-        )
-        beside, first, is_single = (
-            f"a {titles[baseline]}" if baseline else "an average card",
-            titles[self.cards[0]],
-            len(self.cards) == 1,
-        )
+        titles = game.card_titles(ordinary.rules)
+        worths = self._worths(levels)
+        baseline = self.baselines(levels[0].plan)[1]
+        beside = f"a {titles[baseline]}" if baseline else "an average card"
+        first = titles[self.cards[0]]
+        is_single = len(self.cards) == 1
         sentences, brief, panels = (
             self._one_card(levels, first, worths, beside)
             if is_single
@@ -512,10 +490,8 @@ def value(
     cards, lineups = _cards(request, _words(card)), request.lineups(strategies, *more)
     if detail and len(cards) > 1:
         raise InputError("--detail studies one card in depth. Name it with --card.")
-    parts, instead = (
-        _details(request, cards[0], _words(detail)),
-        find_card(request, str(instead_of)) if instead_of else None,
-    )
+    parts = _details(request, cards[0], _words(detail))
+    instead = find_card(request, str(instead_of)) if instead_of else None
     draws_beside = (instead or hands.plain_card(request.game, request.rules)) if request.game.counts_draws else None
     arms: list[Arm] = []
     for level, lineup in lineups.items():
@@ -527,8 +503,8 @@ def value(
             level,
             [ordinary, *(carddetails.detail_arms(request, lineup, cards[0], instead, own) if len(cards) == 1 else ())],
         )
-    if len(arms) == len(lineups) and not (request.pace.games or request.pace.precision):
-        request.pace.games = DEFAULT_GAMES
+    if len(arms) == len(lineups):
+        request.plays_by_default(DEFAULT_GAMES)
     study, words = Value(tuple(cards), instead, tuple(parts)), typed(lineups.get("", []))
     return carry_out(
         request, plan_of(request, study, arms, *words, card=_words(card), detail=_words(detail), instead_of=instead)

@@ -11,8 +11,8 @@ from tacosim.runs.plan import Arm
 from tacosim.runs.rows import in_deck
 from tacosim.stats import hands
 from tacosim.stats.estimates import NO_CHANGE, Estimate, apart, stand_out
-from tacosim.stats.metrics import CARD, SKILL, terms
-from tacosim.studies.study import PLAYERS, Level, among
+from tacosim.stats.metrics import CARD, SKILL, Metric, terms
+from tacosim.studies.study import Level, among, players_at
 from tacosim.text import listed
 
 # Whether a change matters: at each level of play by itself, and then at both.
@@ -53,6 +53,15 @@ class Judgement(NamedTuple):
 
 
 ByLevel = Mapping[str, Judgement]
+
+
+def excuse_of(*arms: Arm) -> str:
+    return NOT_LEARNT if any(arm.unlearnt for arm in arms) else ""
+
+
+def smallest_change(metric: Metric, arm: Arm, before: float) -> float:
+    """The smallest that matters."""
+    return SMALLEST_POINTS * arm.aim.unit if metric.percent else SMALLEST_SHARE * abs(before)
 
 
 def _finding(claim: Claim, is_real: bool, games: int) -> str:
@@ -110,7 +119,7 @@ def reading(found: ByLevel) -> str:
     """The verdict in a few words."""
 
     def short(level: str) -> str:
-        return PLAYERS.get(level, level).removesuffix(" players")
+        return players_at(level).removesuffix(" players")
 
     findings = {each.finding for each in found.values()}
     if verdict(found) != UNCLEAR:
@@ -218,10 +227,8 @@ def _card_signs(game: Game, measured: Measured) -> Iterator[_Sign]:
         raises, size = f"being dealt it raises {terms(measured.arm).chance} by", as_points(effect.value, has_stakes)
         yield _Sign("dominant_card", card, effect.scaled(1 / measured.arm.aim.unit), f"{title} dominates", raises, size)
         if card in measured.late and not effect.value >= THRESHOLDS["dominant_card"]:
-            late, evidence = (
-                measured.late[card],
-                f"as one of the last {MOMENTS[1]} draws it raises the chance to win by",
-            )
+            late = measured.late[card]
+            evidence = f"as one of the last {MOMENTS[1]} draws it raises the chance to win by"
             yield _Sign("late_card", card, late, f"{title} decides games late", evidence, as_points(late.value))
         if card not in measured.uses:
             continue
@@ -229,15 +236,14 @@ def _card_signs(game: Game, measured: Measured) -> Iterator[_Sign]:
         played = uses["discarded"].scaled(-1, 1) if game.shows_last_cards else uses["played"]
         if game.definition and not played.value:  # a user's game may have cards that no option ever names
             continue
+        is_dead = f"{title} is a dead card"
         new_cards = game.new_cards if card in new_card_names(rules) else None
         if new_cards and new_cards.does_nothing(rules, card):
-            yield _Sign(
-                "dead_card", card, Estimate(0, 0, 0), f"{title} is a dead card", "playing it is worth", "0 points"
-            )
+            yield _Sign("dead_card", card, Estimate(0, 0, 0), is_dead, "playing it is worth", "0 points")
         # A card that wins by being kept is not dead, and nor is one that acts by itself.
         elif not (effect.low > 0 or (new_cards and new_cards.needs_no_play(rules, card))):
             share = "the share of its copies that get played is"
-            yield _Sign("dead_card", card, played, f"{title} is a dead card", share, as_percent(played.value))
+            yield _Sign("dead_card", card, played, is_dead, share, as_percent(played.value))
 
 
 def _signs(game: Game, measured: Measured) -> Iterator[_Sign]:
@@ -300,18 +306,8 @@ def find_flags(game: Game, variants: Sequence[Measured]) -> list[Flag]:
         signs = [sign for sign in _signs(game, measured) if _passes(sign) and not _is_only_luck(sign, base_signs)]
         signs += _length(measured, base) if base_signs and measured is not base else []
         level = measured.arm.level or measured.arm.lineup[0].label
-        flags += [
-            Flag(
-                measured.name,
-                each.flag,
-                level,
-                each.subject,
-                each.problem,
-                each.evidence,
-                each.size + among(measured.arm.level),
-            )
-            for each in signs
-        ]
+        for flag, subject, _, problem, evidence, size in signs:
+            flags.append(Flag(measured.name, flag, level, subject, problem, evidence, size + among(measured.arm.level)))
     return flags
 
 

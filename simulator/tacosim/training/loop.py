@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from tacosim.engine.records import Record, blank
-from tacosim.errors import InputError, Interrupted, TacosimError, notify
+from tacosim.errors import InputError, Interrupted, TacosimError, naming_failure, notify
 from tacosim.files import write_whole
 from tacosim.houserules.settings import Rules
 from tacosim.jit.intrinsics import address_of, as_argument
@@ -242,12 +242,8 @@ def read_checkpoint(path: Path) -> tuple[Checkpoint, list[np.ndarray]]:
 
 def _write_checkpoint(path: Path, about: Checkpoint, state: list[np.ndarray]) -> None:
     arrays = {f"arr_{number}": each for number, each in enumerate(state)}
-    try:
+    with naming_failure(f"write the checkpoint {path}", "Make room, and train again.", kind=TacosimError):
         write_whole(path, lambda file: write_arrays(file, about, arrays, np.savez))
-    except OSError as error:
-        raise TacosimError(
-            f"Cannot write the checkpoint {path}: {error.strerror}. Make room, and train again."
-        ) from None
 
 
 def carry_out_training(

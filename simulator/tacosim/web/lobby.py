@@ -20,7 +20,7 @@ from werkzeug.exceptions import NotFound
 
 from tacosim import limits
 from tacosim.engine.game import Game
-from tacosim.errors import InputError, TacosimError
+from tacosim.errors import InputError, TacosimError, naming_failure
 from tacosim.files import write_whole
 from tacosim.games import GAMES, GameName, open_game
 from tacosim.houserules.resolve import StoredSettings, changes, is_playable
@@ -127,11 +127,9 @@ class SavedGame:
 class Saves:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        try:
+        with naming_failure(f"keep games in {folder}", "Name another with --saves."):
             folder.mkdir(parents=True, exist_ok=True)
             self.token = self._kept_token()
-        except OSError as error:
-            raise InputError(f"Cannot keep games in {folder}: {error.strerror}. Name another with --saves.") from None
 
     def _kept_token(self) -> str:
         """An open page goes on working after a restart, since the address stays the same."""
@@ -171,10 +169,8 @@ class Saves:
 
     def write(self, key: str, game: SavedGame) -> None:
         text = json.dumps({"format_version": FORMAT_VERSION, **dataclasses.asdict(game)})
-        try:
+        with naming_failure("save the game", "Make room, and move again.", kind=TacosimError):
             write_whole(self._path(key), lambda file: file.write(text.encode()))
-        except OSError as error:
-            raise TacosimError(f"Cannot save the game: {error.strerror}. Make room, and move again.") from None
 
     def delete(self, key: str) -> None:
         self._path(key).unlink(missing_ok=True)

@@ -206,10 +206,8 @@ def _note_acting(state: State, viewer: int, notes: Record) -> None:
     act.card = targeted_play.card = NO_CARD
     if state.targeted_play.card != NO_CARD:
         targeted_play.card = state.targeted_play.card
-        targeted_play.by, targeted_play.at = (
-            steps_between(state, viewer, state.targeted_play.by),
-            steps_between(state, viewer, state.targeted_play.at),
-        )
+        targeted_play.by = steps_between(state, viewer, state.targeted_play.by)
+        targeted_play.at = steps_between(state, viewer, state.targeted_play.at)
     if state.act.card == NO_CARD:
         return
     copy(act, state.act)

@@ -110,11 +110,9 @@ def phase_of_acting(state: State, number: int) -> int | None:
     (card, moment, place, _), (them, *waiting) = asked[number - 1]
     played, act, step = int(state.pending_card), state.act, state.rules._book.steps[place]
     if state.rules._reacted_to >> played & 1 and state.pending_target not in (state.current, NO_TARGET):
-        state.targeted_play.card, state.targeted_play.by, state.targeted_play.at = (
-            played,
-            state.current,
-            state.pending_target,
-        )
+        state.targeted_play.card = played
+        state.targeted_play.by = state.current
+        state.targeted_play.at = state.pending_target
     if moment != program.BEFORE and goes_in_meals(state.rules, played):
         serve(state, state.pending_target, played, state.current, 1)
         state.pending_card = NO_CARD
@@ -122,13 +120,11 @@ def phase_of_acting(state: State, number: int) -> int | None:
         throw_away(state, played, 1)
         state.pending_card = NO_CARD
     open_moment(state, moment, 0, *_people(state, moment))
-    act.card, act.repeats, act.place, act.them, act.waiting = (
-        card,
-        1,
-        place + 1,
-        them,
-        sum(1 << seat for seat in waiting),
-    )
+    act.card = card
+    act.repeats = 1
+    act.place = place + 1
+    act.them = them
+    act.waiting = sum(1 << seat for seat in waiting)
     if step.op == program.MOVE:
         return _begin_pick(state, step)
     return codes.CHOOSING if step.op == program.CHOOSE else codes.REACTING

@@ -99,10 +99,8 @@ def vocabulary(rules: Rules, players: int) -> Vocabulary:
     usual += [Condition("lead", False, 0), *([Condition("smallest_hand", True, 2)] if visible else [])]
     measures["players"] = Measure([at("players")], "there are {} players", ())
     for (key, card), title in zip(codes.card_numbers(rules).items(), codes.card_titles(rules).values()):
-        one, is_tried = (
-            with_article(title),
-            rules[f"deck.{key}"] > 0 and card >= codes.HOT_SAUCE_BOSS and card != codes.HEALTH_INSPECTOR,
-        )
+        one = with_article(title)
+        is_tried = rules[f"deck.{key}"] > 0 and card >= codes.HOT_SAUCE_BOSS and card != codes.HEALTH_INSPECTOR
         holding, facing = (f"you hold no {title}", f"you hold {one}"), (f"the card is not {one}", f"the card is {one}")
         braceless = title.replace("{", "{{").replace("}", "}}")
         measures[f"held_{key}"] = Measure(

@@ -68,13 +68,8 @@ def other_seats(rules: Record, table: Record, who: int, them: int, luck: int) ->
         return 1 << seat_in_turn(table, them, 1 if who == program.NEXT else table.players - 1)
     if who >= program.OPPONENTS:
         return group_of(rules, table, who, them)
-    first = (
-        program.LEADER
-        if who < program.LAST
-        else program.LAST
-        if who < program.RANDOM_OPPONENT
-        else program.RANDOM_OPPONENT
-    )
+    first = program.LEADER if who < program.LAST else program.LAST
+    first = first if who < program.RANDOM_OPPONENT else program.RANDOM_OPPONENT
     seats = group_of(rules, table, program.OPPONENTS + who - first, them)
     if first == program.RANDOM_OPPONENT:
         return 1 << drawn_seat(table, seats, luck, them)
