@@ -91,7 +91,7 @@ def test_a_team_study_is_stored_resumed_replayed_and_reported(cli):
     arm = next(each for each in plan.arms if each.name == "teams=2")
     again = cli(*shlex.split(plan.replay_line(arm, 3))[1:])[1]
     assert (
-        "Teams: " in again
+        "team total" in again
         and again.split()[-30:] == tacosim.replay("kept", arm="teams=2", game_id=3).text.split()[-30:]
     )
 

@@ -8,6 +8,7 @@ import pytest
 
 import tacosim
 from support import DATA, share_error
+from tacosim.games.burrito import DISCARD
 from tacosim.live import coach
 from tacosim.live.advise import coach_for, if_they_are_new
 
@@ -124,6 +125,22 @@ def test_the_review_names_a_thrown_game(monkeypatch):
     (mistake,) = review.mistakes
     assert [each.value for each in review.chances] == [0, 1] and (mistake.number, mistake.cost.value) == (0, 1)
     assert '"play Order Envy on seat 1" wins 100 more games in 100' in mistake.sentences[0]
+
+
+def test_keeping_a_card_costs_only_the_delay_even_if_the_assumed_player_would_waste_it(monkeypatch):
+    for name in ("SURVEY_EFFORT", "FINAL_EFFORT", "REVIEW_EFFORT"):
+        monkeypatch.setattr(coach, name, 20_000)
+
+    def wasteful(view, moves):
+        return next((move for move in moves if move.action == DISCARD), moves[0])
+
+    hands = [["order_envy", "food1", "food1"], ["food1"] * 4]
+    game = tacosim.new_game("burrito", position={"hands": hands, "meals": [[], ["food3"] * 2], "pile": []}, seed=1)
+    decision = game._teller.decision()
+    kept, thrown = (decision.names.index(f"discard {card}") for card in ("Food +1", "Order Envy"))
+    review = coach_for(game._request, game._teller, wasteful).review([(decision, kept), (decision, thrown)])
+    assert [chance.value for chance in review.chances] == [0, 0]
+    assert [mistake.number for mistake in review.mistakes] == [1]
 
 
 def test_a_review_is_the_same_each_time_and_names_the_habit_that_cost_most(monkeypatch):

@@ -106,5 +106,8 @@ def test_an_equal_goal_is_met_only_within_its_tolerance():
 
     missed = design("win_rate=0.355", 6000)
     assert not missed.table.meets.any() and "The nearest is" in missed.findings[0]
-    assert design("win_rate=33.3%", 6000).table.meets[0] and not design("win_rate=33.3%", 600).table.meets[0]
+    close_call = design("win_rate=33.3%", 600)
+    assert design("win_rate=33.3%", 6000).table.meets[0] and not close_call.table.meets[0]
+    assert "perhaps" in str(close_call) and "perhaps" not in str(missed)
+    assert close_call.findings[0].startswith("No candidate is sure")
     assert design("win_rate=35.5%+-5%", 6000).table.meets[0]

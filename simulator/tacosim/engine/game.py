@@ -41,6 +41,7 @@ class Face(NamedTuple):
     text: str
     mark: str  # a character or three, drawn large
     family: str
+    short: str = ""  # for lists of cards, if the title is too long for them
 
 
 class Zone(NamedTuple):
@@ -77,11 +78,10 @@ class Narrator:
     gauge: str  # the name of the number that each happening carries: "pile_size"
     narrate: Callable[[Sequence[Happening], Sequence[str]], list[str]]  # "Ana draws Food +2."
     describe_move: Callable[[Any, Sequence[str]], str]  # "serve Food +2 to Ana"
-    describe_table: Callable[[View, Sequence[str], State | None], list[str]]  # a state reveals all
     describe_question: Callable[[View, Sequence[str]], str]  # "What do you play?"
     opens_scene: Callable[[State, bool], bool]  # (state, is_new_turn): whether a replay now shows the table
     faces: Mapping[int, Face]
-    places: Callable[[View, Sequence[str], State | None], list[Place]]  # each seat, and then the middle
+    places: Callable[[View, Sequence[str], State | None], list[Place]]  # the seats, then the middle. A state shows all
     card_of: Callable[[Move], tuple[int, bool]]  # the card that a move names, or NO_CARD, and whether it spends it
     # (view, move, names): a sentence on what a move plainly does, for the coach: "It puts you 4 ahead."
     deed: Callable[[View, Move, Sequence[str]], str] | None = None

@@ -18,7 +18,7 @@ from numba.extending import register_jitable
 from numba.np.numpy_support import as_dtype
 
 from tacosim.errors import Unfaithful
-from tacosim.jit.passes import SLOTS_NAME, by_address, is_view_array
+from tacosim.jit.passes import SLOTS_NAME, by_address, is_view_array, present
 
 # The library calls that a script may have compiled. A test compares each one with Python.
 
@@ -100,8 +100,7 @@ def _conversions(state: Any, node: Any) -> Iterator[tuple[ir.Var, Any]]:
     kinds = {each: state.typemap[each.name] for each in node.list_vars() if not each.name.startswith(MADE)}
     numbers = {each: number for each, kind in kinds.items() if (number := _number_kind(kind))}
     if isinstance(node, ir.SetAttr | ir.SetItem | ir.StaticSetItem):
-        target, is_field = kinds[node.target], isinstance(node, ir.SetAttr)
-        target = target.type if isinstance(target, types.Optional) else target
+        target, is_field = present(kinds[node.target]), isinstance(node, ir.SetAttr)
         wanted: Any = target.typeof(node.attr) if is_field else numbers.get(node.target)
         is_whole = isinstance(wanted, types.Integer) and isinstance(kinds.get(node.value), types.Integer)
         if is_whole and wanted.bitwidth < 64:
@@ -318,7 +317,7 @@ class RefuseUnfaithful(ScriptPass):
     def check_store(self, store: Any) -> None:
         holder, value = self.kind(store.target), self.kind(store.value)
         if isinstance(store, ir.SetAttr):
-            holder = holder.type if isinstance(holder, types.Optional) else holder
+            holder = present(holder)
             if _loses_value(value, holder.typeof(store.attr)):
                 _refuse(store, f"`{store.attr}` is given a wider kind of value. Use a variable of your own")
             source = guard(get_definition, self.state.func_ir, store.value)

@@ -157,7 +157,7 @@ def not_none(value: Any) -> Any:
 
 @numba.extending.type_callable(not_none)
 def _type_not_none(context: Any) -> Any:
-    return lambda value: value.type if isinstance(value, types.Optional) else value
+    return passes.present
 
 
 @numba.extending.lower_builtin(not_none, types.Any)

@@ -59,6 +59,11 @@ class Usage(NamedTuple):
         )
 
 
+def present(kind: Any) -> Any:
+    """The type of a value that may be None, when it is not."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
 def is_view_array(kind: Any) -> bool:
     """True for an array of narrow whole numbers. A script may make none of its own."""
     return isinstance(kind, types.Array) and isinstance(kind.dtype, types.Integer) and kind.dtype.bitwidth < 32

@@ -12,6 +12,7 @@ from tacosim.engine.loop import CODE_BITS
 from tacosim.engine.records import EVERYONE, NOBODY, Move, State, View, code_of
 from tacosim.jit.build import by_type, helper, interrupting_helper
 from tacosim.jit.intrinsics import not_none
+from tacosim.jit.passes import present
 from tacosim.kit import declare
 from tacosim.kit.declare import Declaration
 from tacosim.kit.engine import next_seat
@@ -42,7 +43,7 @@ from tacosim.kit.table import (
     shuffle_pile,
     start_of,
 )
-from tacosim.scripts.python.containers import WORD, numbered_word, present, word_number
+from tacosim.scripts.python.containers import WORD, numbered_word, word_number
 from tacosim.scripts.python.handles import Handle, HandleType, Listing, checked_place
 
 # The table, its seats and its piles, as a game's own code and its strategy scripts handle them.

@@ -1,6 +1,5 @@
 """A user's game in plain words, made from the names in its declaration."""
 
-import collections
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -141,7 +140,7 @@ class Words:
                     Zone(
                         spaced(key),
                         sorted(cards) if is_hand else cards,
-                        is_stack=not of_seat and (len(cards) > MOST_LISTED or field.seen_by == declare.NOBODY),
+                        is_stack=not of_seat and (len(cards) > MOST_LISTED or set(cards) == {UNKNOWN}),
                         is_hand=is_hand,
                     )
                 )
@@ -159,29 +158,6 @@ class Words:
             for number, (name, seat) in enumerate(zip(names, table.seats))
         ]
         return [*seats, self._place("Table", table, False, False, truth is not None)]
-
-    def _zone(self, zone: Zone) -> str:
-        names = [UNSEEN if card == UNKNOWN else self.game.cards[card] for card in zone.cards]
-        if set(names) == {UNSEEN}:
-            return f"{len(names)} hidden"
-        if zone.is_stack and len(names) > MOST_LISTED:
-            return f"{len(names)} cards, with {names[-1]} on top"
-        return (
-            ", ".join(
-                name if copies == 1 else f"{name} x{copies}" for name, copies in collections.Counter(names).items()
-            )
-            or "none"
-        )
-
-    def describe_table(self, view: View, names: Sequence[str], truth: State | None) -> list[str]:
-        lines = []
-        for place in self.places(view, names, truth):
-            parts = [
-                *(" ".join(fact) for fact in place.facts),
-                *(f"{each.name} {self._zone(each)}" for each in place.zones),
-            ]
-            lines += [f"{place.name}: {' | '.join(parts)}"] if parts else []
-        return lines
 
     def describe_question(self, view: View, names: Sequence[str]) -> str:
         return self.game.texts[view.question] or "What do you choose?"
@@ -204,7 +180,6 @@ def narrator_of(game: Declaration) -> Narrator:
         gauge="value",
         narrate=words.narrate,
         describe_move=words.describe_move,
-        describe_table=words.describe_table,
         describe_question=words.describe_question,
         faces=words.faces(),
         places=words.places,

@@ -1,13 +1,14 @@
 """A game as one seat is told it: its story, its events and its menus."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from tacosim.engine.game import Game, Happening, Place
+from tacosim.engine.game import Face, Game, Happening, Place, Zone
 from tacosim.engine.plainview import plain
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Record
 from tacosim.engine.story import ENTRY
@@ -28,6 +29,24 @@ COLUMNS = ("game_id", "step", "turn", "seat", "strategy", "action", "card", "tar
 
 def counted_from(by_seat: Sequence[Item], seat: int) -> list[Item]:
     return [*by_seat[seat:], *by_seat[:seat]]
+
+
+def _zone_text(zone: Zone, faces: Mapping[int, Face]) -> str:
+    known = [faces[card].short or faces[card].title for card in zone.cards if card != UNKNOWN]
+    if zone.is_stack and known and zone.cards[-1] != UNKNOWN:
+        return f"{len(zone.cards)} cards, with {known[-1]} on top"
+    parts = [name if copies == 1 else f"{name} x{copies}" for name, copies in Counter(known).items()]
+    hidden = len(zone.cards) - len(known)
+    return ", ".join([*parts, f"{hidden} hidden"] if hidden else parts) or "none"
+
+
+def _place_lines(place: Place, faces: Mapping[int, Face]) -> list[str]:
+    parts = [*map(" ".join, place.facts), *(f"{zone.name} {_zone_text(zone, faces)}" for zone in place.zones)]
+    lines = [f"{place.name}: {' | '.join(parts)}"] if parts else []
+    if place.track:
+        first, *spaces, last = (f"[{each}]" if at == place.pawn else each for at, each in enumerate(place.track))
+        lines.append(f"Board: {first} < {' '.join(spaces)} > {last}")
+    return lines
 
 
 @dataclass(frozen=True)
@@ -82,7 +101,8 @@ class Storyteller:
         return self.session.view(self.viewer, has_history=False), counted_from(self.names, self.viewer), None
 
     def table(self) -> list[str]:
-        return [f"  | {line}" for line in self.narrator.describe_table(*self._sight())]
+        places = self.narrator.places(*self._sight())
+        return [f"  | {line}" for place in places for line in _place_lines(place, self.narrator.faces)]
 
     def places(self) -> list[Place]:
         """The seats, counted from the viewer's, and then the middle."""

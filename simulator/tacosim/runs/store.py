@@ -90,7 +90,10 @@ def to_arrow(plan: Plan, layout: pa.Schema, batch: Sequence[Rows]) -> pa.Table:
 
 
 class _Column:
-    """A column that is filled in place. It can be missing values, and takes room for that only if it does."""
+    """A column that is filled in place, since Arrow's `to_pandas` peaks at twice the frame's memory.
+
+    It takes room for missing values only if it has some.
+    """
 
     def __init__(
         self, rows: int, kind: Any, categories: Sequence[str] | None = None, is_nullable: bool = False

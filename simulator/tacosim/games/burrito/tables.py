@@ -14,7 +14,7 @@ from tacosim.games.burrito.cards import program
 from tacosim.games.burrito.cards.formulas import NO_CHANGE, evaluate, seats_of, settle_scores
 from tacosim.games.burrito.cards.program import MOST_STEPS
 from tacosim.games.burrito.cards.run import phase_of_picking
-from tacosim.games.burrito.codes import HEALTH_INSPECTOR, card_numbers, card_titles
+from tacosim.games.burrito.codes import HEALTH_INSPECTOR, card_numbers
 from tacosim.games.burrito.play import is_blockable, set_table, start_play
 from tacosim.games.burrito.table import (
     ask,
@@ -30,7 +30,7 @@ from tacosim.games.burrito.table import (
     serve,
     throw_away,
 )
-from tacosim.games.burrito.words import Words
+from tacosim.games.burrito.words import faces_of
 from tacosim.houserules.settings import Rules, Switch, Text, Whole, fold
 
 # Putting a described table midway through a new card, at the step where it asks seat 0.
@@ -176,8 +176,9 @@ meal = ["Food +3", "Tummy Ache -1"]
 
 
 def _deck(state: State, rules: Rules) -> Deck:
-    titles, short = card_titles(rules), Words(rules).short
-    return Deck(state.rules.deck, {card: (titles[key], key, short[card]) for key, card in card_numbers(rules).items()})
+    faces = faces_of(rules)
+    names = {card: (faces[card].title, key, faces[card].short) for key, card in card_numbers(rules).items()}
+    return Deck(state.rules.deck, names)
 
 
 def _opponents(table: Section) -> list[Section]:

@@ -29,8 +29,8 @@ from tacosim.games.burrito.codes import (
     points_of,
 )
 from tacosim.games.burrito.deeds import deed
-from tacosim.houserules.settings import Rules, new_card_names, team_count
-from tacosim.text import listed, whose
+from tacosim.houserules.settings import Rules, new_card_names
+from tacosim.text import whose
 
 # What is drawn on each card, under the rules in force.
 
@@ -67,8 +67,23 @@ def _parts(rules: Rules, key: str) -> tuple[str, str, str]:
     return _printed(rules).get(key, (f"Serve it to any meal. It scores {points:+} there.", mark, family))
 
 
+SHORT = ("Boss", "Panda", "Crow", "Envy", "Fight", "No Bueno", "Inspector")
+
+
+def _title_in_play(rules: Rules, key: str) -> str:
+    """A new card's title says nothing of its points, so they follow it."""
+    points = points_of(rules, key) if key in new_card_names(rules) else 0
+    return card_titles(rules)[key] + (f" ({points:+})" if points else "")
+
+
 def faces_of(rules: Rules) -> dict[int, Face]:
-    return {card: Face(title, *_parts(rules, key)) for card, (key, title) in enumerate(card_titles(rules).items())}
+    short = [
+        *(f"{points_of(rules, key):+}" for key in codes.KEYS[: codes.HOT_SAUCE_BOSS]),
+        *SHORT,
+        *(_title_in_play(rules, key) for key in new_card_names(rules)),
+    ]
+    titles = card_titles(rules).items()
+    return {card: Face(title, *_parts(rules, key), short[card]) for card, (key, title) in enumerate(titles)}
 
 
 # Taco vs. Burrito in plain words.
@@ -171,7 +186,6 @@ QUESTIONS = {
     codes.CHOOSING: "{acting}: which do you choose?",
     codes.REACTING: "Do you react with {acting}?",
 }
-SHORT = ("Boss", "Panda", "Crow", "Envy", "Fight", "No Bueno", "Inspector")
 
 
 def _score(view: View, truth: State | None, seat: int) -> int:
@@ -190,14 +204,9 @@ class Words:
     """The cards' names under one set of rules."""
 
     def __init__(self, rules: Rules) -> None:
-        self.rules, titles = rules, card_titles(rules)
-        self.keys = list(titles)
-        for name in new_card_names(rules):
-            titles[name] += f" ({points_of(rules, name):+})" if points_of(rules, name) else ""
-        self.titles = dict(enumerate(titles.values()))
-        self.meal_cards = {card for card, key in enumerate(titles) if is_meal_key(rules, key)} | {UNKNOWN}
-        points = [f"{points_of(rules, key):+}" for key in codes.KEYS[: codes.HOT_SAUCE_BOSS]]
-        self.short = [*points, *SHORT, *(titles[name] for name in new_card_names(rules))]
+        self.rules, self.keys = rules, list(card_titles(rules))
+        self.titles = {card: _title_in_play(rules, key) for card, key in enumerate(self.keys)}
+        self.meal_cards = {card for card, key in enumerate(self.keys) if is_meal_key(rules, key)} | {UNKNOWN}
 
     def title(self, card: int) -> str:
         return self.titles.get(card, "a hidden card")
@@ -228,31 +237,6 @@ class Words:
             return option_words(self.rules, self.keys[move.card])[move.count - 1]
         serves = move.action == codes.PLAY and move.card in self.meal_cards
         return self.fill("serve {card} to {target}" if serves else MOVES[move.action], move.card, move.target, names)
-
-    def listing(self, counts: Any, unknown: int = 0) -> str:
-        shown = [name if n == 1 else f"{name} x{n}" for name, n in zip(self.short, counts) if n]
-        if unknown > 0:
-            shown.append(f"{unknown} hidden")
-        return ", ".join(shown) or "empty"
-
-    def describe_table(self, view: View, names: Sequence[str], truth: State | None) -> list[str]:
-        lines = []
-        for seat, name in enumerate(names):
-            player = (view if truth is None else truth).seats[seat]
-            hand = self.listing(player.hand, player.hand_size - sum(player.hand))
-            if player.hand_size == codes.HIDDEN:
-                hand = f"at least {hand}" if any(player.hand) else "not shown"
-            score = f"{player.score} seen" if player.hidden else _score(view, truth, seat)
-            skips = f" | turns to miss: {player.skips}" if player.skips else ""
-            lines.append(
-                f"{name}: score {score} | meal {self.listing(player.meal, player.hidden)} | hand {hand}{skips}"
-            )
-        reshuffles = f" | reshuffles left: {view.reshuffles_left}" if view.rules.reshuffles else ""
-        direction = " | play goes backwards" if view.is_reversed else ""
-        if teams := team_count(self.rules):
-            totals = (f"{listed(names[team::teams])} {_team_score(view, truth, team)}" for team in range(teams))
-            lines.append("Teams: " + "; ".join(totals))
-        return [*lines, f"Pile: {view.pile_size}{reshuffles}{direction} | trash: {self.listing(view.trash)}"]
 
     def describe_question(self, view: View, names: Sequence[str]) -> str:
         if view.phase == codes.PICKING:
@@ -301,7 +285,7 @@ def _seat_place(view: View, truth: State | None, seat: int, names: Sequence[str]
         facts.append(("team total", str(_team_score(view, truth, seat))))
     if player.skips:
         facts.append(("turns to miss", str(player.skips)))
-    hand_name = "hand, as far as known" if player.hand_size == codes.HIDDEN else "hand"
+    hand_name = "known in hand" if player.hand_size == codes.HIDDEN else "hand"
     hand = Zone(hand_name, spread_out(player.hand, player.hand_size), is_hand=True)
     return Place(names[seat], facts, [Zone("meal", spread_out(player.meal, sum(player.meal) + player.hidden)), hand])
 
@@ -329,7 +313,6 @@ def narrator(rules: Rules) -> Narrator:
         gauge="pile_size",
         narrate=words.narrate,
         describe_move=words.describe_move,
-        describe_table=words.describe_table,
         describe_question=words.describe_question,
         new_cards=[f"{card_titles(rules)[key]}: {describe(rules, key)}" for key in new_card_names(rules)],
         faces=faces_of(rules),

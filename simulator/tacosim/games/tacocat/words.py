@@ -4,7 +4,6 @@ import functools
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from tacosim.engine.game import ACTION, DEFENCE, GOOD, Face, Happening, Narrator, Place, Zone, spread_out
 from tacosim.engine.records import NO_CARD, NO_TARGET, UNKNOWN, Move, State, View
@@ -76,10 +75,6 @@ def _words(ranks: Sequence[int]) -> str:
     return f"{len(ranks)} hidden" if UNKNOWN in ranks else " ".join(map(str, ranks)) or "none"
 
 
-def _listing(counts: Any) -> str:
-    return _words(spread_out(counts))
-
-
 def _arrow(seat: int, names: Sequence[str]) -> str:
     return "there is no arrow" if seat == NO_TARGET else f"the arrow points at {names[seat]}"
 
@@ -99,21 +94,6 @@ def narrate(board: Sequence[int], happenings: Sequence[Happening], names: Sequen
 def describe_move(move: Move, names: Sequence[str]) -> str:
     ranks = [move.card + place * (move.action == RUN) for place in range(move.count)]
     return MOVES[move.action].format(_words(ranks))
-
-
-def describe_table(view: View, names: Sequence[str], truth: State | None) -> list[str]:
-    spaces = [
-        f"[{size}]" if space == view.pawn else "#" if view.board.covered[space] else str(size)
-        for space, size in enumerate(view.board.hand_size[: view.rules.spaces])
-    ]
-    aside = f" | set aside {_listing(view.set_aside)}" if any(view.set_aside) else ""
-    other = f"{view.opponent_hand_size} hidden" if truth is None else _listing(truth.seats[1].hand)
-    return [
-        f"Board: {names[0]} < {' '.join(spaces)} > {names[1]}",
-        f"{names[0]}: rounds won {view.rounds_won[0]} | hand {_listing(view.hand)}{aside}",
-        f"{names[1]}: rounds won {view.rounds_won[1]} | hand {other}",
-        f"Discards: {_listing(view.discards)}",
-    ]
 
 
 def describe_question(view: View, names: Sequence[str]) -> str:
@@ -177,7 +157,6 @@ def narrator(rules: Rules) -> Narrator:
         gauge="pawn",
         narrate=functools.partial(narrate, rules["board"]),
         describe_move=describe_move,
-        describe_table=describe_table,
         describe_question=describe_question,
         opens_scene=opens_scene,
         faces={rank: _face(rank) for rank in CARDS.values()},

@@ -22,7 +22,7 @@ from numba.extending import (
 
 from tacosim.jit.build import by_type, helper, primitive, widen
 from tacosim.jit.intrinsics import address_of, not_none
-from tacosim.jit.passes import by_address
+from tacosim.jit.passes import by_address, present
 from tacosim.scripts.python.arithmetic import finite
 
 # Text in compiled code. Each word of a user's game is a number there, so it can only be compared and looked up.
@@ -66,11 +66,6 @@ def word_number(word: Any) -> int:
 @primitive(WORD, _unchanged)
 def numbered_word(number: int) -> Any:
     return CompiledWord(number)
-
-
-def present(kind: Any) -> Any:
-    """The type of a value that may be None, when it is not."""
-    return kind.type if isinstance(kind, types.Optional) else kind
 
 
 @by_type(operator.eq)
