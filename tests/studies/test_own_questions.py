@@ -53,6 +53,13 @@ def test_measure_gives_a_built_in_metrics_figures():
             result.measure(wrong)
 
 
+def test_measure_plays_nothing_again_once_the_games_are_read(monkeypatch):
+    result = tacosim.run("burrito", "greedy", games=200, seed=1)
+    turns = result.games.turns.mean()
+    monkeypatch.setattr(type(result), "read", lambda *columns: pytest.fail("the games were played again"))
+    assert result.measure("turns").value[0] == pytest.approx(turns)
+
+
 def test_seats_of_tables_of_several_sizes_line_up_with_games():
     result = tacosim.sweep("burrito", "players=2..4", strategy="random", games=50, seed=1, out="kept")
     for seats in (tacosim.load("kept").seats, result.games is not None and result.seats):

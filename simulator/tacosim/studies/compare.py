@@ -344,7 +344,8 @@ class Compare(Balance):
             for key in dict.fromkeys([*SCORECARD, *self.asked])
             if all(len(readings.get((variant, key), ())) == len(levels) for variant in variants)
         ]
-        in_view = [key for key in keys if key in _happening(readings) or key in self.asked]
+        wanted = _happening(readings) | set(self.asked)
+        in_view = [key for key in keys if key in wanted]
         curves = {
             level.name: {
                 arm.facets["variant"]: metrics.leader_wins(level.sums, f"{number} ")
