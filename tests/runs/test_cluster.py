@@ -208,6 +208,7 @@ def test_explain_finds_the_same_tips_on_a_cluster(address):
 
 def test_trainings_on_a_cluster_give_the_local_weights_even_if_a_worker_is_lost(tmp_path, monkeypatch):
     def weights(folder, **options):
+        (tmp_path / folder).mkdir(exist_ok=True)
         monkeypatch.setattr("tacosim.training.jobs._path", lambda name: tmp_path / folder / name)
         result = tacosim.run("tacocat", "master", "casual", rules="no-tiles", adapt=8000, games=20, seed=1, **options)
         return sorted(result._origin.plan.networks)

@@ -106,10 +106,12 @@ def optimise(
         # Rechenberg's rule: wide steps would only lose a script that is good already, so a fifth must do as well.
         for step in FIRST_STEPS:
             optimiser = cma.CMAEvolutionStrategy(start + spare, step, settings)
-            own, *scores = wins(0, [{}, *(_as_params(strategy, names, point) for point in optimiser.ask())])
+            points = optimiser.ask()
+            own, *scores = wins(0, [{}, *(_as_params(strategy, names, point) for point in points)])
             if 5 * sum(score >= own for score in scores) >= len(scores):
                 break
-        for generation in range(generations):
+        optimiser.tell(points, [-score for score in scores])
+        for generation in range(1, generations):
             points = optimiser.ask()
             scores = wins(generation, [_as_params(strategy, names, point) for point in points])
             optimiser.tell(points, [-score for score in scores])
